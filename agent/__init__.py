@@ -1,0 +1,1 @@
+"""A search agent that learns from what its user reads."""

@@ -1,0 +1,13 @@
+"""Errors that are the user's to read. Anything else that is raised is a bug."""
+
+
+class Failure(Exception):
+    """The work could not be done. The message names the cause and what to do next."""
+
+    exit_status = 1
+
+
+class BadUsage(Failure):
+    """An argument or a setting is wrong."""
+
+    exit_status = 2

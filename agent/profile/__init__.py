@@ -1,0 +1,1 @@
+"""The components of Godoy and Amandi's user profiling architecture, without I/O."""

@@ -1,0 +1,1 @@
+"""The running agent: the learner, the scorer and what is built on them."""

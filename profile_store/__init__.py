@@ -1,0 +1,1 @@
+"""The profile on disk: SQLite tables, their records and their queries."""

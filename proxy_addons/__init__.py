@@ -1,0 +1,1 @@
+"""The mitmproxy addons: they decide, copy and enqueue, and leave the rest to the service."""
