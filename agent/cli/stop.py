@@ -1,0 +1,16 @@
+"""`stop`: end a service and a proxy that no terminal holds."""
+
+import click
+
+from agent.home import Home
+
+
+@click.command("stop")
+def command() -> None:
+    """Stop the service and the proxy, however they were started."""
+    from agent import processes
+
+    home = Home.locate()
+    # The service first: left alive, it would start the proxy again.
+    stopped = [processes.service(home).stop(), processes.proxy(home).stop()]
+    click.echo("Stopped." if any(stopped) else "It was not running.")

@@ -1,0 +1,1 @@
+"""The user's computer: its browsers, its certificate stores and what it starts at login."""

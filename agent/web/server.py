@@ -1,0 +1,94 @@
+"""Serves the UI on loopback, with the proxy beside it, until Ctrl-C or SIGTERM."""
+
+import errno
+import signal
+import socket
+import subprocess
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+import uvicorn
+
+from agent import processes
+from agent.config import Settings
+from agent.errors import Failure
+from agent.home import Home
+
+# A search that is still streaming must not hold up Ctrl-C.
+SHUTDOWN_SECONDS = 3
+
+
+def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[], None]) -> None:
+    # uvicorn raises the signal again once it has shut down, and by then we have more to put away.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        stack.enter_context(processes.service(home).running())
+        listener = stack.enter_context(_listen(home, settings.ui.port))
+        home.write(home.service_port, str(settings.ui.port))
+        wait_for_proxy = stack.enter_context(_proxy_beside(home)) if with_proxy else None
+        config = _configure(home)
+        if wait_for_proxy:
+            wait_for_proxy()
+        _Server(config, on_ready).run([listener])
+
+
+def _listen(home: Home, port: int) -> socket.socket:
+    try:
+        return socket.create_server(("127.0.0.1", port))
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
+        raise Failure(f"Port {port} {cause}; choose another `ui.port` in {home.config}.") from error
+
+
+def _configure(home: Home) -> uvicorn.Config:
+    # Imported here, so that the proxy starts up at the same time and a refusal comes at once.
+    from agent.service.agent import Agent
+    from agent.web.app import create_app
+
+    return uvicorn.Config(
+        create_app(Agent.open(home)),
+        access_log=False,
+        log_level="warning",
+        lifespan="on",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        ws="none",
+    )
+
+
+@contextmanager
+def _proxy_beside(home: Home) -> Iterator[Callable[[], None]]:
+    """Start the proxy, or adopt one that outlived a service. Yields a way to wait for it."""
+    proxy = processes.proxy(home)
+    keeper = processes.Keeper(proxy, lambda: not proxy.is_running)
+    keeper.child = None if proxy.is_running else proxy.start(stdout=subprocess.PIPE)
+
+    def wait() -> None:
+        child = keeper.child
+        if child and child.stdout and child.stdout.readline().strip() != b"ready":
+            # It has said why, on the standard error that we share.
+            raise SystemExit(Failure.exit_status)
+        keeper.start()
+
+    try:
+        yield wait
+    finally:
+        # An adopted proxy goes on passing pages if this service never came up.
+        was_ours = keeper.is_alive()
+        keeper.dismiss()
+        if was_ours:
+            proxy.stop()
+        if keeper.child:
+            keeper.child.terminate()
+            keeper.child.wait()
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._on_ready = on_ready
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
