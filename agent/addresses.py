@@ -1,0 +1,165 @@
+"""Reading, comparing and cleaning web addresses. Nothing here touches the network."""
+
+import ipaddress
+import re
+import socket
+from contextlib import suppress
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import unquote
+
+LONGEST = 8192  # Servers commonly refuse longer addresses.
+
+# A backslash ends the host as it does in browsers, so that both agree on where a link leads.
+_ADDRESS = re.compile(
+    r"(https?)://(?:[^/\\?#]*@)?(\[[0-9a-f:.]+\]|[^\s/\\?#:@\[\]<>\"|^%]+)(?::([0-9]{0,5}))?"
+    r"([/\\][^?#]*)?(?:\?([^#]*))?(?:#(.*))?",
+    re.IGNORECASE,
+)
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+
+_TRACKER = re.compile(
+    r"(utm|mtm|pk|hsa|oly|vero|mc)_\w+|_(ga|gl|hsenc|hsmi)|(fb|g|d|y|tw|tt)clid"
+    r"|msclkid|[gw]braid|gad_\w+|igsh(id)?|mkt_tok|ref_(src|url)|s_cid|srsltid|spm|si",
+    re.IGNORECASE,
+)
+_SECRET = re.compile(
+    r".*(token|secret|passw(or)?d|signature|credential|sess(ion)?[-_]?(id|key)"
+    r"|(api|access|auth|private|resource|rl)[-_]?key)"
+    r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|e-?mail|nonce|session",
+    re.IGNORECASE,
+)
+# These also name ordinary things (`?code=US`), so only a long value is taken for a secret.
+_SECRET_WHEN_LONG = re.compile(r"code|key|sid|state|ticket|invite", re.IGNORECASE)
+_LONG = 12
+_SIGNED_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]+\.[\w-]*")
+_SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
+
+_PRIVATE_DOMAINS = (
+    ".localhost", ".local", ".localdomain", ".lan", ".home", ".home.arpa", ".corp", ".internal",
+    ".intranet", ".private", ".ts.net", ".fritz.box",
+)  # fmt: skip
+
+
+class _Parts(NamedTuple):
+    scheme: str = ""
+    host: str = ""
+    port: str = ""
+    path: str = ""
+    query: str = ""
+    fragment: str = ""
+
+
+@lru_cache(maxsize=64)
+def _split(url: str) -> _Parts:
+    if len(url) > LONGEST or _UNPRINTABLE.search(url) or not (match := _ADDRESS.fullmatch(url)):
+        return _Parts()
+    return _Parts(*match.groups(""))
+
+
+def is_web(url: str) -> bool:
+    """Whether this is a well-formed http or https address."""
+    return bool(host_of(url))
+
+
+def host_of(url: str) -> str:
+    """The host as DNS knows it, or "" for what is not a web address.
+
+    >>> host_of("https://me@Bücher.example.:8443/a")
+    'xn--bcher-kva.example'
+    """
+    return normal_host(_split(url).host)
+
+
+def normal_host(host: str) -> str:
+    host = host.strip("[]").rstrip(".").lower()
+    try:
+        return host if host.isascii() else host.encode("idna").decode()
+    except UnicodeError:
+        return ""
+
+
+def site_of(url: str) -> str:
+    return host_of(url).removeprefix("www.")
+
+
+def path_of(url: str) -> str:
+    """The path, followed by the route where a single-page app keeps one in the fragment."""
+    parts = _split(url)
+    return parts.path + _route(parts.fragment)
+
+
+def within(host: str, domain: str) -> bool:
+    """Whether `host` is `domain` or lies under it. A bare name such as "com" covers only itself."""
+    return host == domain or ("." in domain and host.endswith(f".{domain}"))
+
+
+def stripped(url: str) -> str:
+    """The address without credentials, secrets and trackers, and otherwise as it was.
+
+    >>> stripped("https://me:pw@a.example/p?id=7&utm_source=x&access_token=abc#top")
+    'https://a.example/p?id=7'
+    """
+    parts = _split(url)
+    if not parts.host:
+        return ""
+    port = f":{parts.port}" if parts.port else ""
+    return f"{parts.scheme}://{parts.host}{port}{''.join(_kept(parts))}"
+
+
+def key_of(url: str) -> str:
+    """What two addresses of one page have in common. For comparing only, never for linking.
+
+    >>> key_of("http://www.a.example:80/guide/?utm_source=x") == key_of("https://a.example/guide")
+    True
+    """
+    parts = _split(url)
+    path, query, route = _kept(parts)
+    port = "" if parts.port in ("", "80", "443") else f":{parts.port}"
+    path = unquote(path, errors="backslashreplace").rstrip("/")
+    return f"{site_of(url)}{port}{path}{query}{route}"
+
+
+def _kept(parts: _Parts) -> tuple[str, str, str]:
+    path = _SIGNED_TOKEN.sub("", _SESSION_IN_PATH.sub("", parts.path))
+    return path, _query(parts.query), _route(parts.fragment)
+
+
+def _route(fragment: str) -> str:
+    if not fragment.startswith(("/", "!")):
+        return ""
+    route, _, query = fragment.partition("?")
+    return "" if _is_telling(route) else f"#{route}{_query(query)}"
+
+
+def _query(query: str) -> str:
+    kept = "&".join(field for field in query.split("&") if field and not _is_telling(field))
+    return f"?{kept}" if kept else ""
+
+
+def _is_telling(field: str) -> bool:
+    # Decoded and split again, because a value can be an address with secrets of its own.
+    field = unquote(field)
+    pairs = (pair.partition("=") for pair in re.split(r"[?&#;]", field) if "=" in pair)
+    return bool(_SIGNED_TOKEN.search(field) or _TRACKER.fullmatch(field.partition("=")[0])) or any(
+        _SECRET.fullmatch(name) or (len(value) >= _LONG and _SECRET_WHEN_LONG.fullmatch(name))
+        for name, _, value in pairs
+    )
+
+
+@lru_cache(maxsize=4096)
+def is_private_host(host: str) -> bool:
+    """Whether a name or a literal address belongs to this machine or its network.
+
+    >>> [is_private_host(host) for host in ("nas", "0x7f.1", "::ffff:10.0.0.1", "a.example")]
+    [True, True, True, False]
+    """
+    host = normal_host(host)
+    with suppress(OSError, ValueError):  # Resolvers also take 2130706433 and 0x7f.1.
+        host = socket.inet_ntoa(socket.inet_aton(host))
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return "." not in host or f".{host}".endswith(_PRIVATE_DOMAINS)
+    address = getattr(address, "ipv4_mapped", None) or address
+    return not address.is_global or address.is_multicast

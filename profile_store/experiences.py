@@ -1,0 +1,157 @@
+"""Experiences, their visits, and the cases made from them."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
+from operator import attrgetter
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    cast,
+    func,
+    or_,
+    select,
+    text,
+)
+
+from profile_store.records import Case, Experience, Visit
+from profile_store.schema import among, metadata, put
+
+DAY = 86_400
+
+experiences = Table(
+    "experiences",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", String, nullable=False, unique=True),
+    Column("url", String, nullable=False),
+    Column("site", String, nullable=False),
+    Column("title", String, nullable=False),
+    Column("language", String, nullable=False),
+    Column("read_at", Float, nullable=False),
+    Column("interest", Float, nullable=False),
+    Column("rating", Integer, nullable=False),
+    Column("reason", String, nullable=False),
+    Column("source", String, nullable=False),
+    Column("folder", String, nullable=False),  # A name on each line.
+    Column("successes", Float, nullable=False),
+    Column("failures", Float, nullable=False),
+    Column("topic_id", ForeignKey("topics.id", ondelete="SET NULL")),
+    Column("placed_by_user", Boolean, nullable=False),
+    Column("model", String, nullable=False, index=True),
+    Index(None, "topic_id", "read_at"),
+    sqlite_autoincrement=True,  # An id that something still holds never names another page.
+)
+
+visits = Table(
+    "visits",
+    metadata,
+    Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), primary_key=True),
+    Column("at", Float, primary_key=True, index=True),
+    Column("utc_offset", Integer, nullable=False),
+    Column("seconds", Float, nullable=False),
+    Column("interest", Float, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+cases = Table(
+    "cases",
+    metadata,
+    Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), primary_key=True),
+    Column("terms", String, nullable=False),  # JSON: stem to weight.
+    Column("vector", LargeBinary, nullable=False),
+)
+
+_FOLDER = list(experiences.c.keys()).index("folder")
+_experience_row = attrgetter(*(field.name for field in fields(Experience)))
+_visit_row = attrgetter(*(field.name for field in fields(Visit)))
+
+
+def where(db: Connection, condition: ColumnElement[bool]) -> list[Experience]:
+    return [experience_from(row) for row in db.execute(select(experiences).where(condition))]
+
+
+def experience_from(row: Sequence[Any]) -> Experience:
+    values = list(row)
+    values[_FOLDER] = tuple(values[_FOLDER].splitlines())
+    return Experience(*values)
+
+
+def by_id(db: Connection, ids: Iterable[int]) -> dict[int, Experience]:
+    return {each.id: each for each in where(db, among(experiences.c.id, ids))}
+
+
+def by_key(db: Connection, keys: Iterable[str]) -> dict[str, Experience]:
+    return {each.key: each for each in where(db, among(experiences.c.key, keys))}
+
+
+def count(db: Connection) -> int:
+    """How many pages were read with interest; dislikes are not among them."""
+    return db.scalar(select(func.count()).where(experiences.c.rating >= 0)) or 0
+
+
+def next_id(db: Connection) -> int:
+    return (db.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'experiences'")) or 0) + 1
+
+
+def save(db: Connection, changed: Iterable[Experience]) -> None:
+    rows = (_experience_row(each) for each in changed)
+    put(db, experiences, [(*r[:_FOLDER], "\n".join(r[_FOLDER]), *r[_FOLDER + 1 :]) for r in rows])
+
+
+def visits_to(db: Connection, ids: Iterable[int]) -> list[Visit]:
+    query = select(visits).where(among(visits.c.experience_id, ids))
+    return [Visit(*row) for row in db.execute(query)]
+
+
+def save_visits(db: Connection, changed: Iterable[Visit]) -> None:
+    put(db, visits, [_visit_row(visit) for visit in changed])
+
+
+def daily_visits(db: Connection, days: Iterable[int]) -> Counter[tuple[str, int]]:
+    """The visits to each site on the given days, which are counted in UTC since 1970."""
+    listed = func.json_each(json.dumps(list(days))).table_valued("value")
+    day = cast(listed.c.value, Integer)
+    query = (
+        select(experiences.c.site, day, func.count())
+        .select_from(listed)
+        .join(visits, (visits.c.at >= day * DAY) & (visits.c.at < (day + 1) * DAY))
+        .join(experiences)
+        .group_by(experiences.c.site, day)
+    )
+    return Counter({(site, day): count for site, day, count in db.execute(query)})
+
+
+def unstudied(db: Connection, model: str) -> list[int]:
+    """The experiences that have no case made with this model, newest first."""
+    other_model = or_(experiences.c.model < model, experiences.c.model > model)  # Uses the index.
+    query = select(experiences.c.id).where(other_model)
+    return list(db.scalars(query.order_by(experiences.c.read_at.desc(), experiences.c.key)))
+
+
+def load_cases(db: Connection, model: str) -> Iterator[Case]:
+    outcome = [experiences.c[field.name] for field in fields(Case)[:-2]]
+    query = select(*outcome, cases.c.terms, cases.c.vector).join_from(experiences, cases)
+    for *values, terms, vector in db.execute(query.where(experiences.c.model == model)):
+        yield Case(*values, json.loads(terms), vector)  # type: ignore[call-arg]
+
+
+def save_cases(db: Connection, studied: Sequence[Case], model: str) -> None:
+    put(db, cases, [(case.id, _compact(case.terms), case.vector) for case in studied])
+    ids = (case.id for case in studied)
+    db.execute(experiences.update().where(among(experiences.c.id, ids)).values(model=model))
+
+
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode

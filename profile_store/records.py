@@ -1,0 +1,60 @@
+"""The records of the case base, as the rest of the program sees them."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Experience:
+    """One page, and what is known about its reading. Experiences are the source of truth."""
+
+    id: int
+    key: str  # What the addresses of one page have in common.
+    url: str
+    site: str
+    title: str
+    language: str
+    read_at: float  # The latest visit.
+    interest: float
+    rating: int
+    reason: str
+    source: str
+    folder: tuple[str, ...]
+    successes: float = 0
+    failures: float = 0
+    topic_id: int | None = None
+    placed_by_user: bool = False
+    model: str = ""  # The model that its case was made with; "" while it waits to be studied.
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    experience_id: int
+    at: float
+    utc_offset: int  # Seconds east of UTC at that time and place, so that habits keep their hour.
+    seconds: float
+    interest: float
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """What an experience's page said."""
+
+    title: str
+    text: str
+    emphasis: str
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """An experience as the reasoner holds it: description, solution and outcome (section 3.1)."""
+
+    id: int
+    site: str
+    read_at: float
+    interest: float
+    rating: int
+    successes: float
+    failures: float
+    topic_id: int | None
+    terms: dict[str, float]
+    vector: bytes
