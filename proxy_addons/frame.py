@@ -1,0 +1,106 @@
+"""Serves the frames' host, which exists nowhere else, and passes their calls to the service."""
+
+import base64
+import hashlib
+from functools import cache
+
+from mitmproxy import http, tls
+
+from agent.config import LiveSettings
+from agent.home import Home
+from proxy_addons.courier import Courier
+from proxy_addons.page import FRAME_PATH, HOST, ROLES, source
+
+# All that the frames' origin may ask of the service.
+CALLS = {
+    f"/call/{name}": f"/bridge/{name}"
+    for name in ("open", "report", "links", "followed", "results")
+}
+LARGEST_CALL = 8_000_000  # A report may carry a rendered page.
+
+
+class Frame:
+    def __init__(self, home: Home, settings: LiveSettings, courier: Courier) -> None:
+        self._courier = courier
+
+    def http_connect(self, flow: http.HTTPFlow) -> None:
+        if flow.request.host == HOST:
+            flow.response = http.Response.make(200)
+
+    def tls_clienthello(self, data: tls.ClientHelloData) -> None:
+        if (address := data.context.server.address) and address[0] == HOST:
+            data.establish_server_tls_first = False
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        request = flow.request
+        if request.host != HOST:
+            return
+        # Answered here and now, so that nothing can go on to the network if a later hook fails.
+        request.stream = False
+        if request.method == "GET" and _size(request) == 0:
+            flow.response = _page(request.path)
+        elif _is_our_call(request):
+            flow.response = _response(503)
+        else:
+            flow.kill()
+
+    async def request(self, flow: http.HTTPFlow) -> None:
+        request = flow.request
+        if request.host == HOST and _is_our_call(request):
+            headers = {"Content-Type": "application/json"}
+            status, body = await self._courier.ask(
+                CALLS[request.path], request.raw_content or b"", headers
+            )
+            flow.response = _response(status, body if status == 200 else b"", headers)
+
+
+def _size(request: http.Request) -> int | None:
+    """The length of the body to come, or None if it is not announced."""
+    if "Transfer-Encoding" in request.headers:
+        return None
+    length = request.headers.get("Content-Length", "0" if request.method == "GET" else "")
+    return int(length) if length.isdecimal() else None
+
+
+def _is_our_call(request: http.Request) -> bool:
+    size = _size(request)
+    return (
+        request.method == "POST"
+        and request.path in CALLS
+        and request.headers.get("Origin") == f"{request.scheme}://{HOST}"
+        and size is not None
+        and size <= LARGEST_CALL
+    )
+
+
+def _page(address: str) -> http.Response:
+    path, _, role = address.partition("?")
+    if path != FRAME_PATH or role not in ROLES:
+        return _response(404, headers={"Cross-Origin-Resource-Policy": "cross-origin"})
+    return _response(200, *_document(role))
+
+
+@cache
+def _document(role: str) -> tuple[bytes, dict[str, str]]:
+    """A frame and its headers. Style and script are inline, so that it costs one request."""
+    script = source("frames/frame.js", f"frames/{role}.js")
+    markup = source("frames/frame.html").format(style=source(f"frames/{role}.css"), script=script)
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    return markup.encode(), {
+        "Content-Type": "text/html; charset=utf-8",
+        "Content-Security-Policy": (
+            f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
+            "connect-src 'self'"
+        ),
+        # Pages that isolate themselves accept only frames that say both.
+        "Cross-Origin-Embedder-Policy": "require-corp",
+        "Cross-Origin-Resource-Policy": "cross-origin",
+        "Referrer-Policy": "same-origin",
+    }
+
+
+def _response(
+    status: int, body: bytes = b"", headers: dict[str, str] | None = None
+) -> http.Response:
+    common = {"Cache-Control": "no-cache", "X-Content-Type-Options": "nosniff"}
+    return http.Response.make(status, body, common | (headers or {}))

@@ -1,0 +1,55 @@
+// The badge: passes reports of reading to the service, and shows whether the page is learned.
+
+const badge = document.body.appendChild(element("a", { target: "_blank", rel: "noreferrer" }));
+let snapshot = null;
+let visibleUntil = 0;
+
+// The page without scripts and without anything that was, or could have been, typed into it.
+function withoutValues(html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  const unwanted = "script, style, svg, template, textarea, select, output, [contenteditable]";
+  for (const part of page.querySelectorAll(unwanted)) part.remove();
+  for (const field of page.querySelectorAll("input")) {
+    for (const name of field.getAttributeNames()) {
+      if (!["type", "name", "id", "autocomplete"].includes(name)) field.removeAttribute(name);
+    }
+  }
+  return page.documentElement.outerHTML;
+}
+
+function show({ state, explanation, window }) {
+  badge.className = state;
+  badge.href = window;
+  badge.title = badge.ariaLabel = `Personal Searcher: ${explanation}`;
+}
+
+async function pass(report) {
+  // Whatever a page claims, a tab that is out of sight is not being read.
+  if (document.hidden && performance.now() > visibleUntil) return;
+  const answer = await call("report", report);
+  if (!answer) return;
+  show(answer);
+  if (answer.wants_text && snapshot?.view === report.view) {
+    const html = withoutValues(snapshot.html);
+    snapshot = null;
+    pass({ ...report, seconds: 0, html });
+  }
+}
+
+// The last report of a view arrives just after its tab was hidden.
+document.addEventListener("visibilitychange", () => (visibleUntil = performance.now() + 2000));
+addEventListener("focus", () => badge.focus());
+
+// A page can hide this frame under a click, so a click only ever opens a window of our own.
+badge.addEventListener("click", (event) => {
+  event.preventDefault();
+  if (badge.href) open(badge.href, "_blank", "noreferrer,width=560,height=780");
+});
+
+serve(
+  (message) => {
+    if (message.snapshot) snapshot = message.snapshot;
+    if (message.report) pass(message.report);
+  },
+  async (url) => (await call("open", { url })) ?? {},
+);

@@ -1,0 +1,34 @@
+// What every frame shares: one connection to the page above it, and calls to the service.
+
+// Set by the browser, so it is the one thing about a message that the page cannot forge.
+let origin = null;
+
+// Resolves to the service's answer, or to null when there is none: pages then carry on without us.
+async function call(name, message) {
+  const body = JSON.stringify({ ...message, origin });
+  try {
+    // Small calls outlive the page, which is often closing when it makes them.
+    const keepalive = body.length < 8000;
+    const response = await fetch(`/call/${name}`, { method: "POST", body, keepalive });
+    return await response.json();
+  } catch {
+    return null;
+  }
+}
+
+// `greet` makes the only message that ever goes back, so it must not depend on the profile.
+function serve(receive, greet = () => ({})) {
+  addEventListener("message", async (event) => {
+    const [port] = event.ports;
+    if (origin || !port || parent !== top || event.source !== top) return;
+    origin = event.origin;
+    port.onmessage = ({ data }) => receive(data);
+    port.postMessage(await greet(event.data));
+  });
+}
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}

@@ -1,0 +1,56 @@
+// The marks: asks the service about each link once, and underlines the promising ones.
+
+// With more than a few marks on a screen, none of them stands out.
+const MOST_MARKS = 8;
+
+let page = null;
+let onScreen = [];
+// The strength of each link's mark: 0 for none, or while we wait to hear.
+let strengths = new Map();
+
+const nameOf = ({ url, text }) => `${url} ${text}`;
+const strengthOf = (link) => strengths.get(nameOf(link));
+
+function marked() {
+  const best = onScreen.filter(strengthOf).sort((a, b) => strengthOf(b) - strengthOf(a));
+  return best.slice(0, MOST_MARKS);
+}
+
+function draw() {
+  const marks = marked().flatMap(({ url, lines }) =>
+    lines.map(([x, y, width, height]) => {
+      const mark = element("mark");
+      mark.dataset.url = url;
+      Object.assign(mark.style, {
+        left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px`,
+      });
+      return mark;
+    }),
+  );
+  document.body.replaceChildren(...marks);
+}
+
+async function judge(url) {
+  const known = strengths;
+  const fresh = onScreen.filter((link) => !known.has(nameOf(link)));
+  if (!fresh.length) return;
+  for (const link of fresh) known.set(nameOf(link), 0);
+  const answer = await call("links", { url, links: fresh.map(({ url, text }) => ({ url, text })) });
+  fresh.forEach((link, index) => {
+    if (answer) known.set(nameOf(link), answer.strengths[index]);
+    else known.delete(nameOf(link));
+  });
+  draw();
+}
+
+serve(({ url, links, followed }) => {
+  if (followed) {
+    call("followed", { url, link: followed, marked: marked().map((link) => link.url) });
+    return;
+  }
+  const [address] = url.split("#");
+  if (address !== page) [page, strengths] = [address, new Map()];
+  onScreen = links;
+  draw();
+  judge(url);
+});

@@ -1,0 +1,137 @@
+// Telling the marks frame which links are on screen, and where. Every link is treated alike: this
+// side never learns which of them are marked.
+
+const NAVIGATION = `nav, footer, menu, body > header, [role=navigation], [role=banner],
+  [role=contentinfo], [role=menu], [role=menubar], [role=tablist], [role=button],
+  [contenteditable], #nav, #menu, #footer, .nav, .navbar, .navbox, .menu, .footer,
+  .breadcrumb, .breadcrumbs, .pagination`;
+const MOST_LINKS = 150;
+const SHORTEST_TEXT = 4;
+const LONGEST_TEXT = 200;
+// Links mostly run down the page in document order, so a run of this many whose two ends are off
+// the same edge of the screen is skipped unmeasured.
+const RUN = 16;
+
+// -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
+function sideOf(link) {
+  const { top, bottom, height } = link.getBoundingClientRect();
+  if (!height) return null;
+  return bottom < 0 ? -1 : Number(top > innerHeight);
+}
+
+function* linksOnScreen() {
+  const links = document.querySelectorAll("a[href]");
+  let end = links.length && sideOf(links[0]);
+  for (let first = 0; first < links.length; first += RUN) {
+    const start = end;
+    const next = Math.min(first + RUN, links.length);
+    end = sideOf(links[Math.min(next, links.length - 1)]);
+    if (start && start === end) continue;
+    for (let index = first; index < next; index++) {
+      if (sideOf(links[index]) === 0) yield links[index];
+    }
+  }
+}
+
+function leadsElsewhere(link) {
+  return /^https?:$/.test(link.protocol) && link.href.split("#")[0] !== location.href.split("#")[0];
+}
+
+// Whether an element stays put while the page, and our frame with it, scrolls.
+function floats(element, known) {
+  if (!element) return false;
+  if (!known.has(element)) {
+    const { position } = getComputedStyle(element);
+    const fixed = position === "fixed" || position === "sticky";
+    known.set(element, fixed || floats(element.parentElement, known));
+  }
+  return known.get(element);
+}
+
+// The lines of a link's words. A card that is one large link is marked on its heading.
+function linesOf(label) {
+  const lines = [];
+  const range = document.createRange();
+  const texts = document.createTreeWalker(label, NodeFilter.SHOW_TEXT);
+  while (lines.length < 4 && texts.nextNode()) {
+    range.selectNodeContents(texts.currentNode);
+    lines.push(...Array.from(range.getClientRects()).filter((line) => line.width > 2));
+  }
+  return lines;
+}
+
+// Not under a header or a dialog, and not cut off by a scroller.
+function uncovered(link, { left, top, width, height }) {
+  return link.contains(document.elementFromPoint(left + width / 2, top + height * 0.75));
+}
+
+function watchLinks(frame) {
+  let placed = [];
+  let lastSent = "";
+
+  function send(links) {
+    const message = JSON.stringify(links);
+    if (message !== lastSent) frame.send({ url: location.href, links });
+    lastSent = message;
+  }
+
+  function measure() {
+    besideBody(frame.host);
+    const page = document.scrollingElement ?? document.documentElement;
+    const pageScrolls = page.scrollHeight > innerHeight + 1;
+    const origin = frame.host.getBoundingClientRect();
+    const zoom = origin.width / frame.host.offsetWidth || 1;
+    const known = new Map();
+    const links = [];
+    let bottom = 0;
+    placed = [];
+    for (const link of linksOnScreen()) {
+      if (!leadsElsewhere(link) || link.closest(NAVIGATION)) continue;
+      const label = link.querySelector("h1, h2, h3, h4") ?? link;
+      const text = label.innerText.trim().slice(0, LONGEST_TEXT);
+      if (text.length < SHORTEST_TEXT || (pageScrolls && floats(link, known))) continue;
+      if (!link.checkVisibility({ opacityProperty: true })) continue;
+      const lines = linesOf(label)
+        .filter((line) => uncovered(link, line))
+        .map(({ x, y, width, height }) => [x - origin.x, y - origin.y, width, height])
+        .map((line) => line.map((length) => Math.round(length / zoom)));
+      if (!lines.length) continue;
+      bottom = Math.max(bottom, ...lines.map(([, y, , height]) => y + height));
+      links.push({ url: link.href, text, lines });
+      if (placed.push(link) === MOST_LINKS) break;
+    }
+    // The frame is cut off at the last link, so that it never makes the page longer.
+    frame.box.style.height = `${bottom}px`;
+    frame.iframe.style.height = `${Math.max(bottom, page.scrollHeight / zoom)}px`;
+    send(links);
+  }
+
+  function follow(event) {
+    const link = event.target.closest?.("a[href]");
+    if (event.isTrusted && event.button < 2 && placed.includes(link)) {
+      frame.send({ url: location.href, followed: link.href });
+    }
+  }
+
+  const { request, whenStill } = afterChanges(measure);
+  listen(window, "scroll", ({ target }) => {
+    // Marks move with the page by themselves, but not with a scroller inside it.
+    const carriesLinks = target !== document && placed.some((link) => target.contains(link));
+    if (carriesLinks) send([]);
+    if (carriesLinks || target === document) whenStill();
+    else request();
+  });
+  listen(window, "resize", () => {
+    send([]);
+    frame.box.style.height = 0;
+    whenStill();
+  });
+  listen(document, "load transitionend animationend toggle", request);
+  listen(document.fonts, "loadingdone", request);
+  listen(window, "click auxclick", follow);
+  new ResizeObserver(request).observe(document.body);
+  frame.onreload = () => {
+    lastSent = "";
+    request();
+  };
+}

@@ -1,0 +1,140 @@
+// Measuring how the page is read. Each route of a single-page app is a view of its own.
+
+// Time counts once something shows that the reader was still there: a later input, or leaving.
+// A longer silence than this was a break, not reading.
+const LONGEST_SILENCE_MS = 90_000;
+// After scrolling or selecting, this much counts without waiting for the next sign.
+const TRUSTED_MS = 15_000;
+const TICK_MS = 1000;
+// The rendered page is taken when it is more than a glance, and once more for late content.
+const SNAPSHOT_SECONDS = [3, 12];
+const LONGEST_SNAPSHOT = 4_000_000;
+const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
+const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
+
+function route() {
+  return location.pathname + location.search + (/^#[!/]/.test(location.hash) ? location.hash : "");
+}
+
+function newView() {
+  return {
+    route: route(),
+    total: 0,
+    snapshots: 0,
+    typed: false,
+    report: { view: Math.random().toString(36).slice(2), url: location.href, seconds: 0, depth: 0 },
+  };
+}
+
+// Starts measuring at once, and returns the function that connects the frame which takes reports.
+function watchReading() {
+  let view = newView();
+  let frame = null;
+  let lastSent = "";
+  let visible = !document.hidden;
+  let countedUntil = performance.now();
+  let lastSign = countedUntil;
+  let trustedUntil = 0;
+
+  function count(until) {
+    if (until <= countedUntil) return;
+    const seconds = visible ? (until - countedUntil) / 1000 : 0;
+    view.total += seconds;
+    view.report.seconds += seconds;
+    countedUntil = until;
+  }
+
+  function present() {
+    const now = performance.now();
+    if (now - lastSign < LONGEST_SILENCE_MS) count(now);
+    countedUntil = lastSign = now;
+  }
+
+  function engaged(signs) {
+    present();
+    trustedUntil = lastSign + TRUSTED_MS;
+    Object.assign(view.report, signs);
+  }
+
+  function send() {
+    const report = JSON.stringify(view.report);
+    if (!frame || report === lastSent) return;
+    frame.send({ report: view.report });
+    view.report.seconds = 0;
+    lastSent = JSON.stringify(view.report);
+  }
+
+  function followRoute() {
+    if (route() === view.route) return;
+    present();
+    send();
+    view = newView();
+    trustedUntil = 0;
+  }
+
+  function isPrivate() {
+    const fields = Array.from(document.getElementsByTagName("input"));
+    return fields.some((it) => it.matches(PRIVATE_FIELD)) || document.head?.querySelector(NOINDEX);
+  }
+
+  function takeSnapshot() {
+    // What was typed may be echoed anywhere in the page, as in a preview.
+    if (view.typed || view.report.private || document.designMode === "on") return;
+    const html = document.documentElement.outerHTML;
+    view.snapshots += 1;
+    if (html.length <= LONGEST_SNAPSHOT) frame.send({ snapshot: { view: view.report.view, html } });
+  }
+
+  function tick() {
+    followRoute();
+    if (!visible || !frame) return;
+    besideBody(frame.host);
+    count(Math.min(performance.now(), trustedUntil));
+    if (isPrivate()) view.report.private = true;
+    if (view.total >= SNAPSHOT_SECONDS[view.snapshots]) takeSnapshot();
+    send();
+  }
+
+  function scrolled({ target }) {
+    const box = target === document ? document.scrollingElement : target;
+    // Carousels and menus scroll too, some of them by themselves.
+    if (!box || box.clientHeight < innerHeight / 2 || !box.scrollTop) return;
+    const depth = Math.min(1, (box.scrollTop + box.clientHeight) / box.scrollHeight);
+    view.report.depth = Math.max(view.report.depth, depth);
+    if (target === document) engaged();
+  }
+
+  function selected() {
+    const editing = document.activeElement?.matches(":read-write");
+    if (!editing && !getSelection().isCollapsed) engaged({ selected: true });
+  }
+
+  function on(target, types, listener) {
+    listen(target, types, (event) => event.isTrusted && listener(event));
+  }
+
+  on(window, "pointermove pointerdown", present);
+  on(window, "wheel touchmove keydown", () => engaged());
+  on(window, "scroll", scrolled);
+  on(document, "selectionchange", selected);
+  on(window, "copy", () => engaged({ copied: true }));
+  on(window, "beforeprint", () => engaged({ printed: true }));
+  on(window, "input", () => (view.typed = true));
+  // Fields inside shadow trees show themselves only when they are used.
+  on(window, "focusin", (event) => {
+    if (event.composedPath()[0].matches?.(PRIVATE_FIELD)) view.report.private = true;
+  });
+  on(window, "visibilitychange pagehide pageshow", ({ type }) => {
+    present();
+    send();
+    visible = type !== "pagehide" && !document.hidden;
+    trustedUntil = 0;
+  });
+  if (window.navigation) on(navigation, "currententrychange", followRoute);
+  setInterval(tick, TICK_MS);
+
+  return (badge) => {
+    frame = badge;
+    tick();
+  };
+}

@@ -1,0 +1,67 @@
+// Reading a search engine's result page, whose own list stays exactly as it was.
+
+const MOST_RESULTS = 100;
+// The frame's height depends on the engine's count alone. These match results.css.
+const HEADER_PX = 46;
+const ROW_PX = 88;
+const MOST_ROWS = 4.5;
+
+function readResults(layout) {
+  const results = [];
+  for (const box of document.querySelectorAll(layout.result)) {
+    if (layout.skip && box.closest(layout.skip)) continue;
+    const find = (selector) => selector && box.querySelector(selector);
+    const text = (element) => element?.textContent?.replace(/\s+/g, " ").trim() ?? "";
+    const url = find(layout.link)?.href;
+    const title = text(find(layout.title));
+    // Some lists are tables, with the snippet in the row below.
+    const below = layout.snippet && box.nextElementSibling?.matches("tr") && box.nextElementSibling;
+    const snippet = text(find(layout.snippet) || (below && below.querySelector(layout.snippet)));
+    if (url && title) results.push({ box, url, title, snippet, site: text(find(layout.site)) });
+  }
+  return results.slice(0, MOST_RESULTS);
+}
+
+function isDark(element) {
+  const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g).map(Number);
+  return red + green + blue > 3 * 128;
+}
+
+function watchResults(layout) {
+  let frame = null;
+  let opening = false;
+  let lastSent = "";
+
+  async function update() {
+    const found = readResults(layout);
+    const list = found[0]?.box.closest(layout.list);
+    if (!list) return frame?.host.remove();
+    const place = (host) => host.isConnected || list.before(host);
+    if (!frame) {
+      if (opening) return;
+      opening = true;
+      frame = await openFrame("results", "These results, ranked for you", place);
+      frame.onreload = () => {
+        lastSent = "";
+        update();
+      };
+      return update();
+    }
+    place(frame.host);
+    const message = {
+      url: location.href,
+      query: document.querySelector(layout.query)?.value ?? "",
+      dark: isDark(list),
+      results: found.map(({ box, ...result }) => result),
+    };
+    const rows = Math.min(found.length, MOST_ROWS);
+    frame.iframe.style.height = `${HEADER_PX + rows * ROW_PX}px`;
+    frame.box.style.cssText = `max-width: ${list.offsetWidth || 640}px; margin-bottom: 20px`;
+    // Typing the next query changes the box but not the results.
+    const results = JSON.stringify(message.results);
+    if (results !== lastSent) frame.send(message);
+    lastSent = results;
+  }
+
+  afterChanges(update);
+}
