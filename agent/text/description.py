@@ -1,0 +1,82 @@
+"""What a document is about, in the two forms that the profile compares."""
+
+import hashlib
+import threading
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from agent import config
+from agent.text import model
+from agent.text.document import Document
+from agent.text.encoder import Encoder, Vector, unit
+from agent.text.terms import weighted_terms
+
+WORDS = "words"
+"""The name stored beside vectors that were made without a model."""
+
+HASHED_DIMENSIONS = 384
+PASSAGE_CHARACTERS = 1500  # A little more than the model reads.
+SHORT_TEXT = 600  # Links and snippets come back again and again; whole pages do not.
+REMEMBERED = 4096  # About 10 MB.
+IDLE_SECONDS = 15 * 60
+
+
+@dataclass(frozen=True, slots=True)
+class Description:
+    terms: dict[str, float]
+    vector: Vector
+
+
+class Describer:
+    """Describes documents with the model that was on disk when it was made. Threads may share it."""
+
+    def __init__(self, settings: config.Profile) -> None:
+        self._languages = settings.languages
+        self._files = model.locate(settings)
+        self.words_only = self._files is None
+        self.model = WORDS if self.words_only else model.name_of(settings)
+        self._encoder: Encoder | None = None
+        self._loading = threading.Lock()
+        self._used_at = 0.0
+        self._describe_short = lru_cache(REMEMBERED)(self._describe)
+
+    def describe(self, documents: Iterable[Document]) -> list[Description]:
+        return [
+            self._describe_short(replace(document, url=""))
+            if len(document.title) + len(document.text) <= SHORT_TEXT
+            else self._describe(document)
+            for document in documents
+        ]
+
+    def rest(self, idle_seconds: float = IDLE_SECONDS) -> None:
+        """Lets the model's memory go if it has not been used lately. The next use loads it again."""
+        if time.monotonic() - self._used_at >= idle_seconds:
+            self._encoder = None
+
+    def _describe(self, document: Document) -> Description:
+        terms = weighted_terms(document, self._languages)
+        if self._files is None:
+            return Description(terms, _hashed(terms))
+        with self._loading:
+            self._used_at = time.monotonic()
+            encoder = self._encoder = self._encoder or Encoder(self._files)
+        return Description(terms, encoder.encode(_passage(document)))
+
+
+def _passage(document: Document) -> str:
+    parts = (document.title[:PASSAGE_CHARACTERS], document.text[:PASSAGE_CHARACTERS])
+    # JSON can carry half a surrogate pair, which the tokenizer refuses.
+    return ". ".join(filter(None, parts)).encode(errors="replace").decode()
+
+
+def _hashed(terms: Mapping[str, float]) -> Vector:
+    """A random projection of the terms, whose cosines approximate theirs."""
+    total = np.zeros(HASHED_DIMENSIONS)
+    for term, weight in terms.items():
+        digest = hashlib.shake_128(term.encode()).digest(HASHED_DIMENSIONS // 8)
+        total += weight * (np.unpackbits(np.frombuffer(digest, np.uint8)) - 0.5)
+    return unit(total)

@@ -1,0 +1,206 @@
+"""From a page's markup, or a PDF, to its main text, its links and its feeds."""
+
+import io
+import logging
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from urllib.parse import urldefrag, urljoin
+
+from lxml import etree
+from lxml.html import HtmlElement, HTMLParser
+
+from agent.addresses import is_web
+from agent.errors import Failure
+from agent.text.document import Document
+
+# Larger input is cut, not refused: its beginning says what it is about.
+MAX_MARKUP = 3_000_000
+MAX_ELEMENTS = 20_000
+MAX_TEXT = 100_000
+MAX_TITLE = 300
+MAX_LINKS = 1000
+MAX_EMPHASES = 100
+MAX_PDF_PAGES = 30
+
+# A front page is headlines: links of several words, which outweigh whatever passes for its article.
+HEADLINE_CHARACTERS = 25
+FRONT_PAGE_HEADLINES = 15
+
+_UNSEEN = ("script", "style", "template", "svg")
+_CHROME = (
+    "//nav | //footer | //aside | //*[@role='navigation' or @role='contentinfo' or @role='banner']"
+)
+_EMPHASES = ("h1", "h2", "h3", "h4", "b", "strong", "em")
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_BLOCKS = ("br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6")
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+
+# These libraries log addresses and pieces of the page.
+for _library in ("trafilatura", "pypdf", "bs4.dammit"):
+    logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
+
+
+@dataclass(frozen=True)
+class Page:
+    document: Document
+    private: str | None = None
+    """Why the page must not be learned, if it must not."""
+    links: list[Document] = field(default_factory=list)
+    """The links outside menus and footers, each with its text as the title."""
+    feeds: list[str] = field(default_factory=list)
+
+
+def extract(html: bytes | str, url: str, charset: str | None = None) -> Page:
+    """Reads a page. `charset` is the one that its Content-Type header named."""
+    markup = html[:MAX_MARKUP] if isinstance(html, str) else _decoded(html, charset)[:MAX_MARKUP]
+    tree = _parsed(markup)
+    private = _why_private(tree)
+    for surplus in list(islice(tree.iter(), MAX_ELEMENTS, None)):
+        surplus.getparent().remove(surplus)
+    base = _resolved(url, tree.xpath("string(//base/@href)")) or url
+    title, language, feeds = _title(tree), _language(tree), _feeds(tree, base)
+    text = _article(tree)
+
+    for element in tree.xpath(_CHROME):
+        element.clear(keep_tail=True)
+    links = _links(tree, base, url, language)
+    headlines = [link.title for link in links if len(link.title) >= HEADLINE_CHARACTERS]
+    if len(headlines) >= FRONT_PAGE_HEADLINES and sum(map(len, headlines)) > 2 * len(text):
+        text = "\n".join([text, *headlines]).strip()
+    text = (text or _meta(tree, "description") or _text_of(tree.find("body")))[:MAX_TEXT]
+    return Page(Document(url, title, text, _emphasis(tree, text), language), private, links, feeds)
+
+
+def extract_pdf(data: bytes, url: str) -> Page:
+    """Reads the first pages of a PDF."""
+    from pypdf import PdfReader
+
+    try:
+        reader = PdfReader(io.BytesIO(data))
+        text = "\n".join(page.extract_text() for page in reader.pages[:MAX_PDF_PAGES])
+        title = str((reader.metadata and reader.metadata.title) or "")
+    except Exception as error:  # A damaged file raises almost anything in pypdf.
+        raise Failure("The PDF is damaged or needs a password.") from error
+    text = _CONTROLS.sub(" ", text[:MAX_TEXT]).strip()
+    return Page(Document(url, _tidy(title or text.partition("\n")[0])[:MAX_TITLE], text))
+
+
+def plain(markup: str) -> str:
+    """A fragment of HTML, such as a snippet, as one line of text."""
+    return _text_of(_parsed(markup[:MAX_MARKUP]))
+
+
+def _decoded(data: bytes, charset: str | None) -> str:
+    from bs4 import UnicodeDammit
+
+    declared = [charset] if charset else []
+    return UnicodeDammit(data, user_encodings=declared, is_html=True).unicode_markup or ""
+
+
+def _parsed(markup: str) -> HtmlElement:
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
+    tree = etree.fromstring(_CONTROLS.sub(" ", markup).encode(), parser)
+    if tree is None:
+        return parser.makeelement("html")
+    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
+    return tree
+
+
+def _tidy(text: str) -> str:
+    return " ".join(_CONTROLS.sub(" ", text).split())
+
+
+def _text_of(element: HtmlElement | None) -> str:
+    if element is None:
+        return ""
+    pieces = []
+    for event, node in etree.iterwalk(element, events=("start", "end")):
+        if node.tag in _BLOCKS:
+            pieces.append(" ")
+        if event == "start":
+            pieces.append(node.text or "")
+        elif node is not element:
+            pieces.append(node.tail or "")
+    return _tidy("".join(pieces))
+
+
+def _meta(tree: HtmlElement, name: str) -> str:
+    return _tidy(
+        " ".join(
+            meta.get("content", "")
+            for meta in tree.iter("meta")
+            if name in (meta.get("name", "").lower(), meta.get("property"))
+        )
+    )
+
+
+def _title(tree: HtmlElement) -> str:
+    title = _text_of(tree.find(".//title")) or _text_of(tree.find(".//h1"))
+    # The title for sharing is usually the same without the site's name, or else a slogan.
+    shared = _meta(tree, "og:title")
+    if shared in title and 2 * len(shared) > len(title):
+        title = shared
+    return (title or shared)[:MAX_TITLE]
+
+
+def _language(tree: HtmlElement) -> str:
+    code = re.match(r"[a-z]{2,3}(?![a-z])", tree.get("lang", "").strip().lower())
+    return code[0] if code else ""
+
+
+def _why_private(tree: HtmlElement) -> str | None:
+    for control in tree.iter("input"):
+        if control.get("type", "").strip().lower() == "password":
+            return "password field"
+        if "cc-" in control.get("autocomplete", "").lower():
+            return "card field"
+    if {"noindex", "none"} & set(
+        re.findall(r"[\w:-]+", _meta(tree, "robots").lower().replace(": ", ":"))
+    ):
+        return "noindex"
+    return None
+
+
+def _article(tree: HtmlElement) -> str:
+    import trafilatura
+
+    text = trafilatura.extract(tree, fast=True, include_comments=False)
+    return _CONTROLS.sub(" ", text or "")
+
+
+def _emphasis(tree: HtmlElement, text: str) -> str:
+    """Headings and bold passages, as far as they are in the main text."""
+    passages = map(_text_of, islice(tree.iter(*_EMPHASES), 10 * MAX_EMPHASES))
+    kept = (line for line in dict.fromkeys(passages) if 0 < len(line) <= MAX_TITLE and line in text)
+    return "\n".join(islice(kept, MAX_EMPHASES))
+
+
+def _resolved(base: str, href: str) -> str | None:
+    with suppress(ValueError):
+        address = urldefrag(urljoin(base, href.strip())).url
+        if is_web(address):
+            return address
+    return None
+
+
+def _links(tree: HtmlElement, base: str, url: str, language: str) -> list[Document]:
+    titles: dict[str, str] = {}
+    for anchor in tree.iterfind(".//a[@href]"):
+        address, title = _resolved(base, anchor.get("href")), _text_of(anchor)[:MAX_TITLE]
+        # A story is often linked twice, by its headline and by "more".
+        if address and address != url and len(title) > len(titles.get(address, "")):
+            titles[address] = title
+            if len(titles) == MAX_LINKS:
+                break
+    return [Document(address, title, language=language) for address, title in titles.items()]
+
+
+def _feeds(tree: HtmlElement, base: str) -> list[str]:
+    addresses = (
+        _resolved(base, link.get("href"))
+        for link in tree.iterfind(".//link[@href]")
+        if link.get("type", "").lower() in _FEED_TYPES
+    )
+    return list(dict.fromkeys(filter(None, addresses)))
