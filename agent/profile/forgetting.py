@@ -1,0 +1,32 @@
+"""How the weight of a reading falls with its age. Nothing is deleted: an old case only counts less."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+HOUR = 3600.0
+DAY = 24 * HOUR
+
+PRESENT_HALF_LIFE = HOUR  # One sitting.
+SHORT_TERM_HALF_LIFE = 7 * DAY
+LONG_TERM_HALF_LIFE = 90 * DAY
+
+type Times = NDArray[np.float64]
+
+
+def short_term(read_at: Times, now: float) -> Times:
+    """From 1 down to 0: what the user is busy with these weeks."""
+    return _halved(read_at, now, SHORT_TERM_HALF_LIFE)
+
+
+def long_term(read_at: Times, now: float) -> Times:
+    """From 1 down to 0: what the user cares about over the seasons."""
+    return _halved(read_at, now, LONG_TERM_HALF_LIFE)
+
+
+def present(read_at: Times, now: float) -> Times:
+    """From 1 down to 0: what is being read right now."""
+    return _halved(read_at, now, PRESENT_HALF_LIFE)
+
+
+def _halved(read_at: Times, now: float, half_life: float) -> Times:
+    return np.exp2(-np.maximum(now - read_at, 0) / half_life)

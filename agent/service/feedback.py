@@ -1,0 +1,79 @@
+"""What the user says about suggestions, and does with them: the outcome of cases (section 3.1)."""
+
+from collections.abc import Collection
+
+from agent.addresses import key_of, site_of
+from agent.observation import Observation
+from agent.privacy import exclusion
+from agent.profile.forgetting import DAY, HOUR
+from agent.service.agent import Agent
+from agent.service.learner import Tally
+from agent.text.document import Document
+from profile_store import feedback
+
+# A suggestion can go unseen, or come at a bad moment, so passing it over says little.
+PASSES_PER_FAILURE = 3
+WEAK_FAILURE = 0.25
+ONE_OCCASION = HOUR  # Reloading a page is not passing its links over again.
+PASSES_KEPT = 30 * DAY
+LINKS_KEPT = 100
+
+
+def rate(agent: Agent, document: Document, rating: int) -> Tally:
+    """Learns "more like this" (1) or "less like this" (-1)."""
+    observation = Observation(
+        url=document.url,
+        at=agent.now(),
+        title=document.title,
+        text=document.text,
+        emphasis=document.emphasis,
+        language=document.language,
+        interest=1.0 if rating > 0 else 0.0,
+        reason="more like this" if rating > 0 else "less like this",
+        source="feedback",
+        rating=rating,
+    )
+    return agent.learner.learn([observation])
+
+
+def followed(agent: Agent, case_ids: Collection[int]) -> None:
+    """A suggestion was taken: a success for the cases behind it."""
+    if not agent.home.paused:
+        _credit(agent, case_ids, successes=1)
+
+
+def passed_over(agent: Agent, key: str, case_ids: Collection[int]) -> None:
+    """A suggestion was shown and not taken: when that keeps happening, a weak failure."""
+    url = f"https://{key}"
+    if not _may_keep(agent, url):
+        return
+    now = agent.now()
+    with agent.store.writing() as db:
+        feedback.drop_passes(db, before=now - PASSES_KEPT)
+        times = feedback.count_pass(db, key, site_of(url), now, not_since=now - ONE_OCCASION)
+    if times and times % PASSES_PER_FAILURE == 0:
+        _credit(agent, case_ids, failures=WEAK_FAILURE)
+
+
+def link_followed(agent: Agent, document: Document, case_ids: Collection[int]) -> None:
+    """A link was followed, marked or not. As in Personal WebWatcher, its text is an example."""
+    url = document.url
+    if not _may_keep(agent, url):
+        return
+    followed(agent, case_ids)
+    if document.title:
+        with agent.store.writing() as db:
+            feedback.add_link(
+                db, key_of(url), site_of(url), agent.now(), document.title, LINKS_KEPT
+            )
+
+
+def _may_keep(agent: Agent, url: str) -> bool:
+    return not agent.home.paused and exclusion(url, agent.settings.privacy) is None
+
+
+def _credit(agent: Agent, ids: Collection[int], successes: float = 0, failures: float = 0) -> None:
+    if ids:
+        with agent.learner.changing() as (db, profile):
+            feedback.credit(db, ids, successes, failures)
+            profile.cases.credit(ids, successes, failures)
