@@ -1,0 +1,149 @@
+"""The one outbound HTTP client: bounded in time and size, and kept off private addresses."""
+
+import asyncio
+import ssl
+import zlib
+from importlib.metadata import version
+from typing import Any
+
+import httpx
+
+from agent.addresses import is_private_host
+from agent.errors import Failure
+
+USER_AGENT = f"personal-searcher/{version('personal-searcher')}"
+MAX_REDIRECTS = 8  # Yahoo's cookie check alone can take five
+# All that follows a redirect to another host. Anything else might be an API key.
+HARMLESS_HEADERS = {
+    "accept", "accept-encoding", "accept-language", "content-length", "content-type", "cookie",
+    "host", "if-modified-since", "if-none-match", "user-agent",
+}  # fmt: skip
+PRIVATE = "the address is on a private network"
+
+
+class FetchError(Failure):
+    """There is no answer to read. The message is a clause, and never holds the address."""
+
+
+class FetchTimeout(FetchError):
+    """The whole answer did not arrive in time."""
+
+
+class TooManyRedirects(FetchError):
+    """The redirects did not end."""
+
+
+class Fetcher:
+    """Sends requests over shared connections. Cookies last for one chain of redirects only."""
+
+    def __init__(self, upstream_proxy: str = "", ca_file: str = "") -> None:
+        authorities = httpx.create_ssl_context(trust_env=False)
+        if ca_file:
+            try:
+                authorities.load_verify_locations(ca_file)
+            except OSError as error:
+                raise FetchError(f"network.ca_file holds no certificate: {ca_file}") from error
+        self._proxied = bool(upstream_proxy)
+        # Two pools, so that a connection to a trusted address never carries another request.
+        self._pools = {
+            trusted: httpx.AsyncHTTPTransport(verify=authorities, proxy=upstream_proxy or None)
+            for trusted in (False, True)
+        }
+
+    async def fetch(
+        self,
+        request: httpx.Request,
+        *,
+        limit: int,
+        timeout: float,
+        trusted: bool = False,
+        follow_redirects: bool = True,
+    ) -> httpx.Response:
+        """Return the final response, whatever its status, with at most `limit` inflated bytes.
+
+        `trusted` says that the user configured the request's host, which may then be private.
+        A redirect that is not followed comes back with its `next_request`.
+        """
+        request.headers.setdefault("User-Agent", USER_AGENT)
+        request.headers["Accept-Encoding"] = "gzip"
+        try:
+            async with asyncio.timeout(timeout):
+                return await self._send(request, limit, trusted, follow_redirects)
+        except TimeoutError as error:
+            raise FetchTimeout(f"no answer within {timeout:g} s") from error
+        except httpx.ProxyError as error:
+            raise FetchError("the upstream proxy refused the connection") from error
+        except httpx.ConnectError as error:
+            raise FetchError(self._connection_fault(error)) from error
+        except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, ValueError, zlib.error) as error:
+            raise FetchError("the answer was broken or cut short") from error
+
+    async def aclose(self) -> None:
+        for pool in self._pools.values():
+            await pool.aclose()
+
+    async def _send(
+        self, request: httpx.Request, limit: int, trust: bool, follow_redirects: bool
+    ) -> httpx.Response:
+        first_host, cookies = request.url.host, httpx.Cookies().jar
+        for _ in range(MAX_REDIRECTS + 1):
+            trusted = trust and request.url.host == first_host
+            self._guard(request, trusted)
+            if request.url.host != first_host:
+                for name in set(request.headers) - HARMLESS_HEADERS:
+                    del request.headers[name]
+            client = httpx.AsyncClient(
+                transport=self._pools[trusted], cookies=cookies, timeout=None, trust_env=False
+            )
+            response = await client.send(request, stream=True)
+            try:
+                if response.next_request is None or not follow_redirects:
+                    return await _read(response, limit)
+            finally:
+                await response.aclose()
+            request = response.next_request
+        raise TooManyRedirects("it redirects without end")
+
+    def _guard(self, request: httpx.Request, trusted: bool) -> None:
+        if request.url.scheme not in ("http", "https"):
+            raise FetchError("the address is not a web address")
+        if trusted:
+            return
+        if is_private_host(request.url.host):
+            raise FetchError(PRIVATE)
+        if not self._proxied:
+            request.extensions["trace"] = _refuse_private_peer
+
+    def _connection_fault(self, error: httpx.ConnectError) -> str:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            return "its certificate is not trusted"
+        return f"{'the upstream proxy' if self._proxied else 'the server'} could not be reached"
+
+
+async def _refuse_private_peer(event: str, details: dict[str, Any]) -> None:
+    """Judge the peer itself before a byte is sent, since any name can resolve to any address."""
+    if event == "connection.connect_tcp.complete":
+        stream = details["return_value"]
+        if is_private_host(stream.get_extra_info("server_addr")[0]):
+            await stream.aclose()
+            raise FetchError(PRIVATE)
+
+
+async def _read(response: httpx.Response, limit: int) -> httpx.Response:
+    """Inflate here, since httpx would inflate a chunk in full however large it became."""
+    headers = response.headers.copy()
+    encoding = headers.pop("Content-Encoding", "").lower()
+    if encoding in ("br", "zstd"):
+        raise FetchError("the answer is compressed in a way that was not asked for")
+    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if encoding in ("gzip", "deflate") else None
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += inflater.decompress(chunk, limit + 1 - len(body)) if inflater else chunk
+        if max(len(body), response.num_bytes_downloaded) > limit:
+            raise FetchError(f"the answer is larger than {limit:,} bytes")
+    headers["Content-Length"] = str(len(body))
+    read = httpx.Response(
+        response.status_code, headers=headers, content=bytes(body), request=response.request
+    )
+    read.next_request = response.next_request
+    return read

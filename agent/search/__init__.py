@@ -1,0 +1,1 @@
+"""Asking several engines at once, and making one list of their answers."""

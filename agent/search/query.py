@@ -1,0 +1,98 @@
+"""What the user typed: words, "exact phrases", -unwanted terms and site: limits."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+from agent.addresses import host_of, within
+from agent.errors import BadUsage
+
+MAX_QUERY_LENGTH = 2000  # room for a pasted paragraph; engines read far less
+TOKEN = re.compile(r'(?P<minus>-(?=[^\s\d-]))?(?:"(?P<phrase>[^"]*)"?|(?P<word>\S+))')
+QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
+SITE = re.compile(r"site:(?:https?://)?(?:www\.|\*?\.)?([^/]+)(/.*)?", re.IGNORECASE)
+# Chinese, Japanese and Thai put no spaces between words, so each character stands alone.
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+[+#]*")
+# Control characters, halves of surrogate pairs and overrides of writing direction.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass(frozen=True)
+class Site:
+    domain: str
+    path: str = ""
+
+    def holds(self, url: str) -> bool:
+        path = "/" + "".join(url.split("/", 3)[3:])
+        return within(host_of(url), self.domain) and path.startswith(self.path)
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str  # as typed, for engines that know the operators
+    plain: str  # the wanted words and phrases alone, for those that do not
+    phrases: tuple[str, ...] = ()
+    unwanted: tuple[str, ...] = ()
+    sites: tuple[Site, ...] = ()
+    unwanted_sites: tuple[Site, ...] = ()
+
+    def admits(self, url: str, text: str) -> bool:
+        """Whether a page obeys the operators. Few engines can be relied on to see to that."""
+        if self.sites and not any(site.holds(url) for site in self.sites):
+            return False
+        if any(site.holds(url) for site in self.unwanted_sites):
+            return False
+        if not self.phrases and not self.unwanted:
+            return True
+        spaced = _spaced(text)
+        return all(_spaced(phrase) in spaced for phrase in self.phrases) and not any(
+            _spaced(term) in spaced for term in self.unwanted
+        )
+
+
+def parse(typed: str) -> Query:
+    """Read a query. An unclosed quote runs to the end; `-5` and `--force` are plain words.
+
+    >>> query = parse('"sourdough starter" rye -discard site:example.org')
+    >>> query.plain, query.unwanted
+    ('sourdough starter rye', ('discard',))
+    """
+    if len(typed) > MAX_QUERY_LENGTH:
+        raise BadUsage(f"The query is too long: the limit is {MAX_QUERY_LENGTH:,} characters.")
+    text = one_line(typed).translate(QUOTES)
+    wanted: list[str] = []
+    phrases: list[str] = []
+    unwanted: list[str] = []
+    sites: list[Site] = []
+    unwanted_sites: list[Site] = []
+    for token in TOKEN.finditer(text):
+        term = token["word"] or token["phrase"].strip()
+        if site := SITE.fullmatch(token["word"] or ""):
+            limit = Site(site[1].lower(), site[2] or "")
+            (unwanted_sites if token["minus"] else sites).append(limit)
+        elif token["minus"] and tokens(term):
+            unwanted.append(term)
+        elif term:
+            wanted.append(term)
+            if token["phrase"] and tokens(term):
+                phrases.append(term)
+    if not wanted and not sites:
+        raise BadUsage("Type something to search for.")
+    plain = " ".join(wanted)
+    return Query(text, plain, tuple(phrases), tuple(unwanted), tuple(sites), tuple(unwanted_sites))
+
+
+def one_line(text: str) -> str:
+    """Text from outside, safe to store and print."""
+    return " ".join(UNPRINTABLE.sub(" ", text).split())
+
+
+def tokens(text: str) -> list[str]:
+    """Every word as written, but for case and accents: operators know no stems or stop words."""
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return WORD.findall(re.sub("[\u0300-\u036f]", "", letters))
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(tokens(text))} "
