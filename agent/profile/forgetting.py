@@ -1,4 +1,4 @@
-"""How the weight of a reading falls with its age. Nothing is deleted: an old case only counts less."""
+"""How the weight of a reading falls with its age. An old case is never deleted for its age."""
 
 import numpy as np
 from numpy.typing import NDArray

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 
 from agent.addresses import key_of, site_of
-from agent.observation import Observation
+from agent.observation import RATING, Observation
 from agent.privacy import exclusion
 from agent.profile.forgetting import DAY, HOUR
 from agent.service.agent import Agent
-from agent.service.learner import Tally
+from agent.service.recording import Tally
 from agent.text.document import Document
 from profile_store import feedback
 
@@ -30,7 +30,7 @@ def rate(agent: Agent, document: Document, rating: int) -> Tally:
         language=document.language,
         interest=1.0 if rating > 0 else 0.0,
         reason="more like this" if rating > 0 else "less like this",
-        source="feedback",
+        source=RATING,
         rating=rating,
     )
     return agent.learner.learn([observation])

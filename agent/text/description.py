@@ -32,7 +32,7 @@ class Description:
 
 
 class Describer:
-    """Describes documents with the model that was on disk when it was made. Threads may share it."""
+    """Describes documents with the model that was on disk when it was made. Thread-safe."""
 
     def __init__(self, settings: config.Profile) -> None:
         self._languages = settings.languages
@@ -53,7 +53,7 @@ class Describer:
         ]
 
     def rest(self, idle_seconds: float = IDLE_SECONDS) -> None:
-        """Lets the model's memory go if it has not been used lately. The next use loads it again."""
+        """Lets the model's memory go if it has not been used lately. The next use reloads it."""
         if time.monotonic() - self._used_at >= idle_seconds:
             self._encoder = None
 

@@ -1,0 +1,73 @@
+"""`personal-searcher evaluate`"""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import click
+
+from agent.cli.output import inert, json_option, print_json, progress_bars
+
+if TYPE_CHECKING:
+    from agent.evaluation.report import Row
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_OUTPUT = click.File("w", encoding="utf-8")
+
+
+@click.command("evaluate")
+@click.argument("files", nargs=-1, required=True, type=_FILE)
+@click.option("--answers", type=_OUTPUT, help="Write each episode's answer here, as JSON Lines.")
+@click.option("--figure", type=_OUTPUT, help="Draw precision and recall here, as SVG.")
+@json_option
+def command(
+    files: tuple[Path, ...], answers: TextIO | None, figure: TextIO | None, as_json: bool
+) -> None:
+    """Measure the ranking on labelled episodes.
+
+    Each episode gets a new profile with default settings, and your languages and model. Your own
+    profile is neither read nor changed.
+    """
+    from agent import config
+    from agent.evaluation import episodes
+    from agent.home import Home
+    from agent.text import model
+
+    settings = config.load(Home.locate()).profile
+    loaded = [episodes.load(path) for path in files]
+    model.download(settings)
+
+    # These bring scikit-learn, whose import a malformed file need not wait for.
+    from agent.evaluation import report
+    from agent.evaluation.figure import draw
+
+    with progress_bars() as progress:
+        results = report.run(loaded, settings, progress)
+    rows = report.summarise(results)
+    if as_json:
+        print_json([asdict(row) for row in rows])
+    elif rows:
+        _print_table(rows)
+    else:
+        click.echo(f"Answered {len(results):,} episodes. They have no labels to measure against.")
+    if answers:
+        answers.writelines(f"{json.dumps(result.answer.as_json())}\n" for result in results)
+    if figure:
+        figure.write(draw([result.answer for result in results]))
+
+
+def _print_table(rows: Sequence["Row"]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    methods = list(dict.fromkeys(method for row in rows for method in row.figures))
+    numbers = (Column(method, justify="right") for method in methods)
+    table = Table("group", Column("episodes", justify="right"), "measure", *numbers, box=None)
+    for row in rows:
+        figures = (f"{row.figures[name]:.3f}" if name in row.figures else "" for name in methods)
+        table.add_row(inert(row.group), str(row.episodes), row.measure, *figures)
+    Console(markup=False, emoji=False).print(table)
+    if any(row.measure == "F1" for row in rows):
+        click.echo("\nOur F1 is at the default threshold; a reference's is at its best one.")

@@ -1,0 +1,123 @@
+"""Episode files: JSON Lines of pages, then of simulated readers and what they have to rank."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from agent.addresses import host_of, path_of
+from agent.errors import Failure
+from agent.text.document import Document
+from agent.text.extraction import extract
+
+PLACEHOLDER_HOST = "pages.example"
+MAX_LINE = 20_000_000  # Characters; a page's markup is cut well before that.
+MAX_FILE = 1_000_000_000
+MAX_CANDIDATES = 10_000
+
+
+class _Line(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+
+class _Page(_Line):
+    type: Literal["page"]
+    id: str
+    url: str
+    title: str | None = None
+    text: str | None = None
+    html: str | None = None
+
+
+class Reading(_Line):
+    page: str
+    days_ago: float = Field(0, ge=0, le=20_000)
+    rating: Literal[1, 0, -1] | None = None
+
+
+class Episode(_Line):
+    """One reader. `relevant` and `topics` are the labels, which only the measures may see."""
+
+    type: Literal["episode"]
+    id: str
+    group: str = "all"
+    task: Literal["search", "links", "pages", "topics"]
+    query: str | None = None
+    read: list[Reading]
+    candidates: list[str] = Field([], max_length=MAX_CANDIDATES)
+    relevant: list[str] | None = None
+    topics: list[list[str]] | None = None
+
+
+_LINE: TypeAdapter[_Page | Episode] = TypeAdapter(
+    Annotated[_Page | Episode, Field(discriminator="type")]
+)
+
+
+@dataclass(frozen=True)
+class EpisodeFile:
+    pages: dict[str, Document]
+    episodes: list[Episode]
+
+
+def load(path: Path) -> EpisodeFile:
+    loaded = EpisodeFile({}, [])
+    for number, line in _lines(path):
+        place = f"{path}, line {number}"
+        entry = _parsed(line, place)
+        if isinstance(entry, _Page):
+            if entry.id in loaded.pages:
+                raise Failure(f"{place}: there is already a page {entry.id!r:.60}.")
+            loaded.pages[entry.id] = _document(entry, number)
+            continue
+        for page in (*(reading.page for reading in entry.read), *entry.candidates):
+            if page not in loaded.pages:
+                raise Failure(f"{place}: no page {page!r:.60} comes before this episode.")
+        loaded.episodes.append(entry)
+    if not loaded.episodes:
+        raise Failure(f"{path} holds no episodes.")
+    return loaded
+
+
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    size = 0
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), start=1):
+                size += len(line)
+                if len(line) == MAX_LINE or size > MAX_FILE:
+                    raise Failure(
+                        f"{path}, line {number}: a line may hold {MAX_LINE:,} characters "
+                        f"and a file {MAX_FILE:,}."
+                    )
+                if line.strip():
+                    yield number, line
+    except UnicodeError as error:
+        raise Failure(f"{path} is not UTF-8 text; if it is gzipped, name it .gz.") from error
+    except (OSError, EOFError, zlib.error) as error:
+        raise Failure(f"Cannot read {path}: {error}.") from error
+
+
+def _parsed(line: str, place: str) -> _Page | Episode:
+    try:
+        return _LINE.validate_json(line.strip())
+    except ValidationError as error:
+        problem = error.errors()[0]
+        field = ".".join(map(str, problem["loc"][1:]))
+        message = problem["msg"].replace("line 1 column", "column")
+        raise Failure(f"{place}: {field}{': ' if field else ''}{message:.200}.") from error
+
+
+def _document(page: _Page, number: int) -> Document:
+    url = page.url
+    if host_of(url) == PLACEHOLDER_HOST:  # An unknown host: like no other, and under no cap.
+        url = f"https://page-{number}.example{path_of(url)}"
+    if page.html:
+        return extract(page.html, url).document
+    return Document(url, page.title or "", page.text or "")

@@ -1,0 +1,100 @@
+"""Plays an episode to a new agent, through the learner and the scorer that users get."""
+
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from agent import config
+from agent.addresses import key_of
+from agent.evaluation.episodes import Episode, Reading
+from agent.home import Home
+from agent.observation import Observation
+from agent.profile.forgetting import DAY
+from agent.profile.relevance import Ranking, Surface
+from agent.service.agent import Agent
+from agent.service.scoring import judge
+from agent.text.description import Describer, Description
+from agent.text.document import Document
+from profile_store import experiences
+
+
+@dataclass(frozen=True)
+class Answer:
+    episode: Episode
+    ranking: Ranking
+    topics: list[list[str]] = field(default_factory=list)
+    """The pages in or below each topic."""
+
+    def as_json(self) -> dict[str, object]:
+        if self.episode.task == "topics":
+            return {"id": self.episode.id, "topics": self.topics}
+        pages, order, shown = self.episode.candidates, self.ranking.order, self.ranking.shown()
+        return {
+            "id": self.episode.id,
+            "order": [pages[index] for index in order],
+            "shown": [pages[index] for index in order if index in shown],
+        }
+
+
+class SharedDescriber(Describer):
+    """Describes each page once, however many episodes it is in."""
+
+    def __init__(self, settings: config.Profile) -> None:
+        super().__init__(settings)
+        self._known: dict[Document, Description] = {}
+
+    def describe(self, documents: Iterable[Document]) -> list[Description]:
+        contents = [replace(document, url="") for document in documents]
+        new = [content for content in dict.fromkeys(contents) if content not in self._known]
+        self._known.update(zip(new, super().describe(new), strict=True))
+        return [self._known[content] for content in contents]
+
+
+def replay(episode: Episode, pages: dict[str, Document], describer: Describer) -> Answer:
+    with reader(episode.read, pages, describer) as agent:
+        if episode.task == "topics":
+            read = {key_of(pages[reading.page].url): reading.page for reading in episode.read}
+            return Answer(episode, Ranking([], personalised=False), _topics(agent, read))
+        candidates = [pages[page] for page in episode.candidates]
+        return Answer(episode, judge(agent, candidates, Surface(episode.task), episode.query or ""))
+
+
+@contextmanager
+def reader(
+    read: Iterable[Reading], pages: dict[str, Document], describer: Describer
+) -> Iterator[Agent]:
+    """An agent with default settings, in a home of its own, that has learned these pages."""
+    now = time.time()
+    with tempfile.TemporaryDirectory() as folder:
+        agent = Agent(Home(Path(folder)), describer=describer, clock=lambda: now)
+        with closing(agent.store):
+            agent.learner.record(_observation(pages[each.page], each, now) for each in read)
+            agent.learner.study()
+            yield agent
+
+
+def _observation(page: Document, reading: Reading, now: float) -> Observation:
+    return Observation(
+        url=page.url,
+        at=now - reading.days_ago * DAY,
+        title=page.title,
+        text=page.text,
+        emphasis=page.emphasis,
+        language=page.language,
+        rating=reading.rating or 0,
+    )
+
+
+def _topics(agent: Agent, page_by_key: dict[str, str]) -> list[list[str]]:
+    with agent.store.reading() as db:
+        learned = experiences.by_key(db, page_by_key)
+    members: dict[int, list[str]] = {}
+    with agent.learner.reading() as profile:
+        for key, experience in learned.items():
+            if (own := experience.topic_id) is not None:
+                for topic_id in (own, *profile.hierarchy.ancestors(own)):
+                    members.setdefault(topic_id, []).append(page_by_key[key])
+    return list(members.values())
