@@ -85,7 +85,7 @@ Sites = Annotated[
     tuple[Annotated[str, AfterValidator(site_named)], ...],
     Field(description='a list of hosts, such as ["example.com"]'),
 ]
-Folders = Annotated[tuple[str, ...], Field(description="a list of browser profile folders")]
+Folders = Annotated[tuple[str, ...], Field(description="a list of browsers or profile folders")]
 
 
 class Section(BaseModel):

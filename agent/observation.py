@@ -4,21 +4,25 @@ from dataclasses import dataclass
 
 READ = 0.8  # The interest of a page that was read through, where nothing finer is known.
 
+BROWSING = "browsing"
+HISTORY = "history"
+RATING = "rating"
+
 
 @dataclass(frozen=True, slots=True)
 class Observation:
     """A page that was read with interest, or rated (section 3.1)."""
 
     url: str
-    at: float  # Unix seconds. The same page at the same time is the same visit.
+    at: float  # Unix seconds. The same page within a minute is the same visit.
     title: str = ""
     text: str = ""
     emphasis: str = ""  # Headings and bold text, a line each.
     language: str = ""
     interest: float = READ  # From 0 to 1.
     reason: str = ""  # Why it counted, in words for the user.
-    source: str = ""
+    source: str = BROWSING
     seconds: float = 0
     rating: int = 0  # 1 for "more like this", -1 for "less like this".
     folder: tuple[str, ...] = ()  # A bookmark's folders, as a hint for its topic.
-    imported: bool = False  # An import never brings back a page that the user had us forget.
+    dated: bool = True  # If not, `at` is only when we heard of it, and says nothing of habits.

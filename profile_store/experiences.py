@@ -26,10 +26,8 @@ from sqlalchemy import (
     text,
 )
 
-from profile_store.records import Case, Experience, Visit
+from profile_store.records import DAY, Case, Experience, Visit
 from profile_store.schema import among, metadata, put
-
-DAY = 86_400
 
 experiences = Table(
     "experiences",
@@ -74,7 +72,8 @@ cases = Table(
     Column("vector", LargeBinary, nullable=False),
 )
 
-_FOLDER = list(experiences.c.keys()).index("folder")
+_FOLDER = Experience.__slots__.index("folder")
+_TERMS = Case.__slots__.index("terms")
 _experience_row = attrgetter(*(field.name for field in fields(Experience)))
 _visit_row = attrgetter(*(field.name for field in fields(Visit)))
 
@@ -134,18 +133,22 @@ def daily_visits(db: Connection, days: Iterable[int]) -> Counter[tuple[str, int]
     return Counter({(site, day): count for site, day, count in db.execute(query)})
 
 
-def unstudied(db: Connection, model: str) -> list[int]:
+def unstudied(db: Connection, model: str, ids: Iterable[int] | None = None) -> list[int]:
     """The experiences that have no case made with this model, newest first."""
     other_model = or_(experiences.c.model < model, experiences.c.model > model)  # Uses the index.
     query = select(experiences.c.id).where(other_model)
+    if ids is not None:
+        query = query.where(among(experiences.c.id, ids))
     return list(db.scalars(query.order_by(experiences.c.read_at.desc(), experiences.c.key)))
 
 
 def load_cases(db: Connection, model: str) -> Iterator[Case]:
-    outcome = [experiences.c[field.name] for field in fields(Case)[:-2]]
-    query = select(*outcome, cases.c.terms, cases.c.vector).join_from(experiences, cases)
-    for *values, terms, vector in db.execute(query.where(experiences.c.model == model)):
-        yield Case(*values, json.loads(terms), vector)  # type: ignore[call-arg]
+    columns = {**experiences.c, **cases.c}
+    query = select(*(columns[field.name] for field in fields(Case))).join_from(experiences, cases)
+    for row in db.execute(query.where(experiences.c.model == model)):
+        values = list(row)
+        values[_TERMS] = json.loads(values[_TERMS])
+        yield Case(*values)
 
 
 def save_cases(db: Connection, studied: Sequence[Case], model: str) -> None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+DAY = 86_400  # Every time is in Unix seconds.
+
 
 @dataclass(frozen=True, slots=True)
 class Experience:
@@ -58,3 +60,4 @@ class Case:
     topic_id: int | None
     terms: dict[str, float]
     vector: bytes
+    placed_by_user: bool = False

@@ -1,0 +1,12 @@
+"""The content of a user profile (section 2), as it is held in memory."""
+
+from dataclasses import dataclass
+
+from agent.profile.cases import CaseBase
+from agent.profile.hierarchy import Hierarchy
+
+
+@dataclass(frozen=True)
+class Profile:
+    cases: CaseBase
+    hierarchy: Hierarchy

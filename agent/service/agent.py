@@ -1,0 +1,63 @@
+"""One user's agent: the parts that every surface shares."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from agent import config
+from agent.home import Home
+from agent.service.learner import Learner
+from agent.text.description import Describer
+from profile_store.database import Store
+
+
+class Agent:
+    def __init__(
+        self,
+        home: Home,
+        *,
+        describer: Describer | None = None,
+        clock: Callable[[], float] = time.time,
+    ) -> None:
+        """Open a home. The evaluator, which opens many, shares a describer and stops the clock."""
+        self.home = home
+        self.now = clock
+        self.live_settings = config.LiveSettings(home)
+        self.store = Store(home.database)
+        self.learner = Learner(self)
+        self.closing = threading.Event()
+        self._lock = threading.RLock()
+        self._parts: dict[object, Any] = {}
+        self._described_with = self.settings.profile
+        self._describer = describer or Describer(self._described_with)
+
+    @classmethod
+    def open(cls, home: Home) -> "Agent":
+        return cls(home)
+
+    @property
+    def settings(self) -> config.Settings:
+        return self.live_settings.current
+
+    @property
+    def describer(self) -> Describer:
+        with self._lock:
+            if (wanted := self.settings.profile) != self._described_with:
+                self._describer, self._described_with = Describer(wanted), wanted
+            return self._describer
+
+    def part[T](self, kind: Callable[["Agent"], T]) -> T:
+        """The agent's one instance of a long-lived part, made when it is first needed."""
+        with self._lock:
+            if kind not in self._parts:
+                self._parts[kind] = kind(self)
+            part: T = self._parts[kind]
+            return part
+
+    async def aclose(self) -> None:
+        for part in reversed(list(self._parts.values())):
+            if close := getattr(part, "aclose", None):
+                await close()
+        self.closing.set()
+        self.store.close()

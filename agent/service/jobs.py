@@ -1,0 +1,49 @@
+"""What the running service does by itself, and how often."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from agent.errors import EXPECTED
+from agent.faults import describe
+from agent.service import private_windows, upkeep
+from agent.service.agent import Agent
+from agent.service.operations import invoke
+
+log = logging.getLogger(__name__)
+
+# The seconds from the end of one run to the start of the next.
+JOBS: list[tuple[float, Callable[[Agent], Any]]] = [
+    (600, upkeep.fetch_model),
+    (5, upkeep.study),
+    (5, private_windows.confirm),
+]
+
+
+@asynccontextmanager
+async def running(agent: Agent) -> AsyncIterator[None]:
+    tasks = [asyncio.create_task(_repeat(agent, *job)) for job in JOBS]
+    try:
+        yield
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+
+async def _repeat(agent: Agent, seconds: float, job: Callable[[Agent], Any]) -> None:
+    last_problem = ""
+    while True:
+        problem = ""
+        try:
+            await invoke(job, agent)
+        except EXPECTED as error:
+            problem = str(error)
+        except Exception as error:
+            problem = describe(error)
+        if problem and problem != last_problem:
+            log.error("%s", problem)
+        last_problem = problem
+        await asyncio.sleep(seconds)

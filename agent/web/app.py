@@ -1,0 +1,62 @@
+"""The service's web application: its routes behind the guard, and its errors."""
+
+import importlib.util
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from agent.errors import EXPECTED, BadUsage
+from agent.service import jobs
+from agent.service.agent import Agent
+from agent.web.guard import Guard
+from agent.web.rendering import back, refusal
+
+log = logging.getLogger(__name__)
+
+AREAS = ["operations", "bridge", "search", "newspaper", "sources", "look_ahead", "page", "profile", "cards", "imports", "setup", "tunnels", "settings", "data"]
+
+
+def create_app(agent: Agent) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        async with jobs.running(agent):
+            yield
+        await agent.aclose()
+
+    names = [f"agent.web.{area}" for area in AREAS]
+    modules = [importlib.import_module(name) for name in names if importlib.util.find_spec(name)]
+    app = Starlette(
+        routes=[
+            *(route for module in modules for route in module.routes),
+            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
+        ],
+        middleware=[Middleware(Guard, agent.home)],
+        exception_handlers={
+            **dict.fromkeys(EXPECTED, _explain),
+            HTTPException: _decline,
+            ClientDisconnect: lambda request, error: Response(status_code=400),
+        },
+        lifespan=lifespan,
+    )
+    app.state.agent = agent
+    return app
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if request.method == "POST" and "text/html" in request.headers.get("accept", ""):
+        return back(request, str(error), problem=True)
+    return refusal(request, str(error), 400 if isinstance(error, BadUsage) else 422)
+
+
+def _decline(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    return refusal(request, error.detail, error.status_code)
