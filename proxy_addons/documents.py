@@ -1,0 +1,127 @@
+"""Adds our script to the documents that pass, and hands a copy of each to the service."""
+
+import codecs
+import re
+import time
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+from string import punctuation
+from urllib.parse import quote
+
+from mitmproxy import http
+
+from agent import privacy
+from agent.config import LiveSettings
+from agent.home import Home
+from proxy_addons import page, policy
+from proxy_addons.codings import CODINGS
+from proxy_addons.courier import Courier
+from proxy_addons.insertion import Inserter
+from proxy_addons.messages import DOCUMENT_TYPES, HTML, PDF, is_top_level, media_type
+from proxy_addons.passage import Passage
+
+LARGEST_PAGE = 8_000_000
+LARGEST_PDF = 20_000_000
+
+_POLICY = "Content-Security-Policy"
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
+_UTF_16 = re.compile(r"utf-?16|ucs-2|unicode(fffe|feff)?$", re.IGNORECASE)
+
+
+class Documents:
+    def __init__(self, home: Home, settings: LiveSettings, courier: Courier) -> None:
+        self._home = home
+        self._settings = settings
+        self._courier = courier
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        request, response = flow.request, flow.response
+        if not (response and response.stream and self._is_watched(flow)):
+            return
+        if response.status_code == HTTPStatus.NOT_MODIFIED:
+            # These replace the policies of the cached page, which may hold our script.
+            _amend_policies(response, request.scheme)
+        elif response.status_code == HTTPStatus.OK and not self._home.paused:
+            _begin_passage(response, request)
+
+    def response(self, flow: http.HTTPFlow) -> None:
+        request, response = flow.request, flow.response
+        if not (response and isinstance(passage := response.stream, Passage)):
+            return
+        document = passage.take_copy()
+        is_excluded = privacy.exclusion(request.url, self._settings.current.privacy)
+        if document and not is_excluded and not self._home.paused:
+            purpose = request.headers.get("Sec-Purpose", "") + request.headers.get("Purpose", "")
+            headers = {
+                "Content-Type": _printable(response.headers["Content-Type"]),
+                "X-Url": quote(request.url, safe=punctuation, errors="surrogateescape"),
+                "X-Robots-Tag": _printable(response.headers.get("X-Robots-Tag", "")),
+                "X-Script": str(int(passage.has_script)),
+                "X-Prefetch": str(int("prefetch" in purpose)),
+                "X-At": str(time.time()),
+            }
+            self._courier.send("/bridge/document", document, headers)
+
+    def _is_watched(self, flow: http.HTTPFlow) -> bool:
+        # The answer to a form may repeat what the user typed into it.
+        if flow.request.method != "GET" or not is_top_level(flow.request):
+            return False
+        return privacy.may_decrypt(flow.request.host, self._settings.current.privacy)
+
+
+def _begin_passage(response: http.Response, request: http.Request) -> None:
+    headers, kind = response.headers, media_type(response)
+    coding = CODINGS.get(headers.get("Content-Encoding", "").strip().lower())
+    limit = LARGEST_PDF if kind == PDF else LARGEST_PAGE
+    is_download = headers.get("Content-Disposition", "").lower().startswith("attachment")
+    is_too_large = int(headers.get("Content-Length", 0)) > limit
+    if kind not in DOCUMENT_TYPES or not coding or is_download or is_too_large:
+        return
+    inserter = None
+    if kind == HTML and _can_take_script(response):
+        amend = partial(policy.amended, script=page.SCRIPT, frame=page.frame_url(request.scheme))
+        inserter = Inserter(page.SCRIPT, amend, has_charset=_has_known_charset(response))
+        _amend_policies(response, request.scheme)
+        _drop_length(response, request)
+    response.stream = Passage(coding(), inserter, limit)
+
+
+def _can_take_script(response: http.Response) -> bool:
+    return (
+        policy.can_admit(response.headers.get(_POLICY, ""))
+        and not _UTF_16.search(_charset(response))
+        and "Unencoded-Digest" not in response.headers  # The browser checks the body against it.
+        and response.headers.get("Content-Length") != "0"
+    )
+
+
+def _charset(response: http.Response) -> str:
+    match = _CHARSET.search(response.headers["Content-Type"])
+    return match[1] if match else ""
+
+
+def _has_known_charset(response: http.Response) -> bool:
+    with suppress(LookupError):
+        return bool(codecs.lookup(_charset(response)))
+    return False
+
+
+def _amend_policies(response: http.Response, scheme: str) -> None:
+    if not policy.can_admit(response.headers.get(_POLICY, "")):
+        return
+    for name in (_POLICY, f"{_POLICY}-Report-Only"):
+        values = response.headers.get_all(name)
+        amended = [policy.amended(each, page.SCRIPT, page.frame_url(scheme)) for each in values]
+        response.headers.set_all(name, amended)
+
+
+def _drop_length(response: http.Response, request: http.Request) -> None:
+    """Without a length, a browser also never resumes our bytes with a range of the server's."""
+    response.headers.pop("Content-Length", None)
+    if request.is_http11 and response.is_http11:
+        response.headers.setdefault("Transfer-Encoding", "chunked")
+
+
+def _printable(value: str) -> str:
+    return re.sub(r"[^ -~]", "", value)

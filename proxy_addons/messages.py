@@ -1,0 +1,28 @@
+"""What the headers of a request or a response say about its purpose."""
+
+from mitmproxy import http
+
+HTML = "text/html"
+PDF = "application/pdf"
+DOCUMENT_TYPES = (HTML, "application/xhtml+xml", PDF)
+
+
+def is_navigation(request: http.Request) -> bool:
+    """Whether the answer is to be shown in a tab or a frame."""
+    if mode := request.headers.get("Sec-Fetch-Mode"):
+        return mode == "navigate"
+    # Plain-HTTP sites get no Sec-Fetch headers. A page's script may ask for HTML too, but not
+    # with the browser's own list of types.
+    accepted = request.headers.get("Accept", "")
+    is_scripted = "Referer" in request.headers and "application/xml;q=" not in accepted
+    return accepted.startswith(HTML) and not is_scripted
+
+
+def is_top_level(request: http.Request) -> bool:
+    """Whether it may be for a tab. A service worker passes navigations on as "empty"."""
+    destination = request.headers.get("Sec-Fetch-Dest", "document")
+    return is_navigation(request) and destination in ("document", "empty")
+
+
+def media_type(response: http.Response) -> str:
+    return response.headers.get("Content-Type", "").partition(";")[0].strip().lower()

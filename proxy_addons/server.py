@@ -1,0 +1,80 @@
+"""Runs mitmproxy with only the parts that we need. No option of the user's reaches it."""
+
+import errno
+import gc
+import logging
+import signal
+from contextlib import suppress
+
+from mitmproxy.addons import disable_h2c, next_layer, proxyserver, tlsconfig
+from mitmproxy.master import Master
+from mitmproxy.options import Options
+
+from agent import faults
+from agent.errors import Failure
+from agent.home import Home
+from proxy_addons import authority, upstream
+from proxy_addons.addons import addons, settings
+from proxy_addons.watchdog import Watchdog
+
+# mitmproxy would end a quiet WebSocket or event stream after ten minutes.
+IDLE_SECONDS = 24 * 3600
+
+
+async def serve(home: Home) -> None:
+    port, network = settings.current.proxy.port, settings.current.network
+    authority.ensure(home)
+    _log_no_addresses()
+    master = Master(Options(confdir=str(home.ca_dir)))
+    listener = proxyserver.Proxyserver()
+    master.addons.add(  # type: ignore[no-untyped-call]
+        listener,
+        next_layer.NextLayer(),
+        tlsconfig.TlsConfig(),
+        disable_h2c.DisableH2C(),
+        upstream.UpstreamLogin(network),
+        *addons,
+        Watchdog(home),
+        _Announcer(),
+    )
+    master.options.update(
+        mode=[upstream.mode(network)],
+        listen_host="127.0.0.1",
+        listen_port=port,
+        ssl_verify_upstream_trusted_ca=upstream.authorities(home, network),
+        # Our certificate names the one host asked for, not all that the site's own names.
+        upstream_cert=False,
+        # Relayed as bytes, not taken apart into messages.
+        websocket=False,
+        tcp_timeout=IDLE_SECONDS,
+    )
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: master.shutdown())
+    if not await listener.setup_servers():
+        error = next(iter(listener.servers)).last_exception
+        is_taken = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
+        cause = "is in use" if is_taken else "is not open to this user"
+        raise Failure(f"Port {port} {cause}; choose another `proxy.port` in {home.config}.")
+    await master.run()
+
+
+class _Announcer:
+    def running(self) -> None:
+        gc.freeze()  # What start-up made stays, so the collector need not look at it again.
+        with suppress(BrokenPipeError):
+            print("ready", flush=True)
+
+
+def _log_no_addresses() -> None:
+    handler = logging.StreamHandler()
+    handler.addFilter(_without_addresses)
+    logging.basicConfig(format="%(message)s", level=logging.WARNING, handlers=[handler])
+
+
+def _without_addresses(record: logging.LogRecord) -> logging.LogRecord | bool:
+    """Our own messages; of mitmproxy's, which name sites, only where a fault arose."""
+    if record.name.startswith(("proxy_addons", "agent")):
+        return True
+    if record.exc_info and isinstance(error := record.exc_info[1], Exception):
+        return logging.makeLogRecord({"msg": faults.describe(error)})
+    return False
