@@ -1,6 +1,6 @@
 """The topics of the hierarchy. An experience names its own topic, in `experiences.topic_id`."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import (
@@ -12,12 +12,18 @@ from sqlalchemy import (
     Table,
     Text,
     delete,
+    func,
     select,
     text,
+    update,
 )
 from sqlalchemy.dialects.sqlite import insert
 
-from profile_store.schema import metadata
+from profile_store.experiences import experiences
+from profile_store.schema import among, metadata
+from profile_store.texts import joined, texts
+
+_page = experiences.c
 
 topics = Table(
     "topics",
@@ -46,7 +52,23 @@ class Topic:
     muted: bool = False
     named_by_user: bool = False
     placed_by_user: bool = False
-    shaped_by_user: bool = False
+    shaped_by_user: bool = False  # Merged or split.
+
+    @property
+    def edited(self) -> bool:
+        made_so = self.named_by_user or self.placed_by_user or self.shaped_by_user
+        return made_so or self.pinned or self.muted
+
+
+@dataclass(frozen=True)
+class Opening:
+    """As much of a page as a label is made from."""
+
+    title: str
+    text: str
+    site: str = ""
+    language: str = ""
+    folder: tuple[str, ...] = ()
 
 
 def load(db: Connection) -> list[Topic]:
@@ -66,13 +88,51 @@ def put(db: Connection, changed: Collection[Topic]) -> None:
 
 
 def remove(db: Connection, ids: Collection[int]) -> None:
-    db.execute(delete(topics).where(topics.c.id.in_(ids)))
+    if ids:
+        db.execute(delete(topics).where(topics.c.id.in_(ids)))
 
 
-def assign(db: Connection, topic_ids: dict[int, int | None]) -> None:
+def assign(db: Connection, topic_ids: Mapping[int, int | None]) -> None:
     """Set the topic of each experience."""
     if topic_ids:
-        db.execute(
-            text("UPDATE experiences SET topic_id = :topic_id WHERE id = :id"),
-            [{"id": case_id, "topic_id": topic_id} for case_id, topic_id in topic_ids.items()],
-        )
+        rows = [(topic_ids[experience_id], experience_id) for experience_id in sorted(topic_ids)]
+        db.exec_driver_sql("UPDATE experiences SET topic_id = ? WHERE id = ?", rows)
+
+
+def mark_placed_by_user(db: Connection, ids: Collection[int]) -> None:
+    if ids:
+        db.execute(update(experiences).where(among(_page.id, ids)).values(placed_by_user=True))
+
+
+def hints(db: Connection) -> tuple[dict[int, tuple[str, ...]], list[int]]:
+    """Where the user put pages: their bookmark folders, and the ids of those placed in topics."""
+    hinted = (_page.folder != "") | _page.placed_by_user
+    rows = db.execute(select(_page.id, _page.folder, _page.placed_by_user).where(hinted)).all()
+    folders = {page_id: tuple(folder.splitlines()) for page_id, folder, _ in rows if folder}
+    return folders, [page_id for page_id, _, placed in rows if placed]
+
+
+def counts(db: Connection) -> dict[int | None, int]:
+    """How many liked pages each topic holds itself; under `None`, those in no topic."""
+    query = select(_page.topic_id, func.count()).group_by(_page.topic_id)
+    found = dict(db.execute(query.where(_page.topic_id.is_not(None))).all())
+    loose = _page.topic_id.is_(None) & (_page.rating >= 0)
+    return found | {None: db.scalar(select(func.count()).where(loose)) or 0}
+
+
+def newest(db: Connection, topic_ids: Collection[int], count: int, skip: int = 0) -> list[int]:
+    """The pages most recently read in these topics or, with no topics, in none."""
+    inside = _page.topic_id.in_(topic_ids) if topic_ids else _page.topic_id.is_(None)
+    query = select(_page.id).where(inside).order_by(_page.read_at.desc(), _page.id.desc())
+    return list(db.scalars(query.limit(count).offset(skip)))
+
+
+def openings(db: Connection, ids: Collection[int], length: int) -> list[Opening]:
+    """How these pages begin, up to `length` characters."""
+    start = func.substr(texts.c.text, 1, length)
+    query = select(_page.title, start, _page.site, _page.language, _page.folder)
+    query = query.join(texts, texts.c.rowid == _page.id).where(among(_page.id, ids))
+    return [
+        Opening(title, joined(start), site, language, tuple(folder.splitlines()))
+        for title, start, site, language, folder in db.execute(query.order_by(_page.id))
+    ]

@@ -1,78 +1,58 @@
-"""The hierarchy of topics (section 3.3 of the paper)."""
+"""The topic manager (section 3.3): keeps the tree in step with the pages that come and go."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 
-import numpy as np
-from numpy.typing import NDArray
-
-from agent.profile.cases import CaseBase
+from agent.profile import topic_extractor
+from agent.profile.classifiers import best_topics
+from agent.profile.tree import Tree
 from profile_store.records import Case
-from profile_store.topics import Topic
 
-SIMILARITY_THRESHOLD = 0.35
+FEW = 16  # More pages than this in one call are an import, not the reading of the moment.
 
-
-@dataclass
-class Changes:
-    """What has to be written for the store to match the hierarchy."""
-
-    topics: set[int] = field(default_factory=set)
-    placements: dict[int, int | None] = field(default_factory=dict)
+# A review is due each time the profile has grown by a factor, so its cost for each page is bounded.
+GROWTH, GROWTH_WHEN_LARGE = 1.08, 1.4
 
 
-class Hierarchy:
-    def __init__(self, topics: Iterable[Topic], cases: CaseBase, last_id: int = 0) -> None:
-        self.topics = {topic.id: topic for topic in topics}
-        self.changes = Changes()
-        self._cases = cases
-        self._last_id = max([last_id, *self.topics])
-        self._sums = {
-            topic_id: cases.vectors(members).sum(axis=0)
-            for topic_id in self.topics
-            if (members := self.members(topic_id))
-        }
-
-    def members(self, topic_id: int) -> list[int]:
-        return [int(i) for i in self._cases.ids[self._cases.topic_ids == topic_id]]
-
+class Hierarchy(Tree):
     def place(self, cases: Sequence[Case], folders: Mapping[int, tuple[str, ...]]) -> None:
-        for case in cases:
-            if case.topic_id is not None or case.rating < 0:
-                continue
-            vector = self._cases.vectors([case.id])[0]
-            best = self.classify(vector)
-            if best and best[0][1] >= SIMILARITY_THRESHOLD:
-                topic_id = best[0][0]
-            else:
-                topic_id = self._last_id = self._last_id + 1
-                self.topics[topic_id] = Topic(topic_id)
-            self._sums[topic_id] = self._sums.get(topic_id, 0) + vector
-            self._cases.assign([case.id], topic_id)
-            self.changes.topics.add(topic_id)
-            self.changes.placements[case.id] = topic_id
+        """Finds topics for cases that were just added. One that has a topic keeps it."""
+        self.folders |= folders
+        self.assign({case.id: None for case in cases if self._is_misplaced(case)})
+        new = [
+            case.id
+            for case in cases
+            if case.topic_id not in self.topics
+            and case.rating >= 0
+            and case.id not in self.placed_by_user
+        ]
+        if not new:
+            return
+        best = best_topics(self.cases.vectors(new), self.classifiers)
+        self.assign(dict(zip(new, best, strict=True)))
+        total = len(self.cases)
+        # While a model is being changed, some topics have no cases yet and must not be judged.
+        complete = self.classifiers.keys() == self.topics.keys()
+        if complete and _stage(total) > _stage(total - len(new)):
+            topic_extractor.review(self)
+        else:
+            topic_extractor.found_topics(self, new, make_room=complete and len(new) <= FEW)
 
     def withdraw(self, ids: Iterable[int]) -> None:
+        """Takes out pages that are being forgotten. Any label may hold their words."""
         gone = set(ids)
-        for topic_id in list(self.topics):
-            if gone.intersection(members := self.members(topic_id)):
-                self.changes.topics.add(topic_id)
-                if gone.issuperset(members):
-                    del self.topics[topic_id], self._sums[topic_id]
+        self.assign({case_id: None for case_id in gone if case_id in self.cases})
+        self.folders = {each: name for each, name in self.folders.items() if each not in gone}
+        self.placed_by_user -= gone
+        self.unfit()
+        self.stale_labels |= self.topics.keys()
 
-    def ancestors(self, topic_id: int) -> list[int]:
-        """The topics above this one, nearest first."""
-        parent = self.topics[topic_id].parent_id
-        return [] if parent is None else [parent, *self.ancestors(parent)]
+    def _is_misplaced(self, case: Case) -> bool:
+        return case.topic_id is not None and (case.rating < 0 or case.topic_id not in self.topics)
 
-    def descendants(self, topic_id: int) -> list[int]:
-        """The topics below this one, without itself."""
-        return [other for other in self.topics if topic_id in self.ancestors(other)]
 
-    def classify(self, vector: NDArray[np.float32]) -> list[tuple[int, float]]:
-        """The evidence, from 0 to 1, that a document belongs to each topic; strongest first."""
-        evidence = [
-            (topic_id, max(0.0, float(total @ vector / (np.linalg.norm(total) or 1))))
-            for topic_id, total in self._sums.items()
-        ]
-        return sorted(evidence, key=lambda pair: -pair[1])
+def _stage(pages: int) -> int:
+    """A number that goes up whenever a review is due."""
+    small = min(pages, topic_extractor.SAMPLE)
+    beyond = math.log(max(pages / topic_extractor.SAMPLE, 1), GROWTH_WHEN_LARGE)
+    return int(math.log(small + 1, GROWTH) + beyond)

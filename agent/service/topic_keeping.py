@@ -1,25 +1,74 @@
-"""Labels the topics that changed, and writes the hierarchy's changes to the store."""
+"""Takes the hierarchy from the store, and writes its changes back with labels."""
 
-from collections import Counter
-from dataclasses import replace
-
-from sqlalchemy import Connection
-
-from agent.profile.hierarchy import Changes
+from agent.profile.cases import CaseBase
+from agent.profile.hierarchy import Hierarchy
+from agent.profile.labels import choose_label
 from agent.profile.profile import Profile
+from agent.profile.tree import spread
 from agent.text.description import Describer
+from agent.text.document import Document
 from profile_store import topics
+from profile_store.database import Connection
+from profile_store.topics import Opening
+
+# A label is made from the beginnings of a few pages, so its cost does not grow with the topic.
+LABEL_SAMPLE = 24
+OPENING_LENGTH = 700
+
+
+def load(db: Connection, cases: CaseBase) -> Hierarchy:
+    return Hierarchy(topics.load(db), cases, topics.last_id(db), *topics.hints(db))
 
 
 def save(db: Connection, profile: Profile, describer: Describer) -> None:
     hierarchy = profile.hierarchy
-    changes, hierarchy.changes = hierarchy.changes, Changes()
+    _write(db, hierarchy)
+    _drop_empty_topics(db, hierarchy)
+    stale = hierarchy.take_stale_labels()
+    derived = [each for each in stale if not hierarchy.topics[each].named_by_user]
+    # General topics choose first, and leave the more specific words to those below them.
+    derived.sort(key=lambda each: (len(hierarchy.ancestors(each)), each))
+    taken = {each.label.lower() for each in hierarchy.topics.values() if each.id not in derived}
+    for topic_id in derived:
+        label = _label(db, hierarchy, topic_id, describer, taken)
+        hierarchy.update(topic_id, label=label)
+        taken.add(label.lower())
+    _write(db, hierarchy)
+
+
+def openings(db: Connection, hierarchy: Hierarchy, topic_id: int) -> list[Opening]:
+    """A sample of a topic's pages. While the model is being changed, only the store knows them."""
+    ids = spread(hierarchy.members(topic_id), LABEL_SAMPLE).tolist()
+    ids = ids or topics.newest(db, hierarchy.branch(topic_id), LABEL_SAMPLE)
+    return topics.openings(db, ids, OPENING_LENGTH)
+
+
+def _write(db: Connection, hierarchy: Hierarchy) -> None:
+    changes = hierarchy.take_changes()
     kept = changes.topics & hierarchy.topics.keys()
-    for topic_id in kept:
-        members = hierarchy.members(topic_id)[-20:]
-        terms = Counter(term for case_id in members for term in profile.cases.terms(case_id))
-        label = " ".join(term for term, _ in terms.most_common(2))
-        hierarchy.topics[topic_id] = replace(hierarchy.topics[topic_id], label=label)
-    topics.put(db, [hierarchy.topics[topic_id] for topic_id in kept])
+    topics.put(db, [hierarchy.topics[topic_id] for topic_id in sorted(kept)])
     topics.assign(db, changes.placements)
+    topics.mark_placed_by_user(db, changes.placed_by_user)
     topics.remove(db, changes.topics - kept)
+
+
+def _drop_empty_topics(db: Connection, hierarchy: Hierarchy) -> None:
+    for topic_id in hierarchy.topics.keys() - hierarchy.classifiers.keys():
+        if not topics.newest(db, hierarchy.branch(topic_id), 1):
+            hierarchy.dissolve(topic_id, hierarchy.topics[topic_id].parent_id)
+
+
+def _label(
+    db: Connection, hierarchy: Hierarchy, topic_id: int, describer: Describer, taken: set[str]
+) -> str:
+    classifier = hierarchy.classifiers.get(topic_id)
+
+    def closeness(phrases: list[str]) -> list[float]:
+        if classifier is None:
+            return [1.0] * len(phrases)
+        described = describer.describe([Document(title=phrase) for phrase in phrases])
+        return [float(each.vector @ classifier.direction) for each in described]
+
+    pages = openings(db, hierarchy, topic_id)
+    present = hierarchy.topics[topic_id].label
+    return choose_label(pages, hierarchy.cases.idf, closeness, taken, present)

@@ -1,0 +1,97 @@
+"""The words and short phrases that some pages have in common, as their authors wrote them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from agent.text.document import Document
+from agent.text.terms import is_stop_word, language_of, stem, words
+from profile_store.topics import Opening
+
+type Stems = tuple[str, ...]
+
+MAX_WORDS = 3
+IN_TEXT = 0.6  # What a page's opening counts for, beside 1 for its title.
+LONGER = 1.35  # A phrase says more than a word, and is rarer.
+
+_CLAUSE_END = re.compile(r"[^\w\s-]+|\s-+\s|\n")
+_TITLE_PARTS = re.compile(r"\s+[-|–—·•»]+\s+|\s+::\s+")
+
+
+@dataclass
+class Phrase:
+    stems: Stems
+    pages: dict[int, float] = field(default_factory=dict)  # How prominent it is in each.
+    spellings: Counter[Stems] = field(default_factory=Counter)
+    score: float = 0
+    text: str = ""
+
+
+def common_phrases(
+    pages: Sequence[Opening], idf: Callable[[str], float], count: int
+) -> list[Phrase]:
+    """The phrases that many of the pages use and the rest of the profile does not, best first."""
+    found: dict[Stems, Phrase] = {}
+    titles = [_without_site(page.title, page.site) for page in pages]
+    for index, (title, page) in enumerate(zip(titles, pages, strict=True)):
+        language = language_of(Document(title=title, text=page.text, language=page.language))
+        for part, prominence in ((page.text, IN_TEXT), (title, 1.0)):
+            for stems, spelling in _phrases(part, language):
+                phrase = found.get(stems) or found.setdefault(stems, Phrase(stems))
+                phrase.pages[index] = prominence
+                phrase.spellings[spelling] += 1
+    shared = [phrase for phrase in found.values() if len(phrase.pages) > 1] or [*found.values()]
+    rarity = defaultdict(float, {s: idf(s) ** 0.5 for s in {s for p in shared for s in p.stems}})
+    for phrase in shared:
+        specific = max(rarity[each] for each in phrase.stems)
+        repeated = (phrase.spellings.total() / len(phrase.pages)) ** 0.25
+        length = LONGER if len(phrase.stems) > 1 else 1
+        phrase.score = sum(phrase.pages.values()) / len(pages) * specific * repeated * length
+    best = sorted(shared, key=lambda phrase: -phrase.score)[:count]
+    source = "\n".join([*(page.text for page in pages), *titles])
+    for phrase in best:
+        phrase.text = _as_written(_spelling(phrase), source)
+    return best
+
+
+def _without_site(title: str, site: str) -> str:
+    """A title without a part such as " - Wikipedia", which all of a site's pages share."""
+    name = "".join(words(site))
+    parts = _TITLE_PARTS.split(title)
+    own = [part for part in parts if "".join(words(part)) not in name] or parts
+    is_signed = len(own) == len(parts) > 1 and len(words(own[-1])) < min(4, len(words(own[0])))
+    return "\n".join(own[:-1] if is_signed else own)
+
+
+def _phrases(text: str, language: str) -> Iterator[tuple[Stems, Stems]]:
+    for clause in _CLAUSE_END.split(text):
+        spelling: Stems = ()
+        stems: Stems = ()
+        for word in words(clause):
+            if is_stop_word(word, language) or word[0].isdigit():
+                spelling = stems = ()
+                continue
+            spelling = (*spelling[1 - MAX_WORDS :], word)
+            stems = (*stems[1 - MAX_WORDS :], stem(word, language))
+            for start in range(len(stems)):
+                yield stems[start:], spelling[start:]
+
+
+def _spelling(phrase: Phrase) -> Stems:
+    """The usual form; but a subject is named in the plural if its pages use that too."""
+    usual = phrase.spellings.most_common(1)[0][0]
+    *first, last = usual
+    plurals = [(*first, f"{last}s"), (*first, f"{last[:-1]}ies")]
+    often = phrase.spellings[usual] / 4
+    return next((each for each in plurals if phrase.spellings[each] >= often), usual)
+
+
+def _as_written(spelling: Stems, source: str) -> str:
+    """With the capitals of a name, and without the overlaps of a script that has no spaces."""
+    overlapped = spelling[0] + "".join(word[1:] for word in spelling[1:])
+    if len(spelling[0]) == 2 and overlapped in source:
+        return overlapped
+    pattern = r"[\s-]+".join(map(re.escape, spelling))
+    forms = re.findall(rf"\b{pattern}\b", source, re.IGNORECASE) or [" ".join(spelling)]
+    return " ".join(min(forms, key=lambda form: sum(map(str.isupper, form))).split())
