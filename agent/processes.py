@@ -44,10 +44,12 @@ class Process:
         # Asked again afterwards, in case it ended in good order between the first two questions.
         return self._id_file.exists() and self._lock_comes_free(0) and self._id_file.exists()
 
+    @property
+    def command(self) -> list[str]:
+        return python_module(*self.arguments)
+
     def start(self, stdout: int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
-        # -P: a folder named `agent` in the working directory must not be taken for ours.
-        command = [sys.executable, "-P", "-m", *self.arguments]
-        return subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=stdout)
+        return subprocess.Popen(self.command, stdin=subprocess.DEVNULL, stdout=stdout)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -59,6 +61,8 @@ class Process:
                 f"personal-searcher is already running in {self.home.path}; "
                 "end it with `personal-searcher stop`."
             ) from None
+        except OSError as error:
+            raise Failure(f"Cannot write to {self.home.path} ({error.strerror}).") from error
         with held:
             self.home.write(self._id_file, str(os.getpid()))
             try:
@@ -86,6 +90,11 @@ class Process:
         with suppress(Timeout), FileLock(self.lock, timeout=seconds):
             return True
         return False
+
+
+def python_module(*arguments: str) -> list[str]:
+    # -P: a folder named `agent` in the working directory must not be taken for ours.
+    return [sys.executable, "-P", "-m", *arguments]
 
 
 def service(home: Home) -> Process:

@@ -1,24 +1,83 @@
-"""`run`: start the service and the proxy."""
+"""`run`: start the service and the proxy, and perhaps a browser that uses them."""
+
+from threading import Thread
+from typing import TYPE_CHECKING
 
 import click
 
+from agent.errors import Failure
 from agent.home import Home
+
+if TYPE_CHECKING:
+    from agent.config import Settings
+    from agent.desktop.browsers import Browser
 
 
 @click.command("run")
+@click.option("--open", "open_browser", is_flag=True, help="Start a browser that is set up.")
+@click.option(
+    "--browser",
+    "browser_name",
+    metavar="NAME",
+    help="Which one to open: chromium, chrome, edge, brave or firefox.",
+)
 @click.option("--no-proxy", is_flag=True, help="Only search, import and the agent's own pages.")
-def command(no_proxy: bool) -> None:
+def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> None:
     """Start the service and the proxy."""
-    from agent import config
+    from agent import config, processes
+    from agent.desktop import browsers
     from agent.web.server import serve
 
     home = Home.locate()
     settings = config.load(home)
+    browser = browsers.choose(home, browser_name) if open_browser or browser_name else None
+    if browser:
+        _ask_for_system_trust(home, browser)
+        if processes.service(home).is_running:
+            click.echo(f"It is already running, so this only opens {browser.name}.")
+            browsers.start(home, browser, settings)
+            return
 
-    def announce() -> None:
-        port = settings.ui.port
-        click.echo(f"Ready. Open {home.sign_in_url(port)}")
-        if not no_proxy:
-            click.echo(f"Proxy: 127.0.0.1:{settings.proxy.port}")
+    def on_ready() -> None:
+        click.echo(_welcome(home, settings, with_proxy=not no_proxy, opening=browser is not None))
+        if browser:
+            Thread(target=_open_or_say, args=(home, settings, browser), daemon=True).start()
 
-    serve(home, settings, not no_proxy, announce)
+    serve(home, settings, not no_proxy, on_ready)
+
+
+def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) -> str:
+    from agent.desktop import pac
+
+    port = settings.ui.port
+    lines = [f"Ready. Open {home.sign_in_url(port)}", ""]
+    if with_proxy:
+        lines.append(f"The proxy is at 127.0.0.1:{settings.proxy.port}.")
+    if with_proxy and not opening:
+        lines += [
+            "  For a browser that is already set up:  personal-searcher run --open",
+            f"  For your own, the automatic proxy address is {pac.served_url(port)}",
+            f"  and this page tests each step:  {home.ui_url(port, '/setup')}",
+        ]
+    return "\n".join([*lines, "Ctrl-C stops it."])
+
+
+def _ask_for_system_trust(home: Home, browser: "Browser") -> None:
+    """On macOS and Windows, Firefox can be given our CA only through the system's store."""
+    from agent.desktop import browsers, trust
+
+    store = trust.system_store()
+    if store and browser is browsers.FIREFOX and not store.trusts(home):
+        question = f"Add the proxy's certificate to {store.label}? `setup --undo` removes it."
+        click.confirm(question, abort=True)
+        store.trust(home)
+
+
+def _open_or_say(home: Home, settings: "Settings", browser: "Browser") -> None:
+    """A browser that does not start is no reason to stop serving."""
+    from agent.desktop import browsers
+
+    try:
+        browsers.start(home, browser, settings)
+    except Failure as failure:
+        click.echo(f"Error: {failure}", err=True)

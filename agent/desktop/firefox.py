@@ -1,0 +1,40 @@
+"""A profile of our own for Firefox."""
+
+import json
+import sys
+from pathlib import Path
+
+from agent.config import Settings
+from agent.desktop import pac
+from agent.desktop.trust import NssStore
+from agent.home import Home
+
+PROXY_BY_PAC = 2
+
+
+def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
+    """Set the profile up, and return the arguments that start Firefox with it."""
+    preferences = {
+        "network.proxy.type": PROXY_BY_PAC,
+        "network.proxy.autoconfig_url": pac.inline_url(settings),
+        # Pages that come through a proxy on loopback must not count as local themselves.
+        "network.lna.address_space.public.override": f"127.0.0.1:{settings.proxy.port}",
+        "browser.shell.checkDefaultBrowser": False,
+        "browser.aboutwelcome.enabled": False,
+    }
+    lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in preferences.items()]
+    home.write(profile / "user.js", "".join(lines))
+    # Elsewhere Firefox reads the system's store, and NSS's certutil is not to be had.
+    if sys.platform == "linux":
+        NssStore("Firefox", profile).trust(home)
+    return ["--profile", str(profile)]
+
+
+def was_open(profile: Path, at: float) -> bool:
+    """Whether Firefox may have had this profile open at that time. After a crash, it may."""
+    checkpoints = profile / "sessionCheckpoints.json"
+    try:
+        closed = b"profile-before-change" in checkpoints.read_bytes()
+        return not closed or at <= checkpoints.stat().st_mtime
+    except FileNotFoundError:
+        return False

@@ -1,0 +1,48 @@
+"""The proxy auto-configuration file that points a browser at the proxy."""
+
+import base64
+import json
+
+from agent.addresses import _PRIVATE_DOMAINS, is_private_host
+from agent.config import Settings
+
+MEDIA_TYPE = "application/x-ns-proxy-autoconfig"
+
+# Patterns, because `isInNet` would look up every name before its request.
+_SCRIPT = r"""
+function FindProxyForURL(url, host) {
+  // DIRECT keeps the web working while the proxy is stopped.
+  var proxy = "PROXY 127.0.0.1:%(port)d; DIRECT";
+  function within(domain) { return dnsDomainIs("." + host, domain); }
+  host = host.toLowerCase().replace(/^\[|[\].]$/g, "");
+  if (%(observed)s.some(within)) return proxy;
+
+  // Local addresses are left to the browser, which knows what page is asking for them.
+  if (/^[\d.]+$/.test(host)) {
+    var ours = /^(0|10|127|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\./;
+    var shared = /^100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\./;
+    return ours.test(host) || shared.test(host) ? "DIRECT" : proxy;
+  }
+  if (host.indexOf(":") >= 0) return /^[23][0-9a-f]{3}:/.test(host) ? proxy : "DIRECT";
+  return host.indexOf(".") < 0 || %(local)s.some(within) ? "DIRECT" : proxy;
+}
+"""
+
+
+def script(settings: Settings) -> str:
+    """It is served without the token, so of the user's sites it names only those that it must."""
+    observed = [f".{host}" for host in settings.privacy.always if is_private_host(host)]
+    return _SCRIPT.lstrip() % {
+        "port": settings.proxy.port,
+        "observed": json.dumps(observed),
+        "local": json.dumps(_PRIVATE_DOMAINS),
+    }
+
+
+def served_url(ui_port: int) -> str:
+    return f"http://127.0.0.1:{ui_port}/proxy.pac"
+
+
+def inline_url(settings: Settings) -> str:
+    """The script as an address that needs no server."""
+    return f"data:{MEDIA_TYPE};base64,{base64.b64encode(script(settings).encode()).decode()}"

@@ -1,0 +1,167 @@
+"""Checks an installation, and says how to fix what is wrong.
+
+Nothing here goes through the running service, which may be the very thing that is broken.
+"""
+
+import asyncio
+import shlex
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from enum import StrEnum
+
+from agent import config, processes
+from agent.config import Settings
+from agent.desktop import authority, trust
+from agent.errors import EXPECTED
+from agent.home import Home
+from agent.search.engines.contract import Status
+from agent.search.merging import Answer
+from agent.service.agent import Agent
+from agent.service.engines import ask_engines
+from agent.text import model
+from profile_store import health, versions
+from profile_store.database import Store
+from profile_store.errors import StoreError
+
+# Every engine has results for it, and it says nothing about the user.
+TEST_QUERY = "solar energy"
+CONNECT_SECONDS = 5
+
+_ENGINE_FIXES = {
+    Status.BLOCKED: "Such blocks usually pass within the hour.",
+    Status.TIMEOUT: "Check the connection, or raise search.timeout.",
+    Status.ERROR: "Check the connection, network.upstream_proxy and the engine's url and key.",
+    Status.UNRECOGNISED: "It may have changed its pages: upgrade personal-searcher.",
+}
+
+
+class Verdict(StrEnum):
+    OK = "ok"
+    NOTE = "note"  # Something optional is not in use.
+    PROBLEM = "problem"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    verdict: Verdict
+    detail: str
+    fix: str = ""
+
+
+def examine(home: Home, *, with_engines: bool = True) -> Iterator[Finding]:
+    try:
+        settings = config.load(home)
+    except EXPECTED as error:
+        fix = "Correct the file. Ports, model and engines can be checked after that."
+        yield Finding("settings", Verdict.PROBLEM, str(error), fix)
+        settings = None
+    if settings:
+        yield Finding("settings", Verdict.OK, f"Valid. The home is {home.path}.")
+        yield _port("service", processes.service(home), "ui.port", settings.ui.port)
+        yield _port("proxy", processes.proxy(home), "proxy.port", settings.proxy.port)
+        yield _model(settings)
+    yield from _trust(home)
+    yield (database := _database(home))
+    if settings and with_engines and database.verdict is Verdict.OK:
+        yield from map(_engine, asyncio.run(_ask_engines(home)))
+
+
+def _port(check: str, process: processes.Process, setting: str, port: int) -> Finding:
+    address = ("127.0.0.1", port)
+    if process.is_running:
+        if _opens(lambda: socket.create_connection(address, CONNECT_SECONDS)):
+            return Finding(check, Verdict.OK, f"Running on port {port}.")
+        fix = "A new port takes effect after `personal-searcher stop` and `personal-searcher run`."
+        return Finding(check, Verdict.PROBLEM, f"Running, but not on port {port}.", fix)
+    if _opens(lambda: socket.create_server(address)):
+        fix = "Start it with `personal-searcher run`."
+        return Finding(check, Verdict.NOTE, f"Not running. Port {port} is free.", fix)
+    detail = f"Not running, and port {port} is in use or not open to this user."
+    return Finding(
+        check, Verdict.PROBLEM, detail, f"Set another {setting} in {process.home.config}."
+    )
+
+
+def _opens(make: Callable[[], socket.socket]) -> bool:
+    try:
+        make().close()
+    except OSError:
+        return False
+    return True
+
+
+def _model(settings: Settings) -> Finding:
+    name = model.name_of(settings.profile)
+    if model.is_ready(settings.profile):
+        return Finding("model", Verdict.OK, f"{name} is on disk.")
+    fix = (
+        "`personal-searcher run` downloads it. If that fails, check the connection to the "
+        "Hugging Face hub, or set profile.model to a folder that holds the model."
+    )
+    return Finding("model", Verdict.PROBLEM, f"{name} is not on disk, so words alone rank.", fix)
+
+
+def _trust(home: Home) -> Iterator[Finding]:
+    set_up = "Run `personal-searcher setup`, or browse with `personal-searcher run --open`."
+    if not home.ca_cert.exists():
+        yield Finding("trust", Verdict.NOTE, "No certificate has been made yet.", set_up)
+        return
+    try:
+        authority.certificate(home)
+        for store in trust.everyday_stores():
+            if store.trusts(home):
+                yield Finding("trust", Verdict.OK, f"Trusted in {store.label}.")
+            else:
+                yield Finding("trust", Verdict.NOTE, f"Not trusted in {store.label}.", set_up)
+    except EXPECTED as error:
+        yield Finding("trust", Verdict.PROBLEM, "It could not be checked.", str(error))
+
+
+def _database(home: Home) -> Finding:
+    path = home.database
+    try:
+        with closing(Store(path)) as store, store.reading() as db:
+            if health.is_sound(db):
+                return Finding(
+                    "database", Verdict.OK, f"Sound, {path.stat().st_size / 1e6:.1f} MB."
+                )
+        detail = f"{path} is damaged, and was left as it is."
+    except StoreError as error:
+        detail = str(error)
+    return Finding("database", Verdict.PROBLEM, detail, _way_back(home))
+
+
+def _way_back(home: Home) -> str:
+    path = home.database
+    usable = [each for each in versions.backups(path) if each.suffixes[-2][1:] in versions.known()]
+    if usable:
+        then = f"cp {shlex.quote(str(usable[-1]))} {shlex.quote(str(path))}"
+        then = f"go back to the copy made before the last upgrade: `{then}`"
+    else:
+        then = "`personal-searcher import` an export or your browsers' history into a new profile"
+    return (
+        f"To go on without it: run `personal-searcher stop`, move {path.name} and any "
+        f"{path.name}-wal and {path.name}-shm to another folder, and {then}."
+    )
+
+
+async def _ask_engines(home: Home) -> list[Answer]:
+    agent = Agent(home)
+    try:
+        _, answers = await ask_engines(agent, TEST_QUERY, afresh=True)
+        return answers
+    finally:
+        await agent.aclose()
+
+
+def _engine(answer: Answer) -> Finding:
+    name = answer.engine.name
+    if answer.status is Status.OK:
+        return Finding(name, Verdict.OK, f"Answered with {len(answer.hits)} results.")
+    if answer.status is Status.EMPTY:
+        return Finding(name, Verdict.OK, f"Answered, with nothing for “{TEST_QUERY}”.")
+    fix = f"{_ENGINE_FIXES.get(answer.status, '')} If it lasts, take it out of search.engines."
+    return Finding(name, Verdict.PROBLEM, f"{answer.status}: {answer.detail}", fix.strip())

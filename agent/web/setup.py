@@ -1,0 +1,74 @@
+"""The set-up page, which tests each step in the browser that shows it, and the PAC file."""
+
+import hashlib
+from pathlib import Path
+
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import BaseRoute, Route
+
+from agent import config, processes
+from agent.desktop import authority, login, pac
+from agent.importers.browsers import BrowserProfile, installed
+from agent.service import private_windows
+from agent.web.guard import POLICY
+from agent.web.rendering import agent_of, back, render
+
+# Only the proxy answers for this host, so reaching it proves the proxy, and over HTTPS the trust.
+PROXY_HOST = "agent.invalid"
+
+
+def page(request: Request) -> Response:
+    agent = agent_of(request)
+    chosen = [Path(folder).expanduser() for folder in agent.settings.privacy.confirm_with]
+    offered = {folder: BrowserProfile(str(folder), "", folder) for folder in chosen}
+    offered |= {profile.folder: profile for profile in installed()}
+    response = render(
+        request,
+        "setup.html",
+        proxy_runs=processes.proxy(agent.home).is_running,
+        proxy_host=PROXY_HOST,
+        pac_url=pac.served_url(request.scope["server"][1]),
+        fingerprint=hashlib.sha256(authority.certificate(agent.home)).digest().hex(" ").upper(),
+        profiles=offered.values(),
+        chosen=chosen,
+        dropped=agent.part(private_windows.Unconfirmed).dropped,
+        starts_at_login=login.entry().exists(),
+    )
+    response.headers["Content-Security-Policy"] = (
+        f"{POLICY}; connect-src 'self' http://{PROXY_HOST} https://{PROXY_HOST}"
+    )
+    return response
+
+
+def certificate(request: Request) -> Response:
+    headers = {"Content-Disposition": 'attachment; filename="personal-searcher.crt"'}
+    return Response(authority.certificate(agent_of(request).home), headers=headers)
+
+
+def history(request: Request) -> Response:
+    """Whether the chosen histories are this browser's: if they are, they show the set-up page."""
+    url = str(request.url.replace(path="/setup", query=""))
+    return JSONResponse(private_windows.history_shows(agent_of(request), url))
+
+
+async def choose_histories(request: Request) -> Response:
+    async with request.form() as form:
+        folders = [str(folder) for folder in form.getlist("folder")]
+    config.change(agent_of(request).home, {"privacy.confirm_with": folders})
+    if folders:
+        return back(request, "From now on, a page is learned only once that history shows it.")
+    return back(request, "Pages are learned without a look at any history, private windows too.")
+
+
+def proxy_pac(request: Request) -> Response:
+    return Response(pac.script(agent_of(request).settings), media_type=pac.MEDIA_TYPE)
+
+
+routes: list[BaseRoute] = [
+    Route("/setup", page),
+    Route("/setup/certificate", certificate),
+    Route("/setup/history", history),
+    Route("/setup/history", choose_histories, methods=["POST"]),
+    Route("/proxy.pac", proxy_pac),
+]
