@@ -13,20 +13,26 @@ from numpy.typing import NDArray
 
 type Matrix = NDArray[np.float32]
 
-UNRELATED = 0.1  # Most pairs of pages that have nothing in common have a lower cosine.
-COMPANY = 0.2  # A page with no neighbour this close is a one-off.
-NEIGHBOURS = 10
+COMPANY = 0.2  # A page whose nearest neighbour has a lower cosine is a one-off.
+
+NEIGHBOURS = 14  # Or a tenth of the pages, if that is less.
+WEAKEST_LINK = 0.1  # Less similar neighbours lend a page nothing.
 BLENDING_ROUNDS = 3
 OWN_SHARE = 0.3  # Of a page in each round, beside 1 for its neighbours.
+
+QUANTILE = 0.3  # Of the cosines of a group's pairs, which is its cohesion.
+UNRELATED = 0.04  # The cohesion of pages that have nothing in common.
+CHANCE = 0.55  # So two pages make a topic at a cohesion of 0.32, three at 0.22, thirty at 0.06.
+EVENNESS = 0.15  # A group far looser as a whole than among neighbours is several subjects.
 SAME_SIZE = 0.85  # A subtopic with more of its parent's pages than this is the parent again.
 MIN_SUBTOPIC = 3
-CHANCE = 0.45  # Two pages make a topic at a cosine of 0.33, three at 0.25, thirty at 0.12.
 
 
 @dataclass(frozen=True)
 class Group:
     rows: frozenset[int]
-    cohesion: float  # The mean cosine of its pairs of pages.
+    cohesion: float  # The cosine that most pairs of its pages reach.
+    closest: float  # The mean cosine of a page and its nearest neighbour.
 
 
 def find_groups(cosines: Matrix, overlap: Matrix, limit: int, depth: int) -> list[frozenset[int]]:
@@ -51,8 +57,8 @@ def _blended(similarity: Matrix) -> Matrix:
     """The similarities after each page has been mixed with its nearest neighbours."""
     identity = np.eye(len(similarity), dtype=np.float32)
     others = similarity * (1 - identity)
-    nearest = np.sort(others, axis=1)[:, -min(NEIGHBOURS, len(others))]
-    links = np.where(others >= nearest[:, None], others - UNRELATED, 0).clip(0)
+    nearest = np.sort(others, axis=1)[:, -min(NEIGHBOURS, 1 + len(others) // 10)]
+    links = np.where(others >= nearest[:, None], others - WEAKEST_LINK, 0).clip(0)
     links += links.T
     step = links / (links.sum(axis=1, keepdims=True) + 1e-6) + OWN_SHARE * identity
     mix = np.linalg.matrix_power(step, BLENDING_ROUNDS)
@@ -64,24 +70,30 @@ def _blended(similarity: Matrix) -> Matrix:
 def _candidates(similarity: Matrix, cosines: Matrix) -> list[Group]:
     """Every cluster of the tree; first the large ones that stayed apart for longest."""
     members = {row: [row] for row in range(len(similarity))}
-    pair_sums = dict.fromkeys(members, 0.0)
     formed_at = dict.fromkeys(members, 1.0)
     found: list[tuple[float, Group]] = []
 
     def close(row: int, level: float) -> None:
         if (size := len(members[row])) > 1:
-            group = Group(frozenset(members[row]), 2 * pair_sums[row] / (size * (size - 1)))
+            group = _group(cosines, members[row])
             found.append(((formed_at[row] - level) * size**0.5, group))
 
     for kept, joined, level in _average_linkage(similarity):
         close(kept, level)
         close(joined, level)
-        between = float(cosines[np.ix_(members[kept], members[joined])].sum())
-        pair_sums[kept] += pair_sums[joined] + between
         members[kept] += members.pop(joined)
         formed_at[kept] = level
     close(next(iter(members)), UNRELATED)
     return [group for _, group in sorted(found, key=lambda pair: -pair[0])]
+
+
+def _group(cosines: Matrix, rows: list[int]) -> Group:
+    """Cohesion is a low quantile: a mean would let two close-knit subjects pass for one."""
+    some = rows[:: 1 + len(rows) // 50]
+    others = np.sort(cosines[np.ix_(some, some)])[:, :-1]  # The last is each page with itself.
+    pairs = np.sort(others, axis=None)
+    cohesion = float(pairs[int(QUANTILE * len(pairs))])
+    return Group(frozenset(rows), cohesion, float(others[:, -1].mean()))
 
 
 def _average_linkage(similarity: Matrix) -> Iterator[tuple[int, int, float]]:
@@ -109,7 +121,7 @@ def _average_linkage(similarity: Matrix) -> Iterator[tuple[int, int, float]]:
 
 def _adds_to(chosen: list[Group], group: Group, depth: int) -> bool:
     """Whether a group says something that those above and below it do not."""
-    if group.cohesion < UNRELATED + _margin(group):
+    if group.cohesion < max(UNRELATED + _margin(group), EVENNESS * group.closest):
         return False
     above = [other for other in chosen if other.rows > group.rows]
     below = [other for other in chosen if other.rows < group.rows]

@@ -4,13 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from agent.profile.phrases import Phrase, common_phrases
+from agent.text.terms import stem, words
 from profile_store.topics import Opening
 
 MAX_LENGTH = 80
 UNNAMED = "Untitled pages"
-CANDIDATES = 10
+CANDIDATES = 14
 MOST = 0.6  # A folder, or one phrase, names a topic that has this share of its pages in it.
+SECOND = 0.05  # A second phrase must be worth this much of the first.
 LOYALTY = 1.25  # A label is kept until another is this much better.
+AND = " & "  # In any language.
 _SHORT_TITLE = 40
 
 
@@ -21,24 +24,35 @@ def choose_label(
     taken: Collection[str] = (),
     present: str = "",
 ) -> str:
-    """A label that is not among `taken`, which is in lower case.
+    """A label whose `label_key` is not among `taken`.
 
     `closeness` tells how near in meaning some phrases are to the topic. It prefers "Birds" to
     "Species", which the same pages may use as often.
     """
     for name in _given_names(pages):
-        if name.lower() not in taken:
+        if label_key(name) not in taken:
             return name[:MAX_LENGTH]
     phrases = common_phrases(pages, idf, CANDIDATES)
     if not phrases:
         return UNNAMED
     for phrase, near in zip(phrases, closeness([each.text for each in phrases]), strict=True):
-        loyalty = LOYALTY if phrase.text.lower() in present.lower().split(", ") else 1
-        phrase.score *= max(near, 0.01) ** 1.5 * loyalty
+        loyalty = LOYALTY if phrase.text.lower() in present.lower().split(AND) else 1
+        phrase.score *= max(near, 0.01) ** 2 * loyalty
     phrases.sort(key=lambda phrase: -phrase.score)
-    labels = [_label(first, phrases, len(pages), taken) for first in phrases]
-    label = next((each for each in labels if each.lower() not in taken), labels[0])
+    labels = [_label(_completed(each, phrases), phrases, len(pages), taken) for each in phrases]
+    label = next((each for each in labels if label_key(each) not in taken), labels[0])
     return (label[0].upper() + label[1:] if label.split()[0].islower() else label)[:MAX_LENGTH]
+
+
+def label_key(label: str) -> str:
+    """What labels have in common that a reader would take for the same."""
+    return " ".join(sorted(stem(word, "en") for word in words(label)))
+
+
+def _completed(phrase: Phrase, phrases: list[Phrase]) -> Phrase:
+    """A longer phrase, such as "software agents" for "agents", if most pages put it so."""
+    longer = (each for each in phrases if set(each.stems) > set(phrase.stems))
+    return next((each for each in longer if len(each.pages) >= MOST * len(phrase.pages)), phrase)
 
 
 def _given_names(pages: Sequence[Opening]) -> list[str]:
@@ -53,7 +67,7 @@ def _given_names(pages: Sequence[Opening]) -> list[str]:
 
 def _label(first: Phrase, phrases: list[Phrase], page_count: int, taken: Collection[str]) -> str:
     """One phrase, and a second where that leaves out many pages or names another topic."""
-    is_taken = first.text.lower() in taken
+    is_taken = label_key(first.text) in taken
     if len(first.pages) >= MOST * page_count and not is_taken:
         return first.text
 
@@ -64,4 +78,8 @@ def _label(first: Phrase, phrases: list[Phrase], page_count: int, taken: Collect
 
     others = [phrase for phrase in phrases if set(phrase.stems).isdisjoint(first.stems)]
     second = max(others, key=gain, default=None)
-    return f"{first.text}, {second.text}" if second and gain(second) else first.text
+    return (
+        first.text + AND + second.text
+        if second and gain(second) > SECOND * first.score
+        else first.text
+    )

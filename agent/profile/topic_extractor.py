@@ -24,8 +24,8 @@ SAME_TOPIC = 0.25  # The share of their pages that a group and a topic need in c
 
 # A tree stays readable by growing far slower than the history. A review leaves room for the
 # topics that are founded before the next.
-LARGE_PROFILE = 3000
-TOPICS, TOPICS_WHEN_LARGE, ROOM = 45, 80, 15
+LARGE_PROFILE = 5000
+TOPICS, TOPICS_WHEN_LARGE, ROOM = 45, 75, 15
 
 SIMILARITY_THRESHOLD = 0.4  # δ: the cosine at which pages may found a topic.
 FOUNDING_MARGIN = 0.1  # By how much they must be closer to each other than to their topic.
@@ -39,7 +39,9 @@ _CHUNK = 4096
 
 
 def topic_limit(tree: Tree) -> int:
-    return ROOM + (TOPICS if len(tree.cases) < LARGE_PROFILE else TOPICS_WHEN_LARGE)
+    pages = len(tree.cases)
+    most = TOPICS if pages < LARGE_PROFILE else TOPICS_WHEN_LARGE
+    return ROOM + min(round(2 * pages**0.5), most)
 
 
 def settled(tree: Tree) -> set[int]:
@@ -59,11 +61,11 @@ def review(tree: Tree) -> None:
         branches[root].append(topic_id)
     pages = {root: _movable(tree, [root, *topic_ids]) for root, topic_ids in branches.items()}
     total = sum(map(len, pages.values()))
-    allowance = max(topic_limit(tree) - ROOM - len(fixed), ROOM)
+    allowance = topic_limit(tree) - ROOM - len(fixed)
     for root, topic_ids in branches.items():
         if len(pages[root]) and (root is None or not tree.topics[root].shaped_by_user):
             limit = round(allowance * len(pages[root]) / total)
-            _regroup(tree, root, topic_ids, pages[root], max(limit, ROOM if root is None else 0))
+            _regroup(tree, root, topic_ids, pages[root], max(limit, 0 if root else ROOM))
     tree.unfit()
 
 

@@ -2,7 +2,7 @@
 
 from agent.profile.cases import CaseBase
 from agent.profile.hierarchy import Hierarchy
-from agent.profile.labels import choose_label
+from agent.profile.labels import choose_label, label_key
 from agent.profile.profile import Profile
 from agent.profile.tree import spread
 from agent.text.description import Describer
@@ -12,8 +12,8 @@ from profile_store.database import Connection
 from profile_store.topics import Opening
 
 # A label is made from the beginnings of a few pages, so its cost does not grow with the topic.
-LABEL_SAMPLE = 24
-OPENING_LENGTH = 700
+LABEL_SAMPLE = 20
+OPENING_LENGTH = 1000
 
 
 def load(db: Connection, cases: CaseBase) -> Hierarchy:
@@ -28,11 +28,11 @@ def save(db: Connection, profile: Profile, describer: Describer) -> None:
     derived = [each for each in stale if not hierarchy.topics[each].named_by_user]
     # General topics choose first, and leave the more specific words to those below them.
     derived.sort(key=lambda each: (len(hierarchy.ancestors(each)), each))
-    taken = {each.label.lower() for each in hierarchy.topics.values() if each.id not in derived}
+    taken = {label_key(each.label) for each in hierarchy.topics.values() if each.id not in derived}
     for topic_id in derived:
         label = _label(db, hierarchy, topic_id, describer, taken)
         hierarchy.update(topic_id, label=label)
-        taken.add(label.lower())
+        taken.add(label_key(label))
     _write(db, hierarchy)
 
 
