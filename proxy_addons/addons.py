@@ -12,7 +12,7 @@ settings = LiveSettings(home)
 courier = Courier(home, settings)
 
 addons = [
-    Frame(home, settings, courier),
+    Frame(courier),
     Streaming(),
     Documents(home, settings, courier),
 ]

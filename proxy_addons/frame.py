@@ -6,8 +6,6 @@ from functools import cache
 
 from mitmproxy import http, tls
 
-from agent.config import LiveSettings
-from agent.home import Home
 from proxy_addons.courier import Courier
 from proxy_addons.page import FRAME_PATH, HOST, ROLES, source
 
@@ -20,7 +18,7 @@ LARGEST_CALL = 8_000_000  # A report may carry a rendered page.
 
 
 class Frame:
-    def __init__(self, home: Home, settings: LiveSettings, courier: Courier) -> None:
+    def __init__(self, courier: Courier) -> None:
         self._courier = courier
 
     def http_connect(self, flow: http.HTTPFlow) -> None:

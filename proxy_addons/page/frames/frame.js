@@ -5,7 +5,9 @@ let origin = null;
 
 // Resolves to the service's answer, or to null when there is none: pages then carry on without us.
 async function call(name, message) {
-  const body = JSON.stringify({ ...message, origin });
+  // Text that was cut to length may end in half a character.
+  const whole = (_, value) => value?.toWellFormed?.() ?? value;
+  const body = JSON.stringify({ ...message, origin }, whole);
   try {
     // Small calls outlive the page, which is often closing when it makes them.
     const keepalive = body.length < 8000;

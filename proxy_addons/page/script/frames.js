@@ -37,7 +37,12 @@ function openFrame(role, title, place) {
   host.hidden = true;
   place(host);
 
+  let state = null;
   const frame = { host, box, iframe };
+  // For what the frame shows, which is sent only when it has changed.
+  frame.update = (message) => {
+    if (JSON.stringify(message) !== JSON.stringify(state)) frame.send((state = message));
+  };
   return new Promise((resolve) => {
     // A frame loads again whenever the site moves it, or we put it back.
     iframe.onload = () => {
@@ -48,7 +53,7 @@ function openFrame(role, title, place) {
         host.hidden = Boolean(data.hidden);
         frame.send = (message) => port1.postMessage(message);
         frame.greeting = data;
-        frame.onreload?.();
+        if (state) frame.send(state);
         resolve(frame);
       };
       iframe.contentWindow.postMessage(location.href, "*", [port2]);

@@ -67,13 +67,7 @@ function uncovered(link, { left, top, width, height }) {
 
 function watchLinks(frame) {
   let placed = [];
-  let lastSent = "";
-
-  function send(links) {
-    const message = JSON.stringify(links);
-    if (message !== lastSent) frame.send({ url: location.href, links });
-    lastSent = message;
-  }
+  const send = (links) => frame.update({ url: location.href, links });
 
   function measure() {
     besideBody(frame.host);
@@ -130,8 +124,4 @@ function watchLinks(frame) {
   listen(document.fonts, "loadingdone", request);
   listen(window, "click auxclick", follow);
   new ResizeObserver(request).observe(document.body);
-  frame.onreload = () => {
-    lastSent = "";
-    request();
-  };
 }

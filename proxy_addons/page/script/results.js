@@ -2,9 +2,9 @@
 
 const MOST_RESULTS = 100;
 // The frame's height depends on the engine's count alone. These match results.css.
-const HEADER_PX = 46;
-const ROW_PX = 88;
-const MOST_ROWS = 4.5;
+const CHROME_PX = 84;
+const ROW_PX = 80;
+const MOST_ROWS = 4;
 
 function readResults(layout) {
   const results = [];
@@ -22,6 +22,12 @@ function readResults(layout) {
   return results.slice(0, MOST_RESULTS);
 }
 
+// The address has it, unless the search was sent as a form.
+function queryOf({ query }) {
+  const box = document.getElementsByName(query)[0];
+  return new URLSearchParams(location.search).get(query) ?? box?.defaultValue ?? "";
+}
+
 function isDark(element) {
   const [red, green, blue] = getComputedStyle(element).color.match(/[\d.]+/g).map(Number);
   return red + green + blue > 3 * 128;
@@ -30,7 +36,6 @@ function isDark(element) {
 function watchResults(layout) {
   let frame = null;
   let opening = false;
-  let lastSent = "";
 
   async function update() {
     const found = readResults(layout);
@@ -41,26 +46,19 @@ function watchResults(layout) {
       if (opening) return;
       opening = true;
       frame = await openFrame("results", "These results, ranked for you", place);
-      frame.onreload = () => {
-        lastSent = "";
-        update();
-      };
       return update();
     }
     place(frame.host);
     const message = {
       url: location.href,
-      query: document.querySelector(layout.query)?.value ?? "",
+      query: queryOf(layout),
       dark: isDark(list),
       results: found.map(({ box, ...result }) => result),
     };
     const rows = Math.min(found.length, MOST_ROWS);
-    frame.iframe.style.height = `${HEADER_PX + rows * ROW_PX}px`;
+    frame.iframe.style.height = `${CHROME_PX + rows * ROW_PX}px`;
     frame.box.style.cssText = `max-width: ${list.offsetWidth || 640}px; margin-bottom: 20px`;
-    // Typing the next query changes the box but not the results.
-    const results = JSON.stringify(message.results);
-    if (results !== lastSent) frame.send(message);
-    lastSent = results;
+    frame.update(message);
   }
 
   afterChanges(update);

@@ -1,0 +1,98 @@
+"""Where the proxy hands over documents, and the frames' calls arrive."""
+
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+from urllib.parse import urlencode
+
+from pydantic import ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from agent.errors import BadUsage
+from agent.service import engine_pages
+from agent.service.agent import Agent
+from agent.service.marks import Marks
+from agent.service.reports import Followed, Links, Message, Report, Results
+from agent.service.served import Served
+from agent.service.standing import standing
+from agent.service.views import Views
+from agent.web.rendering import agent_of
+
+
+async def document(request: Request) -> Response:
+    agent, headers = agent_of(request), request.headers
+    try:
+        url, at = headers["X-Url"], float(headers["X-At"])
+    except (KeyError, ValueError) as error:
+        raise BadUsage("A document needs its address in X-Url and its time in X-At.") from error
+    await run_in_threadpool(
+        agent.part(Views).arrived,
+        Served(
+            url,
+            await request.body(),
+            headers.get("Content-Type", ""),
+            headers.get("X-Robots-Tag", ""),
+        ),
+        at,
+        has_script=headers.get("X-Script") == "1",
+        is_prefetch=headers.get("X-Prefetch") == "1",
+    )
+    return Response(status_code=204)
+
+
+def greet(agent: Agent, message: Message) -> dict[str, Any]:
+    """The one answer that reaches the page. It follows from the settings, never the profile."""
+    layout = engine_pages.layout_to_rank(agent, message.url)
+    return {
+        "hidden": not agent.settings.pages.badge,
+        "layout": layout and layout.model_dump(exclude={"hosts", "paths"}),
+    }
+
+
+def report(agent: Agent, message: Report) -> dict[str, Any]:
+    view = agent.part(Views).report(message)
+    now = standing(agent, message.url, view)
+    path = f"/page?{urlencode({'url': message.url})}"
+    return {
+        "state": now.state,
+        "explanation": now.explanation,
+        "window": agent.home.ui_url(agent.settings.ui.port, path),
+        "wants_text": bool(view and view.wants_text),
+    }
+
+
+def links(agent: Agent, message: Links) -> dict[str, Any]:
+    return {"strengths": agent.part(Marks).strengths(message)}
+
+
+def followed(agent: Agent, message: Followed) -> None:
+    agent.part(Marks).followed(message)
+
+
+def results(agent: Agent, message: Results) -> dict[str, Any] | None:
+    ranked = engine_pages.rank(agent, message)
+    return asdict(ranked) if ranked else None
+
+
+def _call[M: Message](name: str, kind: type[M], answer: Callable[[Agent, M], object]) -> Route:
+    async def endpoint(request: Request) -> Response:
+        try:
+            message = kind.model_validate_json(await request.body())
+        except ValidationError as error:
+            raise BadUsage(f"The message was refused: {error.errors()[0]['msg']}.") from error
+        return JSONResponse(await run_in_threadpool(answer, agent_of(request), message))
+
+    return Route(f"/bridge/{name}", endpoint, methods=["POST"])
+
+
+routes = [
+    Route("/bridge/document", document, methods=["POST"]),
+    _call("open", Message, greet),
+    _call("report", Report, report),
+    _call("links", Links, links),
+    _call("followed", Followed, followed),
+    _call("results", Results, results),
+]

@@ -1,0 +1,99 @@
+"""The window that the badge opens: what the agent makes of one page, and what to tell it."""
+
+from dataclasses import dataclass
+
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from agent.addresses import is_web, key_of
+from agent.errors import BadUsage, Failure
+from agent.privacy import exclusion
+from agent.service import feedback, result_pages
+from agent.service.agent import Agent
+from agent.service.marks import Marks
+from agent.service.related import related_reading
+from agent.service.served import ServedDocuments
+from agent.service.standing import standing
+from agent.service.views import Views
+from agent.text.document import Document
+from agent.web.rendering import agent_of, back, render
+from profile_store import experiences, texts
+from profile_store.records import Experience
+
+MOST_LINKS = 12
+MOST_REASONS = 2
+RATINGS = {"more": 1, "less": -1}
+
+
+@dataclass(frozen=True)
+class Explained:
+    link: Document
+    relevance: float
+    topic: str
+    because: list[Experience]
+
+
+def show(request: Request) -> Response:
+    agent, url = agent_of(request), request.query_params.get("url", "")
+    if not is_web(url):
+        raise BadUsage("This window is about one web page: open it from the badge on that page.")
+    document = _document(agent, url)
+    return render(
+        request,
+        "page.html",
+        url=url,
+        document=document,
+        standing=standing(agent, url, agent.part(Views).latest(url)),
+        is_excluded=bool(exclusion(url, agent.settings.privacy)),
+        links=_explained(agent, url),
+        related=related_reading(agent, document) if document else [],
+        layout_problem=result_pages.load(agent)[1],
+    )
+
+
+async def rate(request: Request) -> Response:
+    agent, form = agent_of(request), await request.form()
+    url, wish = str(form.get("url", "")), str(form.get("rating", ""))
+    if wish not in RATINGS:
+        raise BadUsage('A rating is "more" or "less".')
+    if not (document := await run_in_threadpool(_document, agent, url)):
+        raise Failure("The agent has no text of this page. Reload the page, and try again.")
+    await run_in_threadpool(feedback.rate, agent, document, RATINGS[wish])
+    return back(request, f"You will see {wish} like this.")
+
+
+def _document(agent: Agent, url: str) -> Document | None:
+    """The page's text, from the freshest source that has it, unless it may not be learned."""
+    view, served = agent.part(Views).latest(url), agent.part(ServedDocuments).get(url)
+    if exclusion(url, agent.settings.privacy) or any(it and it.private for it in (view, served)):
+        return None
+    if page := (view and view.page) or (served and served.read()):
+        return None if page.private else page.document
+    key = key_of(url)
+    with agent.store.reading() as db:
+        if not (known := experiences.by_key(db, [key]).get(key)):
+            return None
+        said = texts.by_id(db, [known.id])[known.id]
+    return Document(known.url, said.title, said.text, said.emphasis, known.language)
+
+
+def _explained(agent: Agent, url: str) -> list[Explained]:
+    marks = agent.part(Marks)
+    marked = [advice for advice in marks.given_on(url).values() if advice.is_marked]
+    best = sorted(marked, key=lambda advice: -advice.judgement.relevance)[:MOST_LINKS]
+    with agent.store.reading() as db:
+        read = experiences.by_id(db, {id for advice in best for id in advice.judgement.cases})
+    return [
+        Explained(
+            advice.link,
+            advice.judgement.relevance,
+            marks.topic_of(advice),
+            [read[id] for id in advice.judgement.cases if id in read][:MOST_REASONS],
+        )
+        for advice in best
+    ]
+
+
+routes = [Route("/page", show), Route("/page/rate", rate, methods=["POST"])]
