@@ -21,7 +21,11 @@ BLENDING_ROUNDS = 3
 OWN_SHARE = 0.3  # Of a page in each round, beside 1 for its neighbours.
 
 QUANTILE = 0.3  # Of the cosines of a group's pairs, which is its cohesion.
-UNRELATED = 0.04  # The cohesion of pages that have nothing in common.
+UNRELATED = 0.04  # The cohesion of articles that have nothing in common.
+# Short titles, and some models, make even unrelated pages alike. So a group must stand out from
+# the cohesion of the whole sample, unless that is high enough for the whole to be one subject.
+STANDING_OUT = 1.3
+ONE_SUBJECT = 0.2
 CHANCE = 0.55  # So two pages make a topic at a cohesion of 0.32, three at 0.22, thirty at 0.06.
 EVENNESS = 0.15  # A group far looser as a whole than among neighbours is several subjects.
 SAME_SIZE = 0.85  # A subtopic with more of its parent's pages than this is the parent again.
@@ -45,9 +49,15 @@ def find_groups(cosines: Matrix, overlap: Matrix, limit: int, depth: int) -> lis
     if len(rows) < 2:
         return []
     among = np.ix_(rows, rows)
+    everything = _group(cosines, list(range(len(cosines)))).cohesion
+    background = 0 if everything >= ONE_SUBJECT else everything
     chosen: list[Group] = []
     for group in _candidates(_blended(cosines[among] + overlap[among]), cosines[among]):
-        if len(chosen) < limit and _adds_to(chosen, group, depth):
+        if (
+            len(chosen) < limit
+            and _stands_out(group, background)
+            and _adds_to(chosen, group, depth)
+        ):
             chosen.append(group)
     groups = (frozenset(rows[list(group.rows)].tolist()) for group in chosen)
     return sorted(groups, key=len, reverse=True)
@@ -83,7 +93,7 @@ def _candidates(similarity: Matrix, cosines: Matrix) -> list[Group]:
         close(joined, level)
         members[kept] += members.pop(joined)
         formed_at[kept] = level
-    close(next(iter(members)), UNRELATED)
+    close(next(iter(members)), 0)
     return [group for _, group in sorted(found, key=lambda pair: -pair[0])]
 
 
@@ -119,10 +129,13 @@ def _average_linkage(similarity: Matrix) -> Iterator[tuple[int, int, float]]:
         sizes[pair] = sizes[pair].sum(), 0
 
 
+def _stands_out(group: Group, background: float) -> bool:
+    needed = max(UNRELATED, STANDING_OUT * background) + _margin(group)
+    return group.cohesion >= max(needed, EVENNESS * group.closest)
+
+
 def _adds_to(chosen: list[Group], group: Group, depth: int) -> bool:
     """Whether a group says something that those above and below it do not."""
-    if group.cohesion < max(UNRELATED + _margin(group), EVENNESS * group.closest):
-        return False
     above = [other for other in chosen if other.rows > group.rows]
     below = [other for other in chosen if other.rows < group.rows]
     levels_below = max((sum(b.rows <= other.rows for other in below) for b in below), default=0)

@@ -1,11 +1,15 @@
-"""Names a topic in its pages' own words."""
+"""Names a topic in its pages' own words or, if those are poor, by a broad subject."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 
 from agent.profile.phrases import Phrase, common_phrases
-from agent.text.terms import stem, words
+from agent.profile.subjects import SUBJECTS
+from agent.text.document import Document
+from agent.text.terms import language_of, stem, words
 from profile_store.topics import Opening
+
+type Closeness = Callable[[Sequence[str]], Sequence[float]]
 
 MAX_LENGTH = 80
 UNNAMED = "Untitled pages"
@@ -13,6 +17,9 @@ CANDIDATES = 14
 MOST = 0.6  # A folder, or one phrase, names a topic that has this share of its pages in it.
 SECOND = 0.05  # A second phrase must be worth this much of the first.
 LOYALTY = 1.25  # A label is kept until another is this much better.
+BROAD = 6  # Fewer pages are named in their own words alone.
+MIN_SUBJECT = 0.3  # The cosine that a broad subject needs.
+PLAINNESS = 0.9  # It needs only this share of the closeness of the pages' own words.
 AND = " & "  # In any language.
 _SHORT_TITLE = 40
 
@@ -20,7 +27,7 @@ _SHORT_TITLE = 40
 def choose_label(
     pages: Sequence[Opening],
     idf: Callable[[str], float],
-    closeness: Callable[[list[str]], Sequence[float]],
+    closeness: Closeness,
     taken: Collection[str] = (),
     present: str = "",
 ) -> str:
@@ -35,18 +42,40 @@ def choose_label(
     phrases = common_phrases(pages, idf, CANDIDATES)
     if not phrases:
         return UNNAMED
-    for phrase, near in zip(phrases, closeness([each.text for each in phrases]), strict=True):
+    texts = [each.text for each in phrases]
+    near = dict(zip(texts, closeness(texts), strict=True))
+    for phrase in phrases:
         loyalty = LOYALTY if phrase.text.lower() in present.lower().split(AND) else 1
-        phrase.score *= max(near, 0.01) ** 2 * loyalty
+        phrase.score *= max(near[phrase.text], 0.01) ** 2 * loyalty
     phrases.sort(key=lambda phrase: -phrase.score)
     labels = [_label(_completed(each, phrases), phrases, len(pages), taken) for each in phrases]
     label = next((each for each in labels if label_key(each) not in taken), labels[0])
+    if len(pages) >= BROAD and _are_english(pages):
+        own = max(*closeness([label]), near[phrases[0].text])
+        label = _subject(closeness, taken, to_beat=own) or label
     return (label[0].upper() + label[1:] if label.split()[0].islower() else label)[:MAX_LENGTH]
 
 
 def label_key(label: str) -> str:
     """What labels have in common that a reader would take for the same."""
     return " ".join(sorted(stem(word, "en") for word in words(label)))
+
+
+def _subject(closeness: Closeness, taken: Collection[str], to_beat: float) -> str | None:
+    """A broad subject's name, if it describes the topic about as well as its own words do."""
+    near, name = max(zip(closeness(SUBJECTS), SUBJECTS, strict=True))
+    return (
+        name
+        if near >= max(MIN_SUBJECT, PLAINNESS * to_beat) and label_key(name) not in taken
+        else None
+    )
+
+
+def _are_english(pages: Sequence[Opening]) -> bool:
+    return (
+        language_of(Document(text=" ".join(page.text[:100] or page.title for page in pages)))
+        == "en"
+    )
 
 
 def _completed(phrase: Phrase, phrases: list[Phrase]) -> Phrase:

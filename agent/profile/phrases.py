@@ -1,9 +1,10 @@
 """The words and short phrases that some pages have in common, as their authors wrote them."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from agent.text.document import Document
 from agent.text.terms import is_stop_word, language_of, stem, words
@@ -33,7 +34,7 @@ def common_phrases(
 ) -> list[Phrase]:
     """The phrases that many of the pages use and the rest of the profile does not, best first."""
     found: dict[Stems, Phrase] = {}
-    titles = [_without_site(page.title, page.site) for page in pages]
+    titles = _bare_titles(pages)
     for index, (title, page) in enumerate(zip(titles, pages, strict=True)):
         language = language_of(Document(title=title, text=page.text, language=page.language))
         for part, prominence in ((page.text, IN_TEXT), (title, 1.0)):
@@ -42,9 +43,9 @@ def common_phrases(
                 phrase.pages[index] = prominence
                 phrase.spellings[spelling] += 1
     shared = [phrase for phrase in found.values() if len(phrase.pages) > 1] or [*found.values()]
-    rarity = defaultdict(float, {s: idf(s) ** 0.5 for s in {s for p in shared for s in p.stems}})
+    rarity = cache(lambda term: idf(term) ** 0.5)
     for phrase in shared:
-        specific = max(rarity[each] for each in phrase.stems)
+        specific = max(map(rarity, phrase.stems))
         repeated = (phrase.spellings.total() / len(phrase.pages)) ** 0.25
         length = LONGER if len(phrase.stems) > 1 else 1
         phrase.score = sum(phrase.pages.values()) / len(pages) * specific * repeated * length
@@ -55,13 +56,16 @@ def common_phrases(
     return best
 
 
-def _without_site(title: str, site: str) -> str:
-    """A title without a part such as " - Wikipedia", which all of a site's pages share."""
-    name = "".join(words(site))
-    parts = _TITLE_PARTS.split(title)
-    own = [part for part in parts if "".join(words(part)) not in name] or parts
-    is_signed = len(own) == len(parts) > 1 and len(words(own[-1])) < min(4, len(words(own[0])))
-    return "\n".join(own[:-1] if is_signed else own)
+def _bare_titles(pages: Sequence[Opening]) -> list[str]:
+    """Titles without a part such as " - Wikipedia", which all of a site's pages share."""
+    split = [_TITLE_PARTS.split(page.title) for page in pages]
+    endings = Counter(parts[-1] for parts in split if len(parts) > 1)
+    titles = []
+    for page, parts in zip(pages, split, strict=True):
+        site = "".join(words(page.site))
+        own = [part for part in parts if endings[part] < 2 and "".join(words(part)) not in site]
+        titles.append("\n".join(own or parts))
+    return titles
 
 
 def _phrases(text: str, language: str) -> Iterator[tuple[Stems, Stems]]:

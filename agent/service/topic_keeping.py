@@ -1,5 +1,7 @@
 """Takes the hierarchy from the store, and writes its changes back with labels."""
 
+from collections.abc import Sequence
+
 from agent.profile.cases import CaseBase
 from agent.profile.hierarchy import Hierarchy
 from agent.profile.labels import choose_label, label_key
@@ -63,9 +65,9 @@ def _label(
 ) -> str:
     classifier = hierarchy.classifiers.get(topic_id)
 
-    def closeness(phrases: list[str]) -> list[float]:
+    def closeness(phrases: Sequence[str]) -> list[float]:
         if classifier is None:
-            return [1.0] * len(phrases)
+            return [0.0] * len(phrases)
         described = describer.describe([Document(title=phrase) for phrase in phrases])
         return [float(each.vector @ classifier.direction) for each in described]
 
