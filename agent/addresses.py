@@ -35,7 +35,7 @@ _LONG = 12
 _SIGNED_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]+\.[\w-]*")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
 
-_PRIVATE_DOMAINS = (
+PRIVATE_DOMAINS = (
     ".localhost", ".local", ".localdomain", ".lan", ".home", ".home.arpa", ".corp", ".internal",
     ".intranet", ".private", ".ts.net", ".fritz.box",
 )  # fmt: skip
@@ -160,6 +160,6 @@ def is_private_host(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:
-        return "." not in host or f".{host}".endswith(_PRIVATE_DOMAINS)
+        return "." not in host or f".{host}".endswith(PRIVATE_DOMAINS)
     address = getattr(address, "ipv4_mapped", None) or address
     return not address.is_global or address.is_multicast

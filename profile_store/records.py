@@ -60,4 +60,3 @@ class Case:
     topic_id: int | None
     terms: dict[str, float]
     vector: bytes
-    placed_by_user: bool = False

@@ -43,9 +43,15 @@ class Agent:
     @property
     def describer(self) -> Describer:
         with self._lock:
-            if (wanted := self.settings.profile) != self._described_with:
-                self._describer, self._described_with = Describer(wanted), wanted
+            if self.settings.profile != self._described_with:
+                self.renew_describer()
             return self._describer
+
+    def renew_describer(self) -> None:
+        """Take up the model that the settings name, now that it has changed or has arrived."""
+        with self._lock:
+            self._described_with = self.settings.profile
+            self._describer = Describer(self._described_with)
 
     def part[T](self, kind: Callable[["Agent"], T]) -> T:
         """The agent's one instance of a long-lived part, made when it is first needed."""

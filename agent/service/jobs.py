@@ -16,7 +16,7 @@ log = logging.getLogger(__name__)
 
 # The seconds from the end of one run to the start of the next.
 JOBS: list[tuple[float, Callable[[Agent], Any]]] = [
-    (600, upkeep.fetch_model),
+    (5, upkeep.fetch_model),
     (5, upkeep.study),
     (5, private_windows.confirm),
 ]

@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 
 from agent.observation import Observation
 from agent.profile.cases import CaseBase, pack
-from agent.profile.hierarchy import Hierarchy
 from agent.profile.profile import Profile
 from agent.service import recording, topic_keeping
 from agent.service.recording import Tally
 from agent.text.description import Description
 from agent.text.document import Document
-from profile_store import experiences, state, texts, topics
+from profile_store import experiences, state, texts
 from profile_store.database import Connection
 from profile_store.records import Case, Experience
 
@@ -105,7 +104,7 @@ class Learner:
         if self._profile is None or version != self._version:
             self._profile = None  # So that two are never in memory at once.
             cases = CaseBase(experiences.load_cases(db, model))
-            self._profile = Profile(cases, Hierarchy(topics.load(db), cases, topics.last_id(db)))
+            self._profile = Profile(cases, topic_keeping.load(db, cases))
             self._version = version
         return self._profile
 
@@ -158,5 +157,4 @@ def _case(experience: Experience, description: Description) -> Case:
         topic_id=experience.topic_id,
         terms=description.terms,
         vector=pack(description.vector),
-        placed_by_user=experience.placed_by_user,
     )

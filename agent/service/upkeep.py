@@ -4,20 +4,34 @@ import logging
 
 from agent.errors import Failure
 from agent.service.agent import Agent
-from agent.service.learner import Progress
 from agent.text import model
 
 log = logging.getLogger(__name__)
 
+RETRY_SECONDS = 600
+
+
+class _Download:
+    def __init__(self, _: Agent) -> None:
+        self.tried_at: dict[str, float] = {}
+
 
 def fetch_model(agent: Agent) -> None:
     """Download the model if it is missing. Words alone rank until that works."""
-    if not model.is_ready(agent.settings.profile):
-        try:
-            model.download(agent.settings.profile)
-        except Failure as failure:
-            log.warning("%s", failure)
+    if not agent.describer.words_only:
+        return
+    wanted, tried_at = agent.settings.profile, agent.part(_Download).tried_at
+    if agent.now() < tried_at.get(model.name_of(wanted), 0) + RETRY_SECONDS:
+        return
+    tried_at[model.name_of(wanted)] = agent.now()
+    try:
+        model.download(wanted)
+    except Failure as failure:
+        log.warning("%s", failure)
+    else:
+        agent.renew_describer()
 
 
-def study(agent: Agent, progress: Progress | None = None) -> None:
-    agent.learner.study(progress)
+def study(agent: Agent) -> None:
+    agent.learner.study()
+    agent.describer.rest()

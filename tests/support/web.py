@@ -122,9 +122,9 @@ class Authority:
 
     def _certify(self, subject, key, *critical):
         now, month = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=30)
-        builder = x509.CertificateBuilder(
-            self._name, subject, key.public_key(), x509.random_serial_number(), now - month
-        ).not_valid_after(now + month)
+        serial = x509.random_serial_number()
+        builder = x509.CertificateBuilder(self._name, subject, key.public_key(), serial)
+        builder = builder.not_valid_before(now - month).not_valid_after(now + month)
         for extension in critical:
             builder = builder.add_extension(extension, critical=True)
         for extension in (

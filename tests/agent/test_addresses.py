@@ -1,0 +1,77 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent.addresses import host_of, is_private_host, is_web, key_of, stripped, within
+
+PIECES = [*"/?&=#;:@.%\\[]a1 é\n", "token", "utm_x", "%3D", "%26", "%ff", "#/", "www.", "\ud800"]
+addresses = st.lists(st.sampled_from(PIECES)).map(lambda tail: "https://a" + "".join(tail))
+
+
+@pytest.mark.parametrize(
+    ("url", "kept"),
+    [
+        ("https://a.example/guide/", "https://a.example/guide/"),
+        ("https://a.example/item.cgi?11", "https://a.example/item.cgi?11"),
+        ("https://a.example/me?u=bob&code=US", "https://a.example/me?u=bob&code=US"),
+        ("https://a.example/p?q=a%20b&fbclid=1&gclid=2", "https://a.example/p?q=a%20b"),
+        ("https://a.example/cb?code=4f9a8b7c6d5e4f3a", "https://a.example/cb"),
+        ("https://a.example/f?X-Amz-Signature=1&API_KEY=2&id=3", "https://a.example/f?id=3"),
+        ("https://a.example/p?next=%2Fx%3Ftoken%3D1", "https://a.example/p"),
+        ("https://a.example/p;jsessionid=AB12?id=1", "https://a.example/p?id=1"),
+        ("https://a.example/p?t=eyJhbGciOiJI.eyJzdWIi.c2ln", "https://a.example/p"),
+        ("https://me:secret@a.example:8443/p#access_token=1", "https://a.example:8443/p"),
+        ("https://a.example/#/inbox?id=4&token=1", "https://a.example/#/inbox?id=4"),
+    ],
+)
+def test_secrets_and_trackers_are_stripped_and_nothing_else(url, kept):
+    assert stripped(url) == kept
+
+
+def test_keys_join_spellings_of_a_page_and_keep_pages_apart():
+    same = ["http://A.example/caf%C3%A9/", "https://www.a.example.:443/café?utm_medium=x#top"]
+    assert len({key_of(url) for url in same}) == 1
+    paths = ["item.cgi?11", "item.cgi?12", "Item.cgi?11", "#/one", "#/two", "%E9", "%E8"]
+    assert len({key_of(f"https://a.example/{path}") for path in paths}) == len(paths)
+
+
+@pytest.mark.parametrize(
+    "url", ["javascript:alert(1)", "file:///etc", "//a.example", "https://", "https://a\n.example"]
+)
+def test_only_http_addresses_are_web_addresses(url):
+    assert not is_web(url)
+
+
+def test_the_host_is_the_one_that_a_browser_would_visit():
+    assert host_of("https://good.example\\@evil.example/") == "good.example"
+    assert host_of("https://good.example@evil.example/") == "evil.example"
+    assert host_of("http://[::1]:80/") == "::1"
+
+
+def test_a_domain_covers_its_subdomains_only():
+    assert within("a.b.example", "b.example")
+    assert not within("ab.example", "b.example")
+    assert not within("b.example", "example")
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["localhost", "a.localhost", "printer.local", "10.1.2.3", "127.1", "2130706433", "0.0.0.0",
+     "169.254.0.1", "100.64.0.1", "[::1]", "fd00::1", "::ffff:192.168.0.1", "LOCALHOST."],
+)  # fmt: skip
+def test_private_hosts(host):
+    assert is_private_host(host)
+
+
+@pytest.mark.parametrize("host", ["a.example", "8.8.8.8", "2606:4700::1", "local.example"])
+def test_public_hosts(host):
+    assert not is_private_host(host)
+
+
+@given(addresses)
+def test_stripping_keeps_the_page_and_is_final(url):
+    if is_web(url):
+        assert stripped(stripped(url)) == stripped(url)
+        assert key_of(stripped(url)) == key_of(url)
+        assert host_of(stripped(url)) == host_of(url)
+        key_of(url).encode()

@@ -1,0 +1,48 @@
+import pytest
+
+from agent.config import Privacy
+from agent.privacy import exclusion, may_decrypt
+
+DEFAULT = Privacy()
+
+
+@pytest.mark.parametrize(
+    "host",
+    ["www.chase.com", "mybank.example", "bankofamerica.com", "online-banking.example",
+     "www.paypal.com", "mail.google.com", "webmail.school.example", "mychart.clinic.example",
+     "secure.login.gov", "accounts.google.com", "vault.bitwarden.com", "web.whatsapp.com",
+     "WWW.PAYPAL.COM.", "192.168.1.1", "router.lan"],
+)  # fmt: skip
+def test_sensitive_and_private_hosts_are_neither_decrypted_nor_learned(host):
+    assert not may_decrypt(host, DEFAULT)
+    assert exclusion(f"https://{host}/news", DEFAULT)
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["https://en.wikipedia.org/wiki/Password", "https://www.worldbank.org/report",
+     "https://www.dailymail.co.uk/news", "https://a.example/how-login-forms-work",
+     "https://a.example/blog/cartography", "https://a.example/search?q=/login"],
+)  # fmt: skip
+def test_ordinary_pages_are_learned(url):
+    assert exclusion(url, DEFAULT) is None
+
+
+@pytest.mark.parametrize(
+    "path", ["login", "en/sign-in?next=/", "wp-login.php", "checkout/step-2", "#/account/orders"]
+)
+def test_sign_in_and_checkout_addresses_are_not_learned(path):
+    assert exclusion(f"https://shop.example/{path}", DEFAULT) == "sign-in or checkout address"
+
+
+def test_always_lifts_the_built_in_rules_but_not_never():
+    rules = Privacy(always=["wiki.lan", "mybank.example"], never=["safe.mybank.example"])
+    assert exclusion("http://wiki.lan/login", rules) is None
+    assert may_decrypt("blog.mybank.example", rules)
+    assert exclusion("https://a.safe.mybank.example/", rules) == "excluded site"
+
+
+def test_an_allow_list_excludes_all_else():
+    rules = Privacy(allow_list=True, always=["a.example"])
+    assert may_decrypt("www.a.example", rules)
+    assert not may_decrypt("b.example", rules)
