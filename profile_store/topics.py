@@ -52,7 +52,7 @@ class Topic:
     muted: bool = False
     named_by_user: bool = False
     placed_by_user: bool = False
-    shaped_by_user: bool = False  # Merged or split.
+    shaped_by_user: bool = False  # Merged, so learning does not divide it.
 
     @property
     def edited(self) -> bool:

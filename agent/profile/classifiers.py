@@ -29,7 +29,7 @@ def evidence(vectors: Vector, classifiers: Mapping[int, Classifier]) -> Vector:
     directions = np.array([each.direction for each in classifiers.values()], np.float32)
     cosines = vectors @ directions.reshape(len(classifiers), vectors.shape[1]).T
     accepted = cosines >= [each.threshold for each in classifiers.values()]
-    return np.where(accepted, cosines.clip(0, 1), 0)
+    return np.asarray(cosines.clip(0, 1) * accepted, np.float32)
 
 
 def best_topics(vectors: Vector, classifiers: Mapping[int, Classifier]) -> list[int | None]:

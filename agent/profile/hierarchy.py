@@ -41,7 +41,7 @@ class Hierarchy(Tree):
     def withdraw(self, ids: Iterable[int]) -> None:
         """Takes out pages that are being forgotten. Any label may hold their words."""
         gone = set(ids)
-        self.assign({case_id: None for case_id in gone if case_id in self.cases})
+        self.assign(dict.fromkeys(gone))
         self.folders = {each: name for each, name in self.folders.items() if each not in gone}
         self.placed_by_user -= gone
         self.unfit()

@@ -14,6 +14,7 @@ type Closeness = Callable[[Sequence[str]], Sequence[float]]
 MAX_LENGTH = 80
 UNNAMED = "Untitled pages"
 CANDIDATES = 14
+TERMS = 12
 MOST = 0.6  # A folder, or one phrase, names a topic that has this share of its pages in it.
 SECOND = 0.05  # A second phrase must be worth this much of the first.
 LOYALTY = 1.25  # A label is kept until another is this much better.
@@ -56,9 +57,19 @@ def choose_label(
     return (label[0].upper() + label[1:] if label.split()[0].islower() else label)[:MAX_LENGTH]
 
 
+def describing_terms(pages: Sequence[Opening], idf: Callable[[str], float]) -> list[str]:
+    """A few phrases that say what some pages are about, each with a word that is new."""
+    terms, seen = [], set[str]()
+    for phrase in common_phrases(pages, idf, 3 * TERMS):
+        if not seen.issuperset(phrase.stems):
+            seen.update(phrase.stems)
+            terms.append(phrase.text[:MAX_LENGTH])
+    return terms[:TERMS]
+
+
 def label_key(label: str) -> str:
     """What labels have in common that a reader would take for the same."""
-    return " ".join(sorted(stem(word, "en") for word in words(label)))
+    return " ".join(sorted(stem(word, "en") for word in words(label))) or label
 
 
 def _subject(closeness: Closeness, taken: Collection[str], to_beat: float) -> str | None:

@@ -124,13 +124,15 @@ class Tree:
         self.changes.topics.add(topic_id)
 
     def assign(self, placements: Mapping[int, int | None]) -> None:
-        """Puts each page in a topic, or in none."""
+        """Puts each page in a topic, or in none. One that is not studied yet will keep it."""
+        studied = [case_id for case_id in placements if case_id in self.cases]
+        present = self.cases.topic_ids[self.cases.rows(studied)].tolist()
         moving = defaultdict(list)
-        present = self.cases.topic_ids[self.cases.rows(placements)].tolist()
-        for (case_id, topic_id), was in zip(placements.items(), present, strict=True):
-            if was != (NO_TOPIC if topic_id is None else topic_id):
+        for case_id, was in zip(studied, present, strict=True):
+            if was != ((topic_id := placements[case_id]) or NO_TOPIC):
                 moving[topic_id].append(case_id)
                 self.changes.placements[case_id] = topic_id
+        self.changes.placements |= {each: placements[each] for each in placements.keys() - studied}
         for topic_id, case_ids in moving.items():
             self.cases.assign(case_ids, topic_id)
         self._fitted = False

@@ -1,0 +1,44 @@
+"""`card`: share some topics, or start from someone else's."""
+
+import json
+from typing import TextIO
+
+import click
+
+from agent.cli.client import call
+from agent.cli.output import json_option, print_json
+
+MOST_READ = 1_000_000  # Characters; the service refuses a card of half as many.
+
+card_argument = click.argument("card", type=click.File(encoding="utf-8-sig", errors="replace"))
+
+
+@click.group("card")
+def command() -> None:
+    """A card holds the names and typical words of some topics, for someone to compare with."""
+
+
+@command.command()
+@click.argument("topics", metavar="TOPIC...", type=int, nargs=-1, required=True)
+@click.option("--name", default="", help="Your name, to be shown with the card.")
+@click.option("--recommend", metavar="ADDRESS", multiple=True, help="A page that you have read.")
+@click.option("-o", "--output", type=click.File("w", "utf-8"), default="-", help="Where to write.")
+def make(topics: tuple[int, ...], name: str, recommend: tuple[str, ...], output: TextIO) -> None:
+    """Write a card of these topics, by number, and of their subtopics that are not muted.
+
+    It holds no address but those that you recommend.
+    """
+    card = call("cards.make", topic_ids=topics, recommend=recommend, name=name)
+    click.echo(json.dumps(card, ensure_ascii=False, indent=2), output)
+
+
+@command.command()
+@card_argument
+@json_option
+def seed(card: TextIO, as_json: bool) -> None:
+    """Add a card's topics to your profile."""
+    sown = call("cards.seed", content=card.read(MOST_READ))
+    if as_json:
+        print_json(sown)
+    else:
+        click.echo("Topics on the card: {topics}. New to your profile: {added}.".format_map(sown))

@@ -1,0 +1,41 @@
+"""`explain`: the relevance of an address or some text, and the reasons for it."""
+
+import click
+
+from agent.cli.client import call
+from agent.cli.output import inert, json_option, print_json
+from agent.cli.topic import print_pages
+
+MOST_READ = 1_000_000  # Characters of standard input; the service refuses far fewer.
+
+
+@click.command("explain")
+@click.argument("subject", metavar="ADDRESS|TEXT...", nargs=-1, required=True)
+@json_option
+def command(subject: tuple[str, ...], as_json: bool) -> None:
+    """Score an address or some text (- for standard input), with the reasons.
+
+    An address is fetched without cookies, unless you have read it. Nothing is learned.
+    """
+    text = " ".join(subject)
+    if text == "-":
+        text = click.open_file("-", encoding="utf-8-sig", errors="replace").read(MOST_READ)
+    verdict = call("explaining.explain", subject=text)
+    if as_json:
+        print_json(verdict)
+        return
+    if verdict["title"]:
+        click.secho(inert(verdict["title"]), bold=True)
+    side = "passes" if verdict["passes"] else "is below"
+    click.echo(
+        f"Relevance {verdict['relevance']:.2f} {side} the threshold, {verdict['threshold']}."
+    )
+    if verdict["unwanted"]:
+        click.echo("It is like a topic that you muted or a page that you disliked.")
+    topics = [f"{topic['label']} ({topic['relevance']:.2f})" for topic in verdict["topics"]]
+    for heading, listed in (("Topics", topics), ("Words in common", verdict["words"])):
+        if listed:
+            click.echo(inert(f"{heading}: {', '.join(listed)}"))
+    if verdict["pages"]:
+        click.echo("\nThe closest pages that you have read:")
+        print_pages(verdict["pages"])

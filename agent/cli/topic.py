@@ -1,0 +1,125 @@
+"""`topic`: inspect one topic, or correct the tree."""
+
+import time
+from typing import Any
+
+import click
+
+from agent.cli.client import call
+from agent.cli.output import inert, json_option, print_json
+from agent.cli.profile import print_topics
+
+topic_argument = click.argument("topic_id", metavar="TOPIC", type=int)
+page_option = click.option("--page", default=1, help="Which part of a long list to show.")
+
+
+@click.group("topic")
+def command() -> None:
+    """Inspect or edit a topic. TOPIC is its number, as `personal-searcher profile` shows it."""
+
+
+@command.command()
+@topic_argument
+@page_option
+@json_option
+def show(topic_id: int, page: int, as_json: bool) -> None:
+    """Show its terms, weights and pages, and why each page counted."""
+    topic = call("topics.detail", topic_id=topic_id, page=page)
+    if as_json:
+        return print_json(topic)
+    print_topics([topic, *topic["subtopics"]], top=topic["depth"])
+    click.echo(f"\nTerms: {inert(', '.join(topic['terms']))}\n")
+    return _print_listing(topic)
+
+
+@command.command()
+@page_option
+@json_option
+def unsorted(page: int, as_json: bool) -> None:
+    """Show the pages in no topic: one-offs and dislikes."""
+    (print_json if as_json else _print_listing)(call("topics.unsorted", page=page))
+
+
+@command.command()
+@topic_argument
+@click.argument("label")
+@json_option
+def rename(topic_id: int, label: str, as_json: bool) -> None:
+    """Give it a name. An empty one hands the naming back."""
+    _edit("rename", as_json, topic_id=topic_id, label=label)
+
+
+@command.command()
+@topic_argument
+@click.argument("parent", type=int, required=False)
+@json_option
+def move(topic_id: int, parent: int | None, as_json: bool) -> None:
+    """Move it under PARENT, or to the top level."""
+    _edit("move", as_json, topic_id=topic_id, parent_id=parent)
+
+
+@command.command()
+@topic_argument
+@click.argument("into", type=int)
+@json_option
+def merge(topic_id: int, into: int, as_json: bool) -> None:
+    """Hand its pages and subtopics to the topic INTO."""
+    _edit("merge", as_json, topic_id=topic_id, into=into)
+
+
+def _add_simple_edit(name: str, summary: str, operation: str, **fixed: str) -> None:
+    @command.command(name, help=summary)
+    @topic_argument
+    @json_option
+    def edit(topic_id: int, as_json: bool) -> None:
+        _edit(operation, as_json, topic_id=topic_id, **fixed)
+
+
+_add_simple_edit("split", "Set its subtopics beside it, or divide it in two.", "split")
+_add_simple_edit("delete", "Remove it and its subtopics, and keep their pages.", "delete")
+_add_simple_edit("pin", "Keep it from fading.", "weigh", standing="pinned")
+_add_simple_edit("mute", "Stop suggesting pages like its own.", "weigh", standing="muted")
+_add_simple_edit("reset", "Undo pinning or muting.", "weigh", standing="normal")
+
+
+@command.command()
+@click.argument("pages", metavar="PAGE...", type=int, nargs=-1, required=True)
+@click.option("--into", metavar="TOPIC", type=int, help="Without it, they are left in no topic.")
+@json_option
+def put(pages: tuple[int, ...], into: int | None, as_json: bool) -> None:
+    """Move pages, by the numbers that `show` gives them."""
+    _edit("place_pages", as_json, page_ids=pages, topic_id=into)
+
+
+@command.command()
+@click.argument("page", type=int)
+@click.argument("wish", type=click.Choice(["more", "less"]))
+@json_option
+def rate(page: int, wish: str, as_json: bool) -> None:
+    """Ask for more or less like a page."""
+    _edit("rate_page", as_json, page_id=page, rating=1 if wish == "more" else -1)
+
+
+def print_pages(pages: list[dict[str, Any]]) -> None:
+    for page in pages:
+        day = time.strftime("%Y-%m-%d", time.localtime(page["read_at"]))
+        interest = "disliked" if page["rating"] < 0 else f"interest {page['interest']:.0%}"
+        click.echo(inert(f"{page['id']:7}  {page['title'] or page['url']}"))
+        details = " · ".join(filter(None, [day, page["reason"], interest, page["url"]]))
+        click.secho(inert(f"{'':9}{details}"), dim=True)
+
+
+def _print_listing(listing: dict[str, Any]) -> None:
+    print_pages(listing["pages"])
+    if listing["more"]:
+        click.echo(f"\nOlder pages follow with --page {listing['page'] + 1}.")
+    elif not listing["pages"]:
+        click.echo("There are no such pages.")
+
+
+def _edit(operation: str, as_json: bool, **arguments: Any) -> None:
+    done = call(f"topic_editing.{operation}", **arguments)
+    if as_json:
+        print_json(done)
+    else:
+        click.echo(inert(done["message"]))

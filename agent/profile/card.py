@@ -1,0 +1,97 @@
+"""A card: some of a person's topics, in words that they can read before they hand it over."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from agent.addresses import is_web
+from agent.errors import Failure
+from agent.profile.edits import MAX_LEVELS
+from agent.profile.labels import MAX_LENGTH
+
+FORMAT = "personal-searcher-card"
+MAX_BYTES = 500_000
+MAX_TOPICS = 300
+MAX_TERMS = 30
+MAX_RECOMMENDATIONS = 200
+MAX_TITLE = 500
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
+
+
+def _web_address(url: str) -> str:
+    if not is_web(url):
+        raise ValueError("it is not an http or https address")
+    return url
+
+
+type Words = Annotated[str, StringConstraints(max_length=MAX_LENGTH), AfterValidator(_one_line)]
+type Id = Annotated[int, Field(ge=1, lt=2**31)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class CardTopic(_Part):
+    id: Id
+    parent: Id | None = None
+    label: Annotated[Words, Field(min_length=1)]
+    terms: Annotated[list[Words], Field(max_length=MAX_TERMS)] = []
+
+
+class Recommendation(_Part):
+    url: Annotated[str, StringConstraints(max_length=8000), AfterValidator(_web_address)]
+    title: Annotated[str, StringConstraints(max_length=MAX_TITLE), AfterValidator(_one_line)] = ""
+
+
+class Card(_Part):
+    format: Literal["personal-searcher-card"]
+    version: Literal[1]
+    name: Words = ""
+    topics: Annotated[list[CardTopic], Field(max_length=MAX_TOPICS)]
+    recommendations: Annotated[list[Recommendation], Field(max_length=MAX_RECOMMENDATIONS)] = []
+
+    @model_validator(mode="after")
+    def _is_a_tree(self) -> Self:
+        levels: dict[int | None, int] = {None: 0}
+        for topic in self.topics:
+            if topic.id in levels:
+                raise ValueError(f"two topics have the id {topic.id}")
+            if topic.parent not in levels:
+                raise ValueError(f"topic {topic.id} must come after its parent, {topic.parent}")
+            levels[topic.id] = levels[topic.parent] + 1
+        if max(levels.values()) > MAX_LEVELS:
+            raise ValueError(f"its topics are nested more than {MAX_LEVELS} deep")
+        return self
+
+
+def read(content: str) -> Card:
+    """A card from someone else, which may hold anything."""
+    if len(content) > MAX_BYTES:
+        raise Failure(f"A card can be {MAX_BYTES // 1000} kB at most.")
+    if FORMAT not in content:
+        raise Failure("That is not a card; `personal-searcher card make` writes one.")
+    try:
+        return Card.model_validate_json(content)
+    except ValidationError as error:
+        raise Failure(f"That card cannot be read: {problem_in(error)}.") from error
+
+
+def problem_in(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if first["loc"] == ("version",) and first["type"] == "literal_error":
+        return "it is of a version that this program does not know"
+    place = " ".join(str(each + 1) if isinstance(each, int) else each for each in first["loc"])
+    message = first["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message

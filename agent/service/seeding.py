@@ -1,0 +1,58 @@
+"""Starts topics from words alone, as a stereotype does, for a profile that has little to go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from agent.addresses import key_of
+from agent.observation import Observation
+from agent.profile.edits import place_pages
+from agent.profile.labels import MAX_LENGTH, label_key
+from agent.service.agent import Agent
+from profile_store import experiences
+
+SITE = "interests.invalid"  # An experience needs an address; this one can never be fetched.
+
+
+@dataclass(frozen=True)
+class Seed:
+    label: str
+    terms: Sequence[str] = ()
+    parent: str = ""  # The label of an earlier seed.
+
+
+def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reason: str) -> int:
+    """Gives each seed an experience, in a topic of its name. Tells how many were new."""
+    observations = [
+        Observation(
+            url=_address(seed),
+            at=agent.now(),
+            title=seed.label,
+            text=", ".join(seed.terms),
+            interest=interest,
+            reason=reason,
+            source=source,
+            dated=False,
+        )
+        for seed in seeds
+    ]
+    learned = agent.learner.record(observations).learned
+    with agent.learner.changing() as (db, profile):
+        tree = profile.hierarchy
+        pages = experiences.by_key(db, [key_of(each.url) for each in observations])
+        named = {label_key(topic.label): topic.id for topic in tree.topics.values()}
+        for seed in seeds:
+            page = pages.pop(key_of(_address(seed)), None)
+            if page is None or page.placed_by_user:  # Forgotten, or sown before.
+                continue
+            if (key := label_key(seed.label)) not in named:
+                parent = named.get(label_key(seed.parent)) if seed.parent else None
+                label = seed.label[:MAX_LENGTH]
+                named[key] = tree.add_topic(parent, label=label, named_by_user=True)
+            place_pages(tree, [page.id], named[key])
+    agent.learner.learn(observations)
+    return learned
+
+
+def _address(seed: Seed) -> str:
+    return f"https://{SITE}/{sha256(seed.label.lower().encode()).hexdigest()[:16]}"
