@@ -1,0 +1,111 @@
+"""`feeds`: the newspaper's sources."""
+
+import click
+
+from agent.cli.client import call
+from agent.cli.output import inert, json_option, print_json
+
+
+@click.group("feeds", invoke_without_command=True)
+@json_option
+@click.pass_context
+def command(context: click.Context, as_json: bool) -> None:
+    """List and change the newspaper's sources. `import` adds the feeds of an OPML file."""
+    if not context.invoked_subcommand:
+        _list(as_json)
+
+
+@command.command()
+@click.argument("address")
+def add(address: str) -> None:
+    """Subscribe to a feed, or to the feed of a site."""
+    _say("sources.add", address=address)
+
+
+@command.command()
+@click.argument("source", type=int)
+def remove(source: int) -> None:
+    """Drop a feed, or stop following a topic, by its number in the list."""
+    _say("sources.remove", source_id=source)
+
+
+@command.command()
+@click.argument("site")
+def accept(site: str) -> None:
+    """Subscribe to the feed that is on offer for a site."""
+    _say("sources.answer", site=site, accept=True)
+
+
+@command.command()
+@click.argument("site")
+def decline(site: str) -> None:
+    """Stop offering a site's feed."""
+    _say("sources.answer", site=site, accept=False)
+
+
+@command.command()
+@click.argument("topic", type=int)
+@click.argument("query", nargs=-1)
+def follow(topic: int, query: tuple[str, ...]) -> None:
+    """Search for a topic every day. QUERY, or else the topic's label, is sent to your engines."""
+    _say("sources.follow", topic_id=topic, query=" ".join(query))
+
+
+@command.command()
+@click.argument("topic", type=int)
+@click.argument("start", type=click.IntRange(0, 24))
+@click.argument("end", type=click.IntRange(0, 24))
+@click.option("--workdays", is_flag=True, help="From Monday to Friday only.")
+def mute(topic: int, start: int, end: int, workdays: bool) -> None:
+    """Keep a topic out of the newspaper from one hour until another."""
+    _say("habits.quieten", topic_id=topic, start=start, end=end, workdays_only=workdays)
+
+
+@command.command()
+@click.argument("topic", type=int)
+def unmute(topic: int) -> None:
+    """End a topic's quiet hours."""
+    _say("habits.end_quiet", topic_id=topic)
+
+
+@command.command()
+@json_option
+def check(as_json: bool) -> None:
+    """Ask every source for news now, and list them."""
+    call("sources.check")
+    _list(as_json)
+
+
+@command.command()
+def atom() -> None:
+    """Print the address at which a feed reader can have the newspaper."""
+    _say("newspaper.feed_url")
+
+
+def _say(operation: str, **arguments: object) -> None:
+    click.echo(inert(call(operation, **arguments)))
+
+
+def _list(as_json: bool) -> None:
+    listed = call("sources.listed")
+    if as_json:
+        print_json(listed)
+        return
+    for source in listed["sources"]:
+        status = {
+            "ok": f"{source['items']} item{'s' * (source['items'] != 1)}",
+            "waiting": "not checked yet",
+            "failing": click.style(f"failing: {inert(source['problem'])}", fg="red"),
+        }[source["status"]]
+        where = source["url"] or f"a daily search for topic {source['topic_id']}"
+        click.echo(
+            f"{source['id']:>4}  {click.style(inert(source['title']), bold=True)} ({status})"
+        )
+        click.secho(f"{'':6}{inert(where)}", dim=True)
+    if not listed["sources"]:
+        click.echo("No sources yet. Add one with `personal-searcher feeds add ADDRESS`.")
+    for offer in listed["offers"]:
+        site = inert(offer["site"])
+        click.echo(
+            f"You often read {site}, which has a feed: `personal-searcher feeds accept {site}`"
+        )

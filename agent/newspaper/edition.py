@@ -1,0 +1,109 @@
+"""The recommender (section 3.5): sharing an edition's space among topics by the forecast."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+
+from agent.profile.relationships import Lineages, Relationship
+from profile_store.newspaper import Item
+from profile_store.records import DAY
+
+NEW_SHARE = 1 / 8  # The room for items that match no topic, so that a profile can still grow.
+DAILY_LOSS = 0.04  # An item a week old needs 0.28 more relevance to beat one of today.
+LEAST_SHARE = 1e-4  # For a topic with no dated readings: it gets the room that others leave.
+
+
+def merit(relevance: float, published_at: float) -> float:
+    """What orders the items of a topic. It needs no clock, so it is stored and indexed."""
+    return relevance + DAILY_LOSS * published_at / DAY
+
+
+def favouring(
+    shares: Mapping[int, float], rules: Iterable[Relationship], lineages: Lineages
+) -> dict[int, float]:
+    """The forecast, given that the antecedents of these rules have just been read."""
+    raised = dict(shares)
+    for rule in rules:
+        for topic in lineages[rule.consequent]:
+            raised[topic] = max(raised.get(topic, 0), rule.confidence)
+    return raised
+
+
+def apportioned(
+    stocked: Iterable[int],
+    lineages: Lineages,
+    shares: Mapping[int, float],
+    best_of: Callable[[int], Iterable[Item]],
+) -> Iterator[Item]:
+    """Items in such an order that any number of the first give each topic its share.
+
+    Space is divided among the top topics, each one's among its children, and so on. A topic's
+    items are only asked for when its turn comes.
+    """
+    has_items = set(stocked)
+    children: dict[int | None, set[int]] = defaultdict(set)
+    for topic in has_items:
+        for parent, child in zip((None, *lineages[topic]), lineages[topic], strict=False):
+            children[parent].add(child)
+
+    def own(topic: int) -> Iterator[Item]:
+        yield from best_of(topic)
+
+    def below(topic: int | None) -> Iterator[Item]:
+        streams = [(shares.get(child, 0), below(child)) for child in sorted(children[topic])]
+        if topic is not None and topic in has_items:
+            rest = shares.get(topic, 0) - sum(share for share, _ in streams)
+            streams.append((rest, own(topic)))
+        yield from in_proportion(streams)
+
+    return below(None)
+
+
+def in_proportion[T](streams: Sequence[tuple[float, Iterator[T]]]) -> Iterator[T]:
+    """Take from each stream by its share, as Sainte-Laguë's method gives out seats."""
+    turns = [(1 / max(share, LEAST_SHARE), index) for index, (share, _) in enumerate(streams)]
+    heapq.heapify(turns)
+    while turns:
+        turn, index = heapq.heappop(turns)
+        share, stream = streams[index]
+        for taken in islice(stream, 1):
+            yield taken
+            heapq.heappush(turns, (turn + 2 / max(share, LEAST_SHARE), index))
+
+
+def chosen(wanted: Iterable[Item], unknown: Sequence[Item], size: int) -> tuple[list[Item], ...]:
+    """The items for the topics' sections and for something new, with no story twice.
+
+    Where nothing is known to be wanted, the new has all the room.
+    """
+    told: set[int | None] = set()
+
+    def untold(items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if item.story not in told:
+                told.add(item.story)
+                yield item
+
+    room = int(size * NEW_SHARE)
+    stream = untold(wanted)
+    familiar = list(islice(stream, size - room))
+    new = list(islice(untold(_source_by_source(unknown)), room if familiar else size))
+    return [*familiar, *islice(stream, size - len(familiar) - len(new))], new
+
+
+def arranged(sections: Sequence[int], related: Iterable[tuple[int, int]]) -> list[int]:
+    """Sections in their order, except that each is followed by those related to it."""
+    pairs = set(related)
+    order: dict[int, None] = {}
+    for section in sections:
+        order |= dict.fromkeys([section, *(s for s in sections if (section, s) in pairs)])
+    return list(order)
+
+
+def _source_by_source(items: Iterable[Item]) -> Iterator[Item]:
+    """Each source's best, then each one's second: a busy feed must not take all the room."""
+    by_source: dict[int, list[Item]] = defaultdict(list)
+    for item in items:
+        by_source[item.source_id].append(item)
+    return in_proportion([(1, iter(own)) for own in by_source.values()])

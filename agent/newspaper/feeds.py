@@ -1,0 +1,113 @@
+"""Reading feeds (RSS and Atom) and lists of feeds (OPML). Both are untrusted."""
+
+import calendar
+import html
+import io
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from agent.addresses import is_web, key_of, site_of
+from agent.errors import Failure
+from agent.text.extraction import plain
+from profile_store.newspaper import Entry
+
+MAX_FEED = 8_000_000  # Bytes. Podcasts with a thousand episodes come to about half of it.
+MAX_OPML = 2_000_000
+MAX_ENTRIES = 100  # The newest are kept.
+MAX_PROLOGUE = 10_000
+MAX_TITLE = 300
+MAX_SUMMARY = 600
+MAX_MARKUP = 20_000  # Of a summary or a title, before it is made plain.
+NOT_A_FEED = "it is not an RSS or Atom feed"
+
+_ROOT = re.compile(r"<(\w+:)?(rss|feed|RDF)[\s>]")
+
+
+@dataclass(frozen=True)
+class Feed:
+    title: str
+    entries: list[Entry]
+
+
+def read_feed(data: bytes, url: str, charset: str | None, now: float) -> Feed:
+    """Raises `Failure` with a clause for a message, as the fetcher does."""
+    import feedparser
+
+    text = _decoded(data, charset)
+    if not (root := _ROOT.search(text, endpos=MAX_PROLOGUE)):
+        raise Failure(NOT_A_FEED)
+    if "<!ENTITY" in text[: root.start()]:
+        raise Failure("it defines XML entities, which are not read")
+    try:
+        # A stream, because feedparser takes bytes for a file name; and without the prologue, so
+        # that the parser never sees a definition.
+        parsed = feedparser.parse(
+            io.BytesIO(text[root.start() :].encode(errors="replace")),
+            response_headers={"content-type": "text/xml; charset=utf-8", "content-location": url},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except Exception as error:  # Its lenient parser raises all sorts on damaged markup.
+        raise Failure("its XML is damaged") from error
+    if parsed.bozo and not parsed.entries:
+        raise Failure("its XML is damaged")
+
+    linked = [entry for entry in parsed.entries if is_web(_link(entry))]
+    newest = sorted(linked, key=lambda entry: -_published(entry, now))[:MAX_ENTRIES]
+    title = _text(parsed.feed.get("title_detail"), MAX_TITLE)
+    return Feed(title, [_entry(entry, now) for entry in newest])
+
+
+def read_opml(data: bytes) -> dict[str, str]:
+    """The title of each feed, by its address."""
+    import listparser
+
+    if len(data) > MAX_OPML:
+        raise Failure(f"This list of feeds is larger than {MAX_OPML // 1_000_000} MB.")
+    # As ASCII, since listparser reads XML as HTML, where an undeclared encoding is Latin-1.
+    parsed = listparser.parse(_decoded(data, None).encode("ascii", "xmlcharrefreplace"))
+    if not parsed.feeds:
+        raise Failure("This file lists no feeds; export OPML from your feed reader.")
+    return {feed.url: shortened(feed.title, MAX_TITLE) for feed in parsed.feeds}
+
+
+def entry_for(url: str, title: str, summary: str, published_at: float) -> Entry:
+    title = shortened(title or summary, MAX_TITLE) or site_of(url)
+    summary = shortened(summary, MAX_SUMMARY)
+    return Entry(key_of(url), url, site_of(url), title, summary * (summary != title), published_at)
+
+
+def shortened(text: str, most: int) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[:most].rsplit(' ', 1)[0]}…"
+
+
+def _decoded(data: bytes, charset: str | None) -> str:
+    from bs4 import UnicodeDammit
+
+    return UnicodeDammit(data, user_encodings=[charset] if charset else []).unicode_markup or ""
+
+
+def _entry(entry: Any, now: float) -> Entry:
+    body = entry.get("summary_detail") or next(iter(entry.get("content", ())), None)
+    title = _text(entry.get("title_detail"), MAX_TITLE)
+    return entry_for(_link(entry), title, _text(body, MAX_SUMMARY), _published(entry, now))
+
+
+def _link(entry: Any) -> str:
+    # FeedBurner's own links redirect, so they would never match a page that was read.
+    return str(entry.get("feedburner_origlink") or entry.get("link", "")).strip()
+
+
+def _published(entry: Any, now: float) -> float:
+    """A date in the future would keep an item on top, and one without a date is new to us."""
+    date = dict.get(entry, "published_parsed") or dict.get(entry, "updated_parsed")
+    return min(calendar.timegm(date), now) if date and date.tm_year > 1970 else now
+
+
+def _text(detail: Any, most: int) -> str:
+    if not detail:
+        return ""
+    value = detail.value[:MAX_MARKUP]
+    return shortened(plain(html.escape(value) if detail.type == "text/plain" else value), most)

@@ -1,0 +1,178 @@
+"""The temporal context manager (section 3.5): when each topic is read, and what is due now.
+
+All calendar work uses *local* times: Unix seconds plus the offset from UTC that held where and when
+the page was read. Breakfast therefore stays at eight across journeys and daylight saving.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from profile_store.records import DAY
+
+HOUR = DAY // 24
+WAKING_HOURS = 16  # Chance spreads readings over these, not over all 24.
+MIN_SHARE = 0.7  # What "mostly" means.
+MIN_SURPRISE = 8.0  # High, because some hundreds of spans are tried for each topic.
+HALF_LIFE = 60 * DAY  # Of a reading's say in how much of its topic is wanted now.
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Readings:
+    """A column each for the Unix time, the local time and the topic of every reading."""
+
+    at: Integers
+    local: Integers
+    topics: Integers
+
+
+@dataclass(frozen=True)
+class Cycle:
+    """One way in which time comes round."""
+
+    name: str
+    size: int
+    position: Callable[[Integers], Integers]  # Of local times in the cycle, from 0.
+    step: int  # Seconds. Readings within one step are one occasion: a binge is not a habit.
+    longest: int  # The widest span that can be called a habit.
+    turns: int  # How often a habit must have come round.
+    doubt: float  # Imagined occasions that follow no routine; they steady the forecast.
+    blur: float  # How much a reading says about the two positions beside its own.
+
+
+def _months(local: Integers) -> NDArray[np.datetime64]:
+    return local.astype("datetime64[s]").astype("datetime64[M]")
+
+
+def _day_of_month(local: Integers) -> Integers:
+    return local // DAY - _months(local).astype("datetime64[D]").astype(np.int64)
+
+
+HOURS = Cycle("hours", 24, lambda t: t // HOUR % 24, HOUR, longest=9, turns=4, doubt=1, blur=0.5)
+# Monday is 0, and 1970 began on a Thursday.
+WEEKDAYS = Cycle(
+    "weekdays", 7, lambda t: (t // DAY + 3) % 7, DAY, longest=5, turns=3, doubt=3, blur=0
+)
+DAYS = Cycle("days", 31, _day_of_month, DAY, longest=10, turns=3, doubt=8, blur=0.8)
+MONTHS = Cycle(
+    "months",
+    12,
+    lambda t: _months(t).astype(np.int64) % 12,
+    DAY,
+    longest=3,
+    turns=2,
+    doubt=15,
+    blur=0,
+)
+CYCLES = (HOURS, WEEKDAYS, DAYS, MONTHS)
+
+
+@dataclass(frozen=True)
+class Habit:
+    """The positions in a cycle at which a topic is mostly read, in order, and their share."""
+
+    positions: tuple[int, ...]
+    share: float
+
+
+def surprise(hits: ArrayLike, trials: int, chance: ArrayLike) -> Floats:
+    """The log-likelihood ratio of `hits` in `trials` against a rate of `chance`."""
+    tiny = 1e-9
+    seen = np.clip(np.divide(hits, trials), tiny, 1 - tiny)
+    rate = np.clip(np.asarray(chance), tiny, 1 - tiny)
+    ratio: Floats = seen * np.log(seen / rate) + (1 - seen) * np.log((1 - seen) / (1 - rate))
+    return trials * ratio
+
+
+def counts(local: Integers, cycle: Cycle) -> Integers:
+    """The number of readings at each position of the cycle."""
+    return np.bincount(cycle.position(local), minlength=cycle.size)
+
+
+def habit(local: Integers, cycle: Cycle) -> Habit | None:
+    """The span of the cycle that holds most of a topic's readings, unless chance explains it."""
+    occasions = np.unique(local // cycle.step) * cycle.step
+    if len(occasions) < cycle.turns:
+        return None
+    spans = [
+        np.arange(start, start + length) % cycle.size
+        for length in range(1, cycle.longest + 1)
+        for start in range(cycle.size)
+    ]
+    seen, chances = counts(occasions, cycle), _chances(occasions, cycle)
+    hits = np.array([seen[span].sum() for span in spans])
+    chance = np.array([chances[span].sum() for span in spans])
+    shares = hits / len(occasions)
+    strength = surprise(hits, len(occasions), chance) * (shares >= MIN_SHARE) * (shares > chance)
+    best = int(strength.argmax())
+    if strength[best] < MIN_SURPRISE or _turns(occasions, spans[best], cycle) < cycle.turns:
+        return None
+    return Habit(tuple(spans[best].tolist()), float(shares[best]))
+
+
+def _chances(occasions: Integers, cycle: Cycle) -> Floats:
+    """How likely each position is for a topic with no routine, over the time that it was read."""
+    if cycle is HOURS:
+        return np.full(cycle.size, 1 / WAKING_HOURS)
+    calendar = np.arange(occasions[0], occasions[-1] + DAY, DAY)
+    return counts(calendar, cycle) / len(calendar)
+
+
+def _turns(occasions: Integers, span: Integers, cycle: Cycle) -> int:
+    """In how many separate turns of the cycle there was a reading within the span."""
+    steps = np.arange(occasions[0], occasions[-1] + cycle.step, cycle.step)
+    turn = np.cumsum(~np.isin(cycle.position(steps), span))
+    inside = occasions[np.isin(cycle.position(occasions), span)]
+    return len(np.unique(turn[(inside - occasions[0]) // cycle.step]))
+
+
+def by_topic(readings: Readings, lineages: Mapping[int, Sequence[int]]) -> dict[int, Integers]:
+    """For each topic, the local times of the readings in or below it."""
+    order = np.argsort(readings.topics)
+    topics, starts = np.unique(readings.topics[order], return_index=True)
+    parts: dict[int, list[Integers]] = {topic: [np.empty(0, np.int64)] for topic in lineages}
+    for topic, local in zip(
+        topics.tolist(), np.split(readings.local[order], starts)[1:], strict=True
+    ):
+        for above in lineages[topic]:
+            parts[above].append(local)
+    return {topic: np.concatenate(times) for topic, times in parts.items()}
+
+
+class Forecast:
+    """The share of reading that each topic is expected to have at a given local time.
+
+    The paper takes the average of earlier readings in the same period. Few topics have enough for
+    that, so a topic's recent share is multiplied by one smoothed factor for each cycle.
+    """
+
+    def __init__(self, times: Mapping[int, Integers], tops: Sequence[int]) -> None:
+        latest = max((local.max(initial=0) for local in times.values()), default=0)
+        self._topics = list(times)
+        self._is_top = np.isin(self._topics, tops)
+        self._levels = np.array([np.exp2((t - latest) / HALF_LIFE).sum() for t in times.values()])
+        self._factors = [self._factor(list(times.values()), cycle) for cycle in CYCLES]
+
+    def shares(self, local: float) -> dict[int, float]:
+        """For each topic, the share in or below it. Those of the top topics add up to 1."""
+        rates = self._levels.copy()
+        for cycle, factor in zip(CYCLES, self._factors, strict=True):
+            rates *= factor[:, cycle.position(np.array([int(local)]))[0]]
+        shares = np.minimum(rates / (rates[self._is_top].sum() or 1), 1)
+        return dict(zip(self._topics, shares.tolist(), strict=True))
+
+    def _factor(self, times: Sequence[Integers], cycle: Cycle) -> Floats:
+        """Topics by positions: occasions seen, over those expected from all topics' routine."""
+        seen = np.zeros((len(times), cycle.size))
+        for row, local in enumerate(times):
+            seen[row] = counts(np.unique(local // HOUR) * HOUR, cycle)
+        seen += cycle.blur * (np.roll(seen, 1, axis=1) + np.roll(seen, -1, axis=1))
+        overall = seen[self._is_top].sum(axis=0)
+        expected = np.outer(seen.sum(axis=1), overall / (overall.sum() or 1))
+        factor: Floats = (seen + cycle.doubt) / (expected + cycle.doubt)
+        return factor

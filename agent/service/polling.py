@@ -1,0 +1,136 @@
+"""Asking feeds and standing searches for news. One that fails costs only itself."""
+
+import asyncio
+import logging
+from dataclasses import dataclass
+
+import httpx
+
+from agent.errors import Failure
+from agent.faults import describe
+from agent.newspaper import schedule
+from agent.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for, read_feed
+from agent.service.agent import Agent
+from agent.service.engines import ask_engines
+from agent.service.fetched_pages import anonymous_request, expect_success
+from agent.service.operations import Progress
+from agent.service.outbound import Outbound
+from profile_store import newspaper, sources
+from profile_store.records import DAY
+from profile_store.sources import Source
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 6
+TIMEOUT = 20
+SEARCH_INTERVAL = DAY  # Results change slowly, and engines block those who ask often.
+ITEMS_LAST = 30 * DAY
+ITEMS_KEPT = 2 * MAX_ENTRIES  # Of one source.
+ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.5"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a poll brought: a feed, a problem, or neither when nothing has changed."""
+
+    feed: Feed | None = None
+    etag: str = ""
+    modified: str = ""
+    problem: str = ""
+    retry_after: float = 0
+
+
+class Poller:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._round = asyncio.Lock()
+        self._parsing = asyncio.Lock()  # One at a time, or searches would wait for the interpreter.
+
+    async def poll_due(self, progress: Progress | None = None) -> None:
+        async with self._round:
+            with self._agent.store.reading() as db:
+                due = sources.due(db, self._agent.now())
+            slots = asyncio.Semaphore(AT_ONCE)
+
+            async def poll(source: Source) -> None:
+                async with slots:
+                    await self.poll(source)
+
+            async with asyncio.TaskGroup() as group:
+                polls = [group.create_task(poll(source)) for source in due]
+                for done, finished in enumerate(asyncio.as_completed(polls), start=1):
+                    await finished
+                    if progress:
+                        progress("Checking sources", done, len(due))
+
+    async def poll(self, source: Source) -> Outcome:
+        try:
+            outcome = await (
+                self._fetch(source, source.url) if source.url else self._search(source)
+            )
+        except Failure as failure:
+            outcome = Outcome(problem=str(failure))
+        except Exception as error:
+            log.error("%s", describe(error))
+            outcome = Outcome(problem="it could not be read")
+        await asyncio.to_thread(self._record, source, outcome)
+        return outcome
+
+    async def _fetch(self, source: Source, url: str) -> Outcome:
+        known = {"If-None-Match": source.etag, "If-Modified-Since": source.modified}
+        headers = {"Accept": ACCEPT} | {name: v for name, v in known.items() if v and v.isascii()}
+        answer = await self._agent.part(Outbound).fetcher.fetch(
+            anonymous_request(url, headers), limit=MAX_FEED, timeout=TIMEOUT, trusted=source.trusted
+        )
+        if answer.status_code == httpx.codes.NOT_MODIFIED:
+            return Outcome()
+        try:
+            expect_success(answer)
+        except Failure as failure:
+            seconds = answer.headers.get("Retry-After", "")
+            return Outcome(problem=str(failure), retry_after=float(seconds.isdecimal() and seconds))
+        async with self._parsing:
+            feed = await asyncio.to_thread(
+                read_feed,
+                answer.content,
+                str(answer.url),
+                answer.charset_encoding,
+                self._agent.now(),
+            )
+        return Outcome(
+            feed, answer.headers.get("ETag", ""), answer.headers.get("Last-Modified", "")
+        )
+
+    async def _search(self, source: Source) -> Outcome:
+        found, answers = await ask_engines(self._agent, source.title)
+        if all(answer.failed for answer in answers):
+            return Outcome(problem="no search engine answered")
+        now = self._agent.now()
+        hits = (candidate.hit for candidate in found[:MAX_ENTRIES])
+        entries = [entry_for(hit.url, hit.title, hit.snippet, now) for hit in hits]
+        return Outcome(Feed(source.title, entries))
+
+    def _record(self, source: Source, outcome: Outcome) -> None:
+        now, settings = self._agent.now(), self._agent.settings.newspaper
+        failures = source.failures + 1 if outcome.problem else 0
+        interval = settings.poll_minutes * 60 if source.url or failures else SEARCH_INTERVAL
+        with self._agent.store.writing() as db:
+            if sources.get(db, source.id) is None:
+                return
+            sources.update(
+                db,
+                source.id,
+                polled_at=now,
+                due_at=now + schedule.wait(interval, failures, outcome.retry_after),
+                failures=failures,
+                problem=outcome.problem,
+            )
+            if feed := outcome.feed:
+                title = source.title or feed.title
+                sources.update(
+                    db, source.id, title=title, etag=outcome.etag, modified=outcome.modified
+                )
+                newspaper.receive(db, source.id, feed.entries, now)
+                # Results come and go, so a search remembers its own for as long as there is room.
+                before = now - ITEMS_LAST if source.url else 0
+                newspaper.expire(db, source.id, [e.key for e in feed.entries], before, ITEMS_KEPT)

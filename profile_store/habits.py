@@ -1,0 +1,71 @@
+"""When each topic was read, and the hours in which the user wants to be spared one."""
+
+import json
+from dataclasses import astuple, dataclass
+
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, cast, func, select
+
+from profile_store.experiences import experiences, visits
+from profile_store.schema import metadata, put
+
+quiet_hours = Table(
+    "quiet_hours",
+    metadata,
+    Column("topic_id", ForeignKey("topics.id", ondelete="CASCADE"), primary_key=True),
+    Column("start", Integer, nullable=False),
+    Column("end", Integer, nullable=False),
+    Column("workdays_only", Boolean, nullable=False),
+)
+
+_is_reading = experiences.c.topic_id.is_not(None) & (experiences.c.rating >= 0)
+
+
+@dataclass(frozen=True)
+class QuietHours:
+    """From the local hour `start` until `end`, perhaps of the next day. Equal means all day."""
+
+    topic_id: int
+    start: int
+    end: int
+    workdays_only: bool = False
+
+
+def readings(db: Connection) -> list[list[int]]:
+    """Three columns: the time, the local time and the topic of every visit.
+
+    SQLite builds the columns, which is several times as fast as rows and leaves other threads free.
+    """
+    at = cast(visits.c.at, Integer)
+    columns = map(func.json_group_array, (at, at + visits.c.utc_offset, experiences.c.topic_id))
+    query = select(*columns).join_from(visits, experiences).where(_is_reading)
+    return [json.loads(column) for column in db.execute(query).one()]
+
+
+def has_read(db: Connection) -> bool:
+    return db.scalar(select(experiences.c.id).where(experiences.c.rating >= 0).limit(1)) is not None
+
+
+def visit_count(db: Connection) -> int:
+    return db.scalar(select(func.count()).select_from(visits)) or 0
+
+
+def latest_visit(db: Connection) -> float:
+    return db.scalar(select(func.max(visits.c.at))) or 0
+
+
+def topics_read_since(db: Connection, since: float) -> set[int]:
+    recent = select(visits.c.experience_id).where(visits.c.at >= since)
+    query = select(experiences.c.topic_id).where(experiences.c.id.in_(recent), _is_reading)
+    return set(db.scalars(query))
+
+
+def all_quiet_hours(db: Connection) -> dict[int, QuietHours]:
+    return {row.topic_id: QuietHours(*row) for row in db.execute(select(quiet_hours))}
+
+
+def set_quiet_hours(db: Connection, hours: QuietHours) -> None:
+    put(db, quiet_hours, [astuple(hours)])
+
+
+def clear_quiet_hours(db: Connection, topic_id: int) -> None:
+    db.execute(quiet_hours.delete().where(quiet_hours.c.topic_id == topic_id))

@@ -1,0 +1,246 @@
+"""The newspaper's items: what arrived, what the scorer said of it, and what has been shown."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Connection,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Select,
+    String,
+    Table,
+    bindparam,
+    func,
+    select,
+)
+from sqlalchemy.dialects.sqlite import insert
+
+from profile_store.experiences import experiences
+from profile_store.schema import among, metadata
+from profile_store.sources import sources
+from profile_store.topics import topics
+
+
+class Verdict(StrEnum):
+    WAITING = "waiting"
+    WANTED = "wanted"
+    UNKNOWN = "unknown"
+    UNWANTED = "unwanted"
+
+
+items = Table(
+    "items",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("key", String, nullable=False, unique=True),
+    Column("url", String, nullable=False),
+    Column("site", String, nullable=False),
+    Column("title", String, nullable=False),
+    Column("summary", String, nullable=False),
+    Column("published_at", Float, nullable=False),
+    Column("at", Float, nullable=False),  # When it arrived.
+    Column("story", Integer, index=True),  # Near-duplicates all have the id of the first of them.
+    Column("verdict", String, nullable=False, default=Verdict.WAITING),
+    Column("stale", Boolean, nullable=False, default=True, index=True),
+    Column("relevance", Float, nullable=False, default=0),
+    Column("merit", Float, nullable=False, default=0),
+    Column("topic_id", ForeignKey("topics.id", ondelete="SET NULL")),
+    Column("cases", JSON, nullable=False, default=[]),
+    Column("shown_at", Float, index=True),
+    Index(None, "topic_id", "verdict", "merit"),
+    Index(None, "verdict", "merit"),
+    sqlite_autoincrement=True,
+)
+
+descriptions = Table(
+    "item_descriptions",
+    metadata,
+    Column("item_id", ForeignKey("items.id", ondelete="CASCADE"), primary_key=True),
+    Column("model", String, nullable=False),
+    Column("terms", JSON, nullable=False),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """An item as its source gives it."""
+
+    key: str
+    url: str
+    site: str
+    title: str
+    summary: str
+    published_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Item(Entry):
+    id: int
+    source_id: int
+    story: int | None
+    relevance: float
+    topic_id: int | None
+    cases: list[int]  # The experiences that speak for it.
+    shown_at: float | None
+    source: str
+    followed: bool  # Its source is a standing search.
+
+
+@dataclass(frozen=True, slots=True)
+class Telling:
+    """What is needed to recognise an item's story in another."""
+
+    id: int
+    story: int
+    site: str
+    title: str
+    vector: bytes
+
+
+_ITEMS: Select[*tuple[Any, ...]] = select(
+    *(items.c[field.name] for field in fields(Item)[:-2]),
+    sources.c.title,
+    sources.c.topic_id.is_not(None),
+).join_from(items, sources)
+
+_TELLINGS = select(
+    items.c.id,
+    func.coalesce(items.c.story, items.c.id),
+    items.c.site,
+    items.c.title,
+    descriptions.c.vector,
+).join(descriptions)
+
+_twin = items.alias("twin")
+# Asking for more like an item makes an experience of it, but is not reading it.
+_is_read = (experiences.c.rating <= 0) | (
+    experiences.c.id.is_not(None) & _twin.c.shown_at.is_(None)
+)
+_is_news = items.c.story.is_not(None) & ~(
+    select(_twin.c.id)
+    .outerjoin(experiences, experiences.c.key == _twin.c.key)
+    .where(_twin.c.story == items.c.story, (_twin.c.shown_at < bindparam("since")) | _is_read)
+    .exists()
+)
+_BEST = _ITEMS.where(_is_news).order_by(items.c.merit.desc()).limit(bindparam("most"))
+_WANTED = _BEST.where(items.c.topic_id == bindparam("topic"), items.c.verdict == Verdict.WANTED)
+_UNKNOWN = _BEST.where(items.c.verdict == Verdict.UNKNOWN)
+
+
+def wanted(db: Connection, topic_id: int, since: float, most: int) -> list[Item]:
+    """A topic's best items whose story was neither read nor shown before `since`."""
+    rows = db.execute(_WANTED, {"topic": topic_id, "since": since, "most": most})
+    return [Item(*row) for row in rows]
+
+
+def unknown(db: Connection, since: float, most: int) -> list[Item]:
+    """The same, of the items that the profile says nothing for or against."""
+    return [Item(*row) for row in db.execute(_UNKNOWN, {"since": since, "most": most})]
+
+
+def stocked_topics(db: Connection) -> list[int]:
+    stock = select(items).where(items.c.topic_id == topics.c.id, items.c.verdict == Verdict.WANTED)
+    return list(db.scalars(select(topics.c.id).where(stock.exists())))
+
+
+def twins(db: Connection, shown: Sequence[Item]) -> list[Item]:
+    """The other items that tell the same stories."""
+    others = among(items.c.story, (i.story for i in shown)) & ~among(
+        items.c.id, (i.id for i in shown)
+    )
+    return [Item(*row) for row in db.execute(_ITEMS.where(others))]
+
+
+def shown_before(db: Connection, before: float, most: int) -> list[Item]:
+    query = _ITEMS.where(items.c.shown_at < before, items.c.verdict != Verdict.UNWANTED)
+    return [Item(*row) for row in db.execute(query.order_by(items.c.shown_at.desc()).limit(most))]
+
+
+def counts(db: Connection) -> dict[int, int]:
+    """The number of items from each source."""
+    rows = db.execute(select(items.c.source_id, func.count()).group_by(items.c.source_id))
+    return dict(rows.all())
+
+
+def receive(db: Connection, source_id: int, entries: Sequence[Entry], now: float) -> None:
+    """Add the entries whose address is new."""
+    if entries:
+        rows = [{**asdict(entry), "source_id": source_id, "at": now} for entry in entries]
+        db.execute(insert(items).on_conflict_do_nothing(), rows)
+
+
+def expire(db: Connection, source_id: int, listed: Iterable[str], before: float, most: int) -> None:
+    """Drop a source's old and surplus items, but none that it lists: those would come back."""
+    own = items.c.source_id == source_id
+    kept = select(items.c.id).where(own, items.c.at >= before).order_by(items.c.id.desc())
+    surplus = items.c.id.not_in(kept.limit(most)) & ~among(items.c.key, listed)
+    db.execute(items.delete().where(own, surplus))
+
+
+def change(db: Connection, ids: Iterable[int], **values: object) -> None:
+    db.execute(items.update().where(among(items.c.id, ids)).values(values))
+
+
+def change_each(db: Connection, changes: Mapping[int, Mapping[str, object]]) -> None:
+    rows = [{"item": item_id, **values} for item_id, values in changes.items()]
+    if rows:
+        db.execute(items.update().where(items.c.id == bindparam("item")), rows)
+
+
+def make_all_stale(db: Connection) -> None:
+    db.execute(items.update().values(stale=True))
+
+
+def to_judge(db: Connection) -> list[int]:
+    """New items, stale ones, and those that lack a story or a topic; the newest first."""
+    orphaned = items.c.topic_id.is_(None) & (items.c.verdict == Verdict.WANTED)
+    query = select(items.c.id).where(items.c.stale.is_(True) | items.c.story.is_(None) | orphaned)
+    return list(db.scalars(query.order_by(items.c.published_at.desc())))
+
+
+def by_id(db: Connection, ids: Iterable[int]) -> list[Item]:
+    return [Item(*row) for row in db.execute(_ITEMS.where(among(items.c.id, ids)))]
+
+
+def described(
+    db: Connection, ids: Iterable[int], model: str
+) -> dict[int, tuple[dict[str, float], bytes]]:
+    """The terms and vector of each item that was described with this model."""
+    query = select(descriptions).where(among(descriptions.c.item_id, ids))
+    rows = db.execute(query.where(descriptions.c.model == model))
+    return {row.item_id: (row.terms, row.vector) for row in rows}
+
+
+def tellings(db: Connection, model: str, most: int) -> list[Telling]:
+    """The latest items that belong to a story and were described with this model."""
+    query = _TELLINGS.where(descriptions.c.model == model, items.c.story.is_not(None))
+    return [Telling(*row) for row in db.execute(query.order_by(items.c.id.desc()).limit(most))]
+
+
+def untold(db: Connection, model: str) -> list[Telling]:
+    """The described items that belong to no story yet, each as if it began one."""
+    query = _TELLINGS.where(descriptions.c.model == model, items.c.story.is_(None))
+    return [Telling(*row) for row in db.execute(query.order_by(items.c.id))]
+
+
+def save_descriptions(
+    db: Connection, model: str, made: Mapping[int, tuple[dict[str, float], bytes]]
+) -> None:
+    """Items that were removed while they were being described are passed over."""
+    rows = [
+        {"item_id": item_id, "model": model, "terms": made[item_id][0], "vector": made[item_id][1]}
+        for item_id in db.scalars(select(items.c.id).where(among(items.c.id, made)))
+    ]
+    if rows:
+        db.execute(descriptions.insert().prefix_with("OR REPLACE"), rows)

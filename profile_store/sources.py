@@ -1,0 +1,137 @@
+"""Where the newspaper's items come from: feeds, standing searches, and feeds that are on offer."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    Float,
+    ForeignKey,
+    Integer,
+    String,
+    Table,
+    func,
+    select,
+)
+from sqlalchemy.dialects.sqlite import insert
+
+from profile_store.experiences import experiences
+from profile_store.schema import metadata
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("title", String, nullable=False),
+    Column("url", String, unique=True),
+    Column("topic_id", ForeignKey("topics.id", ondelete="CASCADE"), unique=True),
+    Column("trusted", Boolean, nullable=False, default=False),
+    Column("etag", String, nullable=False, default=""),
+    Column("modified", String, nullable=False, default=""),
+    Column("polled_at", Float),
+    Column("due_at", Float, nullable=False, default=0),
+    Column("failures", Integer, nullable=False, default=0),
+    Column("problem", String, nullable=False, default=""),
+    sqlite_autoincrement=True,  # A poll under way must not write into a newer source.
+)
+
+offers = Table(
+    "feed_offers",
+    metadata,
+    Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), nullable=False),
+    Column("site", String, primary_key=True),
+    Column("url", String, nullable=False),
+    Column("answered", Boolean, nullable=False, default=False),
+)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A feed, which has a `url`; or a standing search for a topic, whose `title` is the query."""
+
+    id: int
+    title: str
+    url: str | None
+    topic_id: int | None
+    trusted: bool  # The user typed the address, so it may be a private one.
+    etag: str
+    modified: str
+    polled_at: float | None
+    due_at: float
+    failures: int  # In a row.
+    problem: str
+
+
+@dataclass(frozen=True)
+class Offer:
+    site: str
+    url: str
+    pages: int  # How many the user has read there.
+
+
+def load(db: Connection) -> list[Source]:
+    query = select(sources).order_by(func.lower(sources.c.title))
+    return [Source(*row) for row in db.execute(query)]
+
+
+def get(db: Connection, source_id: int) -> Source | None:
+    row = db.execute(select(sources).where(sources.c.id == source_id)).first()
+    return Source(*row) if row else None
+
+
+def count(db: Connection) -> int:
+    return db.scalar(select(func.count()).select_from(sources)) or 0
+
+
+def failing(db: Connection) -> int:
+    return db.scalar(select(func.count()).where(sources.c.failures > 0)) or 0
+
+
+def due(db: Connection, now: float) -> list[Source]:
+    query = select(sources).where(sources.c.due_at <= now).order_by(sources.c.due_at)
+    return [Source(*row) for row in db.execute(query)]
+
+
+def add(db: Connection, **values: object) -> Source:
+    added = db.execute(sources.insert().values(values).returning(sources))
+    return Source(**added.mappings().one())
+
+
+def update(db: Connection, source_id: int, **values: object) -> None:
+    db.execute(sources.update().where(sources.c.id == source_id).values(values))
+
+
+def make_all_due(db: Connection) -> None:
+    db.execute(sources.update().values(due_at=0))
+
+
+def remove(db: Connection, ids: Iterable[int]) -> None:
+    db.execute(sources.delete().where(sources.c.id.in_(ids)))
+
+
+def offer(db: Connection, experience_id: int, site: str, url: str) -> None:
+    """Note a site's feed. The first one seen stands, and goes when its page is forgotten."""
+    row = insert(offers).values(experience_id=experience_id, site=site, url=url)
+    db.execute(row.on_conflict_do_nothing())
+
+
+def open_offers(db: Connection) -> list[Offer]:
+    """The offers that await an answer, from the most read site down."""
+    is_open = ~offers.c.answered & ~select(sources).where(sources.c.url == offers.c.url).exists()
+    query = (
+        select(offers.c.site, offers.c.url, func.count())
+        .join(experiences, experiences.c.site == offers.c.site)
+        .where(is_open, experiences.c.rating >= 0)
+        .group_by(offers.c.site)
+        .order_by(func.count().desc())
+    )
+    return [Offer(*row) for row in db.execute(query)]
+
+
+def answer_offer(db: Connection, site: str) -> str | None:
+    """Close an offer, and return the address that was offered."""
+    closing = offers.update().where(offers.c.site == site).values(answered=True)
+    url: str | None = db.scalar(closing.returning(offers.c.url))
+    return url
