@@ -4,7 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from agent import config
@@ -16,7 +16,7 @@ from agent.profile.forgetting import DAY
 from agent.profile.relevance import Ranking, Surface
 from agent.service.agent import Agent
 from agent.service.scoring import judge
-from agent.text.description import Describer, Description
+from agent.text.description import Describer, Description, content_of
 from agent.text.document import Document
 from profile_store import experiences
 
@@ -47,7 +47,7 @@ class SharedDescriber(Describer):
         self._known: dict[Document, Description] = {}
 
     def describe(self, documents: Iterable[Document]) -> list[Description]:
-        contents = [replace(document, url="") for document in documents]
+        contents = [content_of(document) for document in documents]
         new = [content for content in dict.fromkeys(contents) if content not in self._known]
         self._known.update(zip(new, super().describe(new), strict=True))
         return [self._known[content] for content in contents]

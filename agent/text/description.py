@@ -13,13 +13,15 @@ from agent import config
 from agent.text import model
 from agent.text.document import Document
 from agent.text.encoder import Encoder, Vector, unit
-from agent.text.terms import weighted_terms
+from agent.text.terms import language_of, weighted_terms
+from agent.text.titles import without_site_name
 
 WORDS = "words"
 """The name stored beside vectors that were made without a model."""
 
 HASHED_DIMENSIONS = 384
 PASSAGE_CHARACTERS = 1500  # A little more than the model reads.
+TITLE_WEIGHT = 0.6  # Links are titles, and a long page's own is lost among its other words.
 SHORT_TEXT = 600  # Links and snippets come back again and again; whole pages do not.
 REMEMBERED = 4096  # About 10 MB.
 IDLE_SECONDS = 15 * 60
@@ -29,6 +31,8 @@ IDLE_SECONDS = 15 * 60
 class Description:
     terms: dict[str, float]
     vector: Vector
+    understood: bool = True
+    """False if no model knows the text's language, so that its words say more than its vector."""
 
 
 class Describer:
@@ -46,10 +50,10 @@ class Describer:
 
     def describe(self, documents: Iterable[Document]) -> list[Description]:
         return [
-            self._describe_short(replace(document, url=""))
-            if len(document.title) + len(document.text) <= SHORT_TEXT
-            else self._describe(document)
-            for document in documents
+            self._describe_short(content)
+            if len(content.title) + len(content.text) <= SHORT_TEXT
+            else self._describe(content)
+            for content in map(content_of, documents)
         ]
 
     def rest(self, idle_seconds: float = IDLE_SECONDS) -> None:
@@ -58,19 +62,23 @@ class Describer:
             self._encoder = None
 
     def _describe(self, document: Document) -> Description:
-        terms = weighted_terms(document, self._languages)
+        language = language_of(document, self._languages)
+        terms = weighted_terms(document, language)
         if self._files is None:
-            return Description(terms, _hashed(terms))
+            return Description(terms, _hashed(terms), understood=False)
         with self._loading:
             self._used_at = time.monotonic()
             encoder = self._encoder = self._encoder or Encoder(self._files)
-        return Description(terms, encoder.encode(_passage(document)))
+        title, opening = document.title[:PASSAGE_CHARACTERS], document.text[:PASSAGE_CHARACTERS]
+        vector = encoder.encode(". ".join(filter(None, (title, opening))))
+        if title and len(document.text) > SHORT_TEXT:
+            vector = unit(vector + TITLE_WEIGHT * encoder.encode(title))
+        return Description(terms, vector, language == "en" or self.model != model.ENGLISH)
 
 
-def _passage(document: Document) -> str:
-    parts = (document.title[:PASSAGE_CHARACTERS], document.text[:PASSAGE_CHARACTERS])
-    # JSON can carry half a surrogate pair, which the tokenizer refuses.
-    return ". ".join(filter(None, parts)).encode(errors="replace").decode()
+def content_of(document: Document) -> Document:
+    """All that a description depends on."""
+    return replace(document, url="", title=without_site_name(document.title, document.url))
 
 
 def _hashed(terms: Mapping[str, float]) -> Vector:

@@ -49,6 +49,7 @@ class Encoder:
         Texts go through one at a time: an eight-bit model scales a batch as a whole, so that a
         text's vector would depend on its company.
         """
+        text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair.
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
         inputs = {
             "input_ids": ids,

@@ -3,6 +3,7 @@
 import io
 import logging
 import re
+import warnings
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -24,9 +25,11 @@ MAX_LINKS = 1000
 MAX_EMPHASES = 100
 MAX_PDF_PAGES = 30
 
-# A front page is headlines: links of several words, which outweigh whatever passes for its article.
+# A front page is headlines: links of several words, which far outweigh its paragraphs.
 HEADLINE_CHARACTERS = 25
 FRONT_PAGE_HEADLINES = 15
+PARAGRAPH_CHARACTERS = 120
+TEMPLATE_ELEMENTS = 5  # With a class or an id.
 
 _UNSEEN = ("script", "style", "template", "svg")
 _CHROME = (
@@ -40,6 +43,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\
 # These libraries log addresses and pieces of the page.
 for _library in ("trafilatura", "pypdf", "bs4.dammit"):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
+# trafilatura looks for SOCKS support for its downloader, which we do not use.
+warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
 @dataclass(frozen=True)
@@ -61,15 +66,13 @@ def extract(html: bytes | str, url: str, charset: str | None = None) -> Page:
         surplus.getparent().remove(surplus)
     base = _resolved(url, tree.xpath("string(//base/@href)")) or url
     title, language, feeds = _title(tree), _language(tree), _feeds(tree, base)
-    text = _article(tree)
+    article = _article(tree) if _is_templated(tree) else ""
 
     for element in tree.xpath(_CHROME):
         element.clear(keep_tail=True)
     links = _links(tree, base, url, language)
-    headlines = [link.title for link in links if len(link.title) >= HEADLINE_CHARACTERS]
-    if len(headlines) >= FRONT_PAGE_HEADLINES and sum(map(len, headlines)) > 2 * len(text):
-        text = "\n".join([text, *headlines]).strip()
-    text = (text or _meta(tree, "description") or _text_of(tree.find("body")))[:MAX_TEXT]
+    text = article or _text_of(tree.find("body")) or _meta(tree, "description")
+    text = (_headlines(links, text) or text)[:MAX_TEXT]
     return Page(Document(url, title, text, _emphasis(tree, text), language), private, links, feeds)
 
 
@@ -161,6 +164,19 @@ def _why_private(tree: HtmlElement) -> str | None:
     ):
         return "noindex"
     return None
+
+
+def _is_templated(tree: HtmlElement) -> bool:
+    """A page written by hand has no template to remove, and loses its loose text in the attempt."""
+    return bool(tree.xpath(f"//article | //main | (//*[@class or @id])[{TEMPLATE_ELEMENTS}]"))
+
+
+def _headlines(links: list[Document], text: str) -> str:
+    """What a front page says, or nothing if the page is not one."""
+    headlines = [link.title for link in links if len(link.title) >= HEADLINE_CHARACTERS]
+    prose = sum(len(line) for line in text.splitlines() if len(line) >= PARAGRAPH_CHARACTERS)
+    is_front_page = len(headlines) >= FRONT_PAGE_HEADLINES and sum(map(len, headlines)) > 3 * prose
+    return "\n".join(headlines) if is_front_page else ""
 
 
 def _article(tree: HtmlElement) -> str:

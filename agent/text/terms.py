@@ -27,6 +27,8 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u
 # Vowel signs of Hebrew, Arabic and the Indic scripts, which \w leaves out.
 _MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)")
+_IDEOGRAPHIC = re.compile("[\u3041-\u30fa\u3400-\u9fff]")
+_KANA = re.compile("[\u3041-\u30fa]")
 _HAN = re.compile("[\u3400-\u9fff]")
 
 
@@ -60,7 +62,10 @@ def language_of(document: Document, languages: Sequence[str] = ("en",)) -> str:
     Templates often declare the wrong language, so the declared one, and then the user's own, only
     have a head start. That settles texts that are too short to tell.
     """
-    sample = set(words(f"{document.title} {document.text[:1000]}"))
+    opening = f"{document.title[:1000]} {document.text[:1000]}"
+    if 3 * len(_IDEOGRAPHIC.findall(opening)) > len(opening):
+        return "ja" if _KANA.search(opening) else "zh"
+    sample = set(words(opening))
     expected = [document.language, *languages] if document.language else languages
 
     def evidence(language: str) -> int:
@@ -69,9 +74,8 @@ def language_of(document: Document, languages: Sequence[str] = ("en",)) -> str:
     return max([*expected, *STOP_WORDS], key=evidence)
 
 
-def weighted_terms(document: Document, languages: Sequence[str] = ("en",)) -> dict[str, float]:
+def weighted_terms(document: Document, language: str = "en") -> dict[str, float]:
     """The heaviest stems, heaviest first: tf + Δ, damped so that repetition cannot dominate."""
-    language = language_of(document, languages)
     body = words(document.text[:MAX_CHARACTERS])
     counts: dict[str, float] = {}
     for part, weight in (
