@@ -32,7 +32,7 @@ def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
     )
     arguments = [
         f"--user-data-dir={profile}",
-        f"--proxy-pac-url={pac.inline_url(settings)}",
+        f"--proxy-pac-url={pac.inline_url(pac.script(settings))}",
         # Pages that come through a proxy on loopback would otherwise count as local themselves,
         # and could reach this machine and its network unasked.
         f"--ip-address-space-overrides=127.0.0.1:{settings.proxy.port}=public",

@@ -16,11 +16,12 @@ def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
     """Set the profile up, and return the arguments that start Firefox with it."""
     preferences = {
         "network.proxy.type": PROXY_BY_PAC,
-        "network.proxy.autoconfig_url": pac.inline_url(settings),
-        # Pages that come through a proxy on loopback must not count as local themselves.
-        "network.lna.address_space.public.override": f"127.0.0.1:{settings.proxy.port}",
+        "network.proxy.autoconfig_url": pac.inline_url(pac.script(settings, for_firefox=True)),
+        # Requests for this machine go to the proxy too, which keeps public pages away from it.
+        "network.proxy.allow_hijacking_localhost": True,
         "browser.shell.checkDefaultBrowser": False,
         "browser.aboutwelcome.enabled": False,
+        "datareporting.policy.dataSubmissionEnabled": False,
     }
     lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in preferences.items()]
     home.write(profile / "user.js", "".join(lines))

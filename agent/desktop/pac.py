@@ -3,16 +3,19 @@
 import base64
 import json
 
-from agent.addresses import _PRIVATE_DOMAINS, is_private_host
+from agent.addresses import PRIVATE_DOMAINS, is_private_host
 from agent.config import Settings
 
 MEDIA_TYPE = "application/x-ns-proxy-autoconfig"
 
-# Patterns, because `isInNet` would look up every name before its request.
-_SCRIPT = r"""
-function FindProxyForURL(url, host) {
+_SCRIPT = """\
+function FindProxyForURL(url, host) {{
   // DIRECT keeps the web working while the proxy is stopped.
-  var proxy = "PROXY 127.0.0.1:%(port)d; DIRECT";
+  var proxy = "PROXY 127.0.0.1:{port}; DIRECT";{rules}}}
+"""
+
+# Patterns, because `isInNet` would look up every name before its request.
+_LOCAL_GOES_DIRECT = r"""
   function within(domain) { return dnsDomainIs("." + host, domain); }
   host = host.toLowerCase().replace(/^\[|[\].]$/g, "");
   if (%(observed)s.some(within)) return proxy;
@@ -25,24 +28,29 @@ function FindProxyForURL(url, host) {
   }
   if (host.indexOf(":") >= 0) return /^[23][0-9a-f]{3}:/.test(host) ? proxy : "DIRECT";
   return host.indexOf(".") < 0 || %(local)s.some(within) ? "DIRECT" : proxy;
-}
+"""
+
+_ONLY_OUR_UI_GOES_DIRECT = r"""
+  // Firefox lets a page that came through a proxy reach any local address, so the proxy must judge.
+  return /^http:\/\/(\w+\.localhost|127\.0\.0\.1):%(ui_port)d\//.test(url) ? "DIRECT" : proxy;
 """
 
 
-def script(settings: Settings) -> str:
+def script(settings: Settings, *, for_firefox: bool = False) -> str:
     """It is served without the token, so of the user's sites it names only those that it must."""
     observed = [f".{host}" for host in settings.privacy.always if is_private_host(host)]
-    return _SCRIPT.lstrip() % {
-        "port": settings.proxy.port,
+    rules = (_ONLY_OUR_UI_GOES_DIRECT if for_firefox else _LOCAL_GOES_DIRECT) % {
+        "ui_port": settings.ui.port,
         "observed": json.dumps(observed),
-        "local": json.dumps(_PRIVATE_DOMAINS),
+        "local": json.dumps(PRIVATE_DOMAINS),
     }
+    return _SCRIPT.format(port=settings.proxy.port, rules=rules)
 
 
 def served_url(ui_port: int) -> str:
     return f"http://127.0.0.1:{ui_port}/proxy.pac"
 
 
-def inline_url(settings: Settings) -> str:
-    """The script as an address that needs no server."""
-    return f"data:{MEDIA_TYPE};base64,{base64.b64encode(script(settings).encode()).decode()}"
+def inline_url(text: str) -> str:
+    """A script as an address that needs no server."""
+    return f"data:{MEDIA_TYPE};base64,{base64.b64encode(text.encode()).decode()}"

@@ -46,8 +46,9 @@ class NssStore:
         if self.trusts(home):
             return
         self.distrust(home)  # An earlier CA of this installation.
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if not self._exists:
+            _certutil_program()  # Before anything is made.
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             _insist(self._certutil("-N", "--empty-password"))
         # "C,," is trust for web sites only, not for mail or code.
         _insist(self._certutil("-A", "-n", _nickname(home), "-t", "C,,", "-i", str(home.ca_cert)))
@@ -68,12 +69,7 @@ class NssStore:
         return "".join(self._certutil("-L", "-n", _nickname(home), "-a").stdout.split())
 
     def _certutil(self, *arguments: str) -> subprocess.CompletedProcess[str]:
-        if not shutil.which("certutil"):
-            raise Failure(
-                "Trusting the certificate needs `certutil`; install libnss3-tools (Debian, Ubuntu) "
-                "or nss-tools (Fedora)."
-            )
-        return _run("certutil", "-d", f"sql:{self.folder}", *arguments)
+        return _run(_certutil_program(), "-d", f"sql:{self.folder}", *arguments)
 
 
 class MacKeychain:
@@ -137,6 +133,15 @@ def everyday_stores() -> list[CertificateStore]:
         *(NssStore("Chromium, Chrome, Edge and Brave", folder) for folder in chromium + packaged),
         *(NssStore(profile.browser, profile.folder) for profile in firefox),
     ]
+
+
+def _certutil_program() -> str:
+    if not (program := shutil.which("certutil")):
+        raise Failure(
+            "Certificates are managed with `certutil`; install libnss3-tools (Debian, Ubuntu) "
+            "or nss-tools (Fedora)."
+        )
+    return program
 
 
 def _nickname(home: Home) -> str:

@@ -21,6 +21,7 @@ from agent.search.merging import Answer
 from agent.service.agent import Agent
 from agent.service.engines import ask_engines
 from agent.text import model
+from agent.tunnels import Tunnels
 from profile_store import health, versions
 from profile_store.database import Store
 from profile_store.errors import StoreError
@@ -109,6 +110,9 @@ def _trust(home: Home) -> Iterator[Finding]:
     if not home.ca_cert.exists():
         yield Finding("trust", Verdict.NOTE, "No certificate has been made yet.", set_up)
         return
+    if Tunnels(home).distrusted:
+        detail = "A browser uses the proxy, but refuses its certificate."
+        yield Finding("trust", Verdict.PROBLEM, detail, f"{set_up} Then restart the browser.")
     try:
         authority.certificate(home)
         for store in trust.everyday_stores():

@@ -65,13 +65,18 @@ class _View:
 
 
 class Unconfirmed:
-    """The views that no history has shown yet, and how many were given up as private."""
+    """The views that no history has shown yet."""
 
     def __init__(self, agent: Agent) -> None:
         self.views: deque[_View] = deque(maxlen=MOST_WAITING)
-        self.dropped = 0
+        self._dropped: set[int] = set()
         self._agent = agent
         self._settling = threading.Lock()
+
+    @property
+    def pages(self) -> int:
+        """How many pages are waiting or were given up as private."""
+        return len(self._dropped | {hash(view.key) for view in list(self.views)})
 
     def settle(self, *, at_once: bool = False) -> None:
         with self._settling:
@@ -89,7 +94,7 @@ class Unconfirmed:
                 elif view.looks:
                     self.views.append(view)
                 else:
-                    self.dropped += 1
+                    self._dropped.add(hash(view.key))
             for view in confirmed:
                 view.action()
             if problem:

@@ -32,7 +32,7 @@ def page(request: Request) -> Response:
         fingerprint=hashlib.sha256(authority.certificate(agent.home)).digest().hex(" ").upper(),
         profiles=offered.values(),
         chosen=chosen,
-        dropped=agent.part(private_windows.Unconfirmed).dropped,
+        held_back=agent.part(private_windows.Unconfirmed).pages,
         starts_at_login=login.entry().exists(),
     )
     response.headers["Content-Security-Policy"] = (
@@ -62,7 +62,9 @@ async def choose_histories(request: Request) -> Response:
 
 
 def proxy_pac(request: Request) -> Response:
-    return Response(pac.script(agent_of(request).settings), media_type=pac.MEDIA_TYPE)
+    is_firefox = "Firefox/" in request.headers.get("user-agent", "")
+    script = pac.script(agent_of(request).settings, for_firefox=is_firefox)
+    return Response(script, media_type=pac.MEDIA_TYPE)
 
 
 routes: list[BaseRoute] = [

@@ -1,0 +1,111 @@
+"""An everyday Chromium, taken through the set-up page step by step."""
+
+from contextlib import closing, contextmanager
+
+import pytest
+from playwright.sync_api import expect
+
+from agent import config
+from agent.addresses import is_private_host
+from agent.desktop import pac
+from tests.browser.browsing import Desk
+from tests.support import pages
+from tests.support.account import Account, needs
+from tests.support.product import PATIENCE, Product, free_port, make_home
+from tests.support.web import Web
+
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+@pytest.fixture(scope="module")
+def everyday(tmp_path_factory, playwright, describer):
+    """The running product, and a way to start the account's own Chromium."""
+    folder = tmp_path_factory.mktemp("setup")
+    with closing(Web(folder)) as web, Product(make_home(folder / "home", web)) as product:
+        account = Account(folder, product)
+
+        @contextmanager
+        def start(*arguments, hosts=""):
+            rules = f"{hosts}MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *localhost"
+            with playwright.chromium.launch_persistent_context(
+                account.home / ".config/chromium",
+                executable_path=needs("chromium"),
+                env=product.environment,
+                args=["--disable-gpu", f"--host-resolver-rules={rules}", *arguments],
+            ) as context:
+                context.set_default_timeout(PATIENCE * 1000)
+                yield Desk(web, product, context)
+
+        yield product.start(), start
+
+
+def set_up_page(desk):
+    (tab,) = desk.browser.pages
+    tab.goto(desk.product.ui(f"/setup?token={desk.product.home.token}"))
+    return tab
+
+
+def test_each_step_shows_live_and_private_windows_stay_out(everyday):
+    product, start = everyday
+    needs("certutil")
+    with start() as desk:
+        tab = set_up_page(desk)
+        expect(tab.locator("#proxy")).to_have_text("Not in use yet")
+        by_pac = f"--proxy-pac-url={tab.locator('pre').first.inner_text()}"
+    with start(by_pac) as desk:
+        tab = set_up_page(desk)
+        expect(tab.locator("#proxy")).to_have_text("Working")
+        expect(tab.locator("#trust")).to_have_text("Not trusted yet")
+
+    product.run("setup")
+    with start(by_pac) as desk:
+        tab = set_up_page(desk)
+        expect(tab.locator("#trust")).to_have_text("Trusted")
+        tab.get_by_label("Chromium").check()
+        tab.get_by_role("button", name="Save").click()
+        expect(tab.locator("#history")).to_have_text("Working")
+
+        secret, ordinary = pages.BAKING[0], pages.SOFTWARE[0]
+        pages.publish(desk.web)
+        private = desk.browser.browser.new_context().new_page()
+        private.goto(secret.url)
+        with product.api() as api:
+            desk.read(private, until=lambda: "Held back" in api.get("/setup").text)
+        tab.goto(ordinary.url)
+        desk.read(tab)
+        assert list(desk.learned()) == [ordinary.url]
+
+    product.run("setup", "--undo")
+    with start(by_pac) as desk:
+        expect(set_up_page(desk).locator("#trust")).to_have_text("Not trusted yet")
+
+
+def test_the_web_still_works_when_the_proxy_is_stopped(everyday, web):
+    _, start = everyday
+    stopped = config.Settings(proxy=config.Proxy(port=free_port()))
+    web["/direct"] = "Reached directly"
+    by_pac = f"--proxy-pac-url={pac.inline_url(pac.script(stopped))}"
+    with start(by_pac, hosts=f"MAP site.example 127.0.0.1:{web.port}, ") as desk:
+        assert desk.browser.pages[0].goto("http://site.example/direct").text() == "Reached directly"
+
+
+def test_the_pac_file_sends_direct_the_hosts_that_we_call_private(everyday):
+    _, start = everyday
+    hosts = """a.example 10.example local.example nas a.localhost printer.local x.home.arpa a.lan.
+        127.0.0.1 10.1.2.3 172.15.0.1 172.16.0.1 172.31.9.9 172.32.0.1 192.168.1.1 169.254.0.7
+        100.63.0.1 100.64.0.1 100.127.0.1 100.128.0.1 0.0.0.0 101.1.1.1 ::1 [::1] fd00::1 fe80::1
+        2a00::1 ::ffff:a00:1 other.corp""".split()  # noqa: SIM905
+    privacy = config.Privacy(always=("wiki.corp", "chat.example"), never=("secret.example",))
+    script = pac.script(config.Settings(privacy=privacy))
+    assert "example" not in script
+    with start() as desk:
+        routes = desk.browser.pages[0].evaluate(
+            f"""hosts => {{
+                const dnsDomainIs = (host, domain) => host.endsWith(domain);
+                {script}
+                return hosts.map(host => FindProxyForURL("", host));
+            }}""",
+            [*hosts, "wiki.corp"],
+        )
+    proxied = "PROXY 127.0.0.1:8642; DIRECT"
+    assert routes == [*("DIRECT" if is_private_host(h) else proxied for h in hosts), proxied]
