@@ -34,6 +34,13 @@ def site_named(text: str) -> str:
     return site
 
 
+def site_or_refusal(text: str) -> str:
+    try:
+        return site_named(text)
+    except ValueError:
+        raise BadUsage(f"{text!r:.80} is not a site; give one such as example.com.") from None
+
+
 def _web_address(text: str) -> str:
     if text and not is_web(text):
         raise ValueError

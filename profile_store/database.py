@@ -47,27 +47,33 @@ class Store:
                 path.touch(mode=0o600)
         except OSError as error:
             raise StoreError(f"Cannot write to {path.parent} ({error.strerror}).") from error
-        with self.connection() as db:
+        with self.alone() as db:
             versions.bring_up_to_date(db, path)
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         """A snapshot, which no writer waits for."""
-        with self.connection() as db:
+        with self._connection() as db:
             db.exec_driver_sql("BEGIN")
             yield db
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """A transaction: all of it is committed, or none."""
-        with self._writer, self.connection() as db:
+        with self.alone() as db:
             db.exec_driver_sql("BEGIN IMMEDIATE")
             yield db
             db.commit()
 
     @contextmanager
-    def connection(self) -> Iterator[Connection]:
-        """A connection outside any transaction. Mistakes in our own SQL stay visible."""
+    def alone(self) -> Iterator[Connection]:
+        """A connection outside any transaction, while no other thread writes."""
+        with self._writer, self._connection() as db:
+            yield db
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        """Translates failures of the file. Mistakes in our own SQL stay visible."""
         try:
             with self._engine.connect() as db:
                 yield db

@@ -101,6 +101,10 @@ def count(db: Connection) -> int:
     return db.scalar(select(func.count()).where(experiences.c.rating >= 0)) or 0
 
 
+def is_empty(db: Connection) -> bool:
+    return db.scalar(select(experiences.c.id).limit(1)) is None
+
+
 def next_id(db: Connection) -> int:
     return (db.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'experiences'")) or 0) + 1
 
@@ -143,9 +147,17 @@ def unstudied(db: Connection, model: str, ids: Iterable[int] | None = None) -> l
 
 
 def load_cases(db: Connection, model: str) -> Iterator[Case]:
+    return _cases(db, experiences.c.model == model)
+
+
+def cases_of(db: Connection, ids: Iterable[int]) -> dict[int, Case]:
+    return {case.id: case for case in _cases(db, among(experiences.c.id, ids))}
+
+
+def _cases(db: Connection, condition: ColumnElement[bool]) -> Iterator[Case]:
     columns = {**experiences.c, **cases.c}
     query = select(*(columns[field.name] for field in fields(Case))).join_from(experiences, cases)
-    for row in db.execute(query.where(experiences.c.model == model)):
+    for row in db.execute(query.where(condition)):
         values = list(row)
         values[_TERMS] = json.loads(values[_TERMS])
         yield Case(*values)

@@ -1,7 +1,6 @@
 """What the user had us forget, remembered only well enough to keep it from coming back."""
 
 import hashlib
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -21,8 +20,8 @@ forgotten = Table(
 
 @dataclass(frozen=True, slots=True)
 class Span:
-    since: float = -math.inf
-    until: float = math.inf
+    since: float
+    until: float
 
     def __contains__(self, at: float) -> bool:
         return self.since <= at <= self.until

@@ -13,8 +13,8 @@ from agent.home import Home
 
 type Progress = Callable[[str, int, int], None]
 
-# These describe or judge text, so they are worth a wait for the model and for unstudied pages.
-_SCORING = ("imports.", "search.", "history.", "newspaper.", "look_ahead.", "cards.", "explain")
+# These modules judge text from outside, so they are worth a wait for the model.
+_JUDGING = ("cards", "explaining", "imports", "look_ahead", "newspaper", "search", "sources")
 
 
 def call(name: str, /, **arguments: Any) -> Any:
@@ -62,8 +62,7 @@ def _here(home: Home, name: str, arguments: dict[str, Any], progress: Progress) 
     async def perform() -> Any:
         agent = Agent(home)
         try:
-            if any(part in name for part in _SCORING):
-                await asyncio.to_thread(upkeep.fetch_model, agent)
+            upkeep.catch_up(agent, with_model=name.partition(".")[0] in _JUDGING)
             return await operations.perform(agent, name, arguments, progress)
         finally:
             await agent.aclose()

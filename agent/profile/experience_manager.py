@@ -63,13 +63,13 @@ class ExperienceManager:
             url=stripped(seen.url),
             site=site,
             title=text.title,
-            language=_line(seen.language),
+            language=storable_line(seen.language),
             read_at=seen.at,
             interest=interest,
             rating=seen.rating,
-            reason=_line(seen.reason),
+            reason=storable_line(seen.reason),
             source=seen.source,
-            folder=tuple(filter(None, map(_line, seen.folder))),
+            folder=tuple(filter(None, map(storable_line, seen.folder))),
         )
 
     def _revise(self, old: Experience, seen: Observation) -> Experience:
@@ -84,12 +84,12 @@ class ExperienceManager:
         return replace(
             old,
             title=text.title,
-            language=old.language or _line(seen.language),
+            language=old.language or storable_line(seen.language),
             read_at=seen.at if is_latest and (is_new_visit or seen.rating) else old.read_at,
             interest=max(old.interest, interest),
             rating=seen.rating if takes_rating else old.rating,
-            reason=_line(seen.reason) if takes_reason else old.reason,
-            folder=old.folder or tuple(filter(None, map(_line, seen.folder))),
+            reason=storable_line(seen.reason) if takes_reason else old.reason,
+            folder=old.folder or tuple(filter(None, map(storable_line, seen.folder))),
         )
 
     def _visit(self, id: int, site: str, seen: Observation) -> tuple[float, bool]:
@@ -125,12 +125,12 @@ def _tells_more(offered: Text, held: Text, is_latest: bool) -> bool:
 
 
 def _text_of(seen: Observation) -> Text:
-    return Text(_line(seen.title), _storable(seen.text), _storable(seen.emphasis))
+    return Text(storable_line(seen.title), storable_text(seen.text), storable_text(seen.emphasis))
 
 
-def _line(text: str) -> str:
-    return text and " ".join(_storable(text).split())[:LONGEST_TITLE]
+def storable_line(text: str) -> str:
+    return text and " ".join(storable_text(text).split())[:LONGEST_TITLE]
 
 
-def _storable(text: str) -> str:
+def storable_text(text: str) -> str:
     return text and _UNSTORABLE.sub(" ", text[:LONGEST_TEXT]).replace("\u200b", "").strip()

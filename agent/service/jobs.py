@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.errors import EXPECTED
 from agent.faults import describe
-from agent.service import private_windows, upkeep
+from agent.service import forget, look_ahead, private_windows, sources, upkeep
 from agent.service.agent import Agent
 from agent.service.operations import invoke
 
@@ -19,6 +19,9 @@ JOBS: list[tuple[float, Callable[[Agent], Any]]] = [
     (5, upkeep.fetch_model),
     (5, upkeep.study),
     (5, private_windows.confirm),
+    (2, forget.purge_excluded),
+    (2, look_ahead.keep_ahead),
+    (15, sources.refresh),
 ]
 
 

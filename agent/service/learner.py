@@ -11,7 +11,6 @@ from agent.profile.cases import CaseBase, pack
 from agent.profile.profile import Profile
 from agent.service import recording, topic_keeping
 from agent.service.recording import Tally
-from agent.text.description import Description
 from agent.text.document import Document
 from profile_store import experiences, state, texts
 from profile_store.database import Connection
@@ -64,6 +63,9 @@ class Learner:
                 if progress:
                     progress("Learning", number * BATCH + len(ids), len(waiting))
 
+    def study_newest(self) -> None:
+        self._study(self.waiting()[:BATCH])
+
     def waiting(self) -> list[int]:
         with self._agent.store.reading() as db:
             return experiences.unstudied(db, self._agent.describer.model)
@@ -84,8 +86,7 @@ class Learner:
             try:
                 yield db, profile
                 topic_keeping.save(db, profile, self._agent.describer)
-                revision = (state.get(db, "revision") or 0) + 1
-                state.put(db, "revision", revision)
+                revision = _advance(db)
                 db.commit()
             except BaseException:
                 self._profile = None
@@ -93,10 +94,12 @@ class Learner:
             if self._version:
                 self._version = revision, self._version[1]
 
-    def reload(self) -> None:
-        """Have the profile loaded afresh, after a change that was made to the store alone."""
-        with self._lock:
-            self._profile = None
+    @contextmanager
+    def rewriting(self) -> Iterator[Connection]:
+        """Change the store alone, and have the profile loaded from it afresh."""
+        with self._agent.store.writing() as db:
+            yield db
+            _advance(db)
 
     def _current(self, db: Connection) -> Profile:
         model = self._agent.describer.model
@@ -125,12 +128,18 @@ class Learner:
                 for experience, document in _unstudied(db, ids, model).items()
                 if pages.get(experience) == document
             }
-            cases = [_case(*each) for each in unchanged.items()]
+            cases = [case_of(each, d.terms, pack(d.vector)) for each, d in unchanged.items()]
             experiences.save_cases(db, cases, model)
             for case in cases:
                 profile.cases.add(case)
             if cases:
                 profile.hierarchy.place(cases, {e.id: e.folder for e in unchanged if e.folder})
+
+
+def _advance(db: Connection) -> int:
+    revision: int = (state.get(db, "revision") or 0) + 1
+    state.put(db, "revision", revision)
+    return revision
 
 
 def _unstudied(db: Connection, ids: Sequence[int], model: str) -> dict[Experience, Document]:
@@ -145,7 +154,7 @@ def _unstudied(db: Connection, ids: Sequence[int], model: str) -> dict[Experienc
     }
 
 
-def _case(experience: Experience, description: Description) -> Case:
+def case_of(experience: Experience, terms: dict[str, float], vector: bytes) -> Case:
     return Case(
         id=experience.id,
         site=experience.site,
@@ -155,6 +164,6 @@ def _case(experience: Experience, description: Description) -> Case:
         successes=experience.successes,
         failures=experience.failures,
         topic_id=experience.topic_id,
-        terms=description.terms,
-        vector=pack(description.vector),
+        terms=terms,
+        vector=vector,
     )

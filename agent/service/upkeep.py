@@ -3,6 +3,7 @@
 import logging
 
 from agent.errors import Failure
+from agent.service import forget
 from agent.service.agent import Agent
 from agent.text import model
 
@@ -30,6 +31,14 @@ def fetch_model(agent: Agent) -> None:
         log.warning("%s", failure)
     else:
         agent.renew_describer()
+
+
+def catch_up(agent: Agent, with_model: bool) -> None:
+    """For a command with no service behind it: what the jobs would have done, in brief."""
+    forget.purge_excluded(agent)
+    if with_model:
+        fetch_model(agent)
+        agent.learner.study_newest()
 
 
 def study(agent: Agent) -> None:

@@ -1,10 +1,13 @@
 """The settings page."""
 
+import asyncio
+
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent import config, setting_text
+from agent.service import forget
 from agent.web.rendering import agent_of, back, render
 
 
@@ -26,6 +29,7 @@ async def save(request: Request) -> Response:
     # Keys are never shown, so an empty box leaves one as it is.
     typed = {name: text for name, text in typed.items() if text or not name.endswith(".key")}
     changed = setting_text.change(agent_of(request).home, typed)
+    await asyncio.to_thread(forget.purge_excluded, agent_of(request))
     if any(name.startswith(("proxy.", "ui.", "network.")) for name in changed):
         return back(request, "Saved. Restart the agent for that to take effect.")
     return back(request, "Saved." if changed else "Nothing was changed.")

@@ -1,0 +1,40 @@
+"""`export`: write the profile to a file."""
+
+import gzip
+import os
+from pathlib import Path
+
+import click
+
+from agent.errors import BadUsage, Failure
+from agent.home import Home
+
+
+@click.command("export")
+@click.argument("file", default="-", type=click.Path(dir_okay=False, allow_dash=True))
+@click.option("--csv", "as_csv", is_flag=True, help="Only a table of the pages, for a spreadsheet.")
+def command(file: str, as_csv: bool) -> None:
+    """Write the whole profile to FILE, or to standard output, for `import` to restore or merge.
+
+    A name that ends in .gz is compressed, and one that ends in .csv implies --csv.
+    """
+    from agent.service import export
+    from profile_store.database import Store
+
+    path = Path(file)
+    if path.is_file() and path.suffix not in (".jsonl", ".json", ".gz", ".csv"):
+        raise BadUsage(f"{path} exists and does not look like an export; choose another name.")
+    store = Store(Home.locate().database)
+    chunks = (export.as_csv if as_csv or ".csv" in path.suffixes else export.as_jsonl)(store)
+    os.umask(0o077)  # It holds all that the user has read.
+    try:
+        with click.open_file(file, "wb", atomic=path.is_file()) as output:
+            if path.suffix == ".gz":
+                with gzip.GzipFile(fileobj=output, mode="wb", compresslevel=3) as packed:
+                    packed.writelines(chunks)
+            else:
+                output.writelines(chunks)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Failure(f"Cannot write {path}: {error.strerror}.") from error

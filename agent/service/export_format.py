@@ -1,0 +1,128 @@
+"""The lines of an export file, version 1. docs/database.md describes them for users."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+
+from agent.search.rules import Rule
+from profile_store.records import DAY
+
+VERSION = 1
+
+Time = Annotated[float, Field(ge=0, lt=2**33)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Amount = Annotated[float, Field(ge=0, lt=1e9)]
+Id = Annotated[int, Field(gt=0, lt=2**24)]
+Hour = Annotated[int, Field(ge=0, le=24)]
+
+
+class Line(BaseModel):
+    model_config = ConfigDict(
+        from_attributes=True, ser_json_bytes="base64", val_json_bytes="base64"
+    )
+
+
+class Header(Line):
+    format: Literal["personal-searcher"] = "personal-searcher"
+    version: int = VERSION
+
+
+class QuietHours(Line):
+    start: Hour
+    end: Hour
+    workdays_only: bool
+
+
+class Topic(Line):
+    type: Literal["topic"] = "topic"
+    id: Id
+    parent_id: Id | None
+    label: str
+    pinned: bool
+    muted: bool
+    named_by_user: bool
+    placed_by_user: bool
+    shaped_by_user: bool
+    quiet_hours: QuietHours | None = None
+    standing_search: str | None = None
+
+
+class Visit(Line):
+    at: Time
+    utc_offset: Annotated[int, Field(gt=-DAY, lt=DAY)]
+    seconds: Amount
+    interest: Share
+
+
+class Case(Line):
+    model: str
+    terms: dict[str, Amount]
+    vector: bytes
+
+
+class Page(Line):
+    type: Literal["page"] = "page"
+    url: str
+    title: str
+    text: str = ""
+    emphasis: str = ""
+    language: str
+    read_at: Time
+    interest: Share
+    rating: Literal[-1, 0, 1]
+    reason: str
+    source: str
+    folder: tuple[str, ...]
+    successes: Amount
+    failures: Amount
+    topic_id: Id | None
+    placed_by_user: bool
+    visits: list[Visit] = []
+    case: Case | None = None
+
+
+class SiteRule(Line):
+    type: Literal["site_rule"] = "site_rule"
+    site: str
+    rule: Rule
+
+
+class Feed(Line):
+    type: Literal["feed"] = "feed"
+    url: str
+    title: str
+    trusted: bool
+
+
+class Click(Line):
+    type: Literal["click"] = "click"
+    key: str
+    site: str
+    at: Time
+    rank: Id
+    plain_rank: Id
+
+
+class FollowedLink(Line):
+    type: Literal["followed_link"] = "followed_link"
+    key: str
+    site: str
+    at: Time
+    title: str
+
+
+class Forgotten(Line):
+    type: Literal["forgotten"] = "forgotten"
+    digest: str
+    since: Time
+    until: Time
+
+
+class End(Line):
+    """The last line, so that a file that was cut short is not taken for a whole one."""
+
+    type: Literal["end"] = "end"
+
+
+Record = Topic | Page | SiteRule | Feed | Click | FollowedLink | Forgotten | End
+records: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])
