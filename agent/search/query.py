@@ -31,11 +31,16 @@ class Site:
 @dataclass(frozen=True)
 class Query:
     text: str  # as typed, for engines that know the operators
-    plain: str  # the wanted words and phrases alone, for those that do not
+    wanted: tuple[str, ...]  # words and phrases
     phrases: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
     sites: tuple[Site, ...] = ()
     unwanted_sites: tuple[Site, ...] = ()
+
+    @property
+    def plain(self) -> str:
+        """For engines that know no operators."""
+        return " ".join(self.wanted or (site.domain for site in self.sites))
 
     def admits(self, url: str, text: str) -> bool:
         """Whether a page obeys the operators. Few engines can be relied on to see to that."""
@@ -79,8 +84,9 @@ def parse(typed: str) -> Query:
                 phrases.append(term)
     if not wanted and not sites:
         raise BadUsage("Type something to search for.")
-    plain = " ".join(wanted)
-    return Query(text, plain, tuple(phrases), tuple(unwanted), tuple(sites), tuple(unwanted_sites))
+    return Query(
+        text, tuple(wanted), tuple(phrases), tuple(unwanted), tuple(sites), tuple(unwanted_sites)
+    )
 
 
 def one_line(text: str) -> str:

@@ -14,6 +14,10 @@ class Rule(StrEnum):
     LOWER = "lower"  # last
     BLOCK = "block"  # left out
 
+    @property
+    def participle(self) -> str:
+        return {"pin": "pinned", "raise": "raised", "lower": "lowered", "block": "blocked"}[self]
+
 
 def rule_for(url: str, rules: Mapping[str, Rule]) -> Rule | None:
     """The rule of the address's host, or else of the nearest domain above it."""

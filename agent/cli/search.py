@@ -1,0 +1,79 @@
+"""`personal-searcher search`."""
+
+import textwrap
+from typing import Any
+
+import click
+
+from agent.cli.client import call
+from agent.cli.output import inert, json_option, print_json
+from agent.errors import Failure
+
+# A minus term such as -travel belongs to the query. Click would read -hotel as -h and more.
+QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+
+
+@click.command(context_settings=QUERY_SETTINGS)
+@click.argument("query", nargs=-1, required=True)
+@click.option("--threshold", type=float, help="From 0, which shows every result, to 1.")
+@click.option("--topic", default="", help="Rank by this topic alone (an id or a label).")
+@click.option("--plain", is_flag=True, help="Leave the profile out.")
+@click.option("--page", default=1, help="Which page of results, from 1.")
+@json_option
+def command(
+    query: tuple[str, ...],
+    threshold: float | None,
+    topic: str,
+    plain: bool,
+    page: int,
+    as_json: bool,
+) -> None:
+    """Search the web, ranked by your profile.
+
+    QUERY may hold "exact phrases", -unwanted words and site:example.com.
+    """
+    wishes = {"threshold": threshold, "personal": not plain, "topic": topic, "page": page}
+    found = call("search.search", query=query_of(query), **wishes)
+    if as_json:
+        print_json(found)
+        return
+    for number, result in enumerate(found["results"], start=1):
+        print_result(number, result, _reason(result) if found["personalised"] else "")
+    engines = found["engines"]
+    failures = {name: each for name, each in engines.items() if each["detail"]}
+    for name, failure in failures.items():
+        click.secho(
+            inert(f"{name}: {failure['status']}, {failure['detail']}."), fg="yellow", err=True
+        )
+    if len(failures) == len(engines):
+        raise Failure("No engine gave an answer; `personal-searcher doctor` checks them.")
+    if found["hidden"]:
+        click.echo(f"{len(found['hidden'])} more below the threshold; --threshold 0 shows them.")
+    elif not found["results"]:
+        click.echo("No results.")
+    elif not found["personalised"] and not plain:
+        click.echo("Nothing that you have read bears on this, so this is the engines' order.")
+
+
+def query_of(arguments: tuple[str, ...]) -> str:
+    """The words as one query. A misspelt option is refused rather than sent to the engines."""
+    for argument in arguments:
+        if argument.startswith("--") and " " not in argument:
+            raise click.NoSuchOption(argument)
+    return " ".join(arguments)
+
+
+def print_result(number: int, result: dict[str, Any], note: str) -> None:
+    indent = " " * 4
+    click.secho(f"{number:>2}. {inert(result['title'])}", bold=True)
+    click.secho(indent + inert(result["url"]), fg="cyan")
+    for text, is_faint in ((result["snippet"], False), (note, True)):
+        for line in textwrap.wrap(inert(text), 96):
+            click.secho(indent + line, dim=is_faint)
+    click.echo()
+
+
+def _reason(result: dict[str, Any]) -> str:
+    titles = ", ".join(f"“{page['title'] or page['url']}”" for page in result["because"])
+    parts = (f"{result['relevance']:.0%}", result["topic"], titles and f"you read {titles}")
+    return " · ".join(filter(None, parts))

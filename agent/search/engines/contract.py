@@ -1,0 +1,97 @@
+"""What an engine's module provides: a request, and a reading of the response.
+
+Deadlines, pacing, caching, failures and merging are shared, so an adapter has none of them.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import httpx
+
+from agent.search.query import Query, one_line
+from agent.text.document import Document
+
+
+class Status(StrEnum):
+    OK = "ok"
+    EMPTY = "empty"
+    BLOCKED = "blocked"
+    TIMEOUT = "timeout"
+    UNRELATED = "unrelated"
+    UNRECOGNISED = "unrecognised"
+    ERROR = "error"
+
+
+class NoAnswer(Exception):
+    """An engine gave no list of results. `detail` is a clause for the user to read."""
+
+    def __init__(self, status: Status, detail: str, rest: float = 0) -> None:
+        super().__init__(detail)
+        self.status = status
+        self.detail = one_line(detail)[:200]
+        self.rest = rest  # seconds for which the engine asked to be left alone
+
+
+@dataclass(frozen=True)
+class Question:
+    """All that an engine may be told. Nothing in it comes from the profile."""
+
+    query: Query
+    language: str = "en"
+    region: str = ""  # a country's two letters in lower case, or none
+    safe: str = "moderate"  # or "off" or "strict"
+    page: int = 1
+    cursor: tuple[tuple[str, str], ...] = ()  # from the listing of the page before
+    key: str = ""
+    contact: str = ""
+
+    @property
+    def locale(self) -> str:
+        return f"{self.language}-{self.region.upper()}" if self.region else self.language
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One result as an engine gave it, in plain text."""
+
+    url: str
+    title: str
+    snippet: str = ""
+
+    @property
+    def document(self) -> Document:
+        return Document(self.url, self.title, self.snippet)
+
+
+@dataclass(frozen=True)
+class Listing:
+    hits: list[Hit]
+    more: bool = False  # whether there is a further page
+    cursor: tuple[tuple[str, str], ...] = ()  # what the engine wants back with a request for it
+    rest: float = 0  # seconds for which the engine asked to be left alone
+
+
+@dataclass(frozen=True)
+class Engine:
+    name: str
+    title: str
+    recipient: str  # who receives the query, and anything that the user should know of that
+    request: Callable[[Question], httpx.Request]
+    # May raise NoAnswer. A missing field or a wrong type need not be caught: it is "unrecognised".
+    read: Callable[[httpx.Response, Question], Listing]
+    index: str = ""  # named by engines that draw on the same one
+    weight: float = 1  # of its vote in the merged order
+    interval: float = 1  # seconds between requests, once the burst is spent
+    needs: str = ""  # the setting that it cannot work without: "key" or "url"
+    sends_decoys: bool = False  # known to answer for the first word alone
+    blocks_by_looping: bool = False  # refuses a client by redirecting it for ever
+    advice: tuple[tuple[int, str], ...] = ()  # HTTP statuses that mean a fault the user can mend
+
+
+def hits_in(items: Iterable[Mapping[str, Any]], snippet: str, url: str = "url") -> list[Hit]:
+    """Hits from JSON objects that have a `title`, and the named fields."""
+    return [
+        Hit(item.get(url) or "", item.get("title") or "", item.get(snippet) or "") for item in items
+    ]

@@ -1,0 +1,41 @@
+"""Setting and listing the rules for sites."""
+
+from collections.abc import Sequence
+
+from agent.config import site_named
+from agent.errors import BadUsage
+from agent.search.rules import Rule
+from agent.service.agent import Agent
+from agent.service.operations import operation
+from profile_store import site_rules
+
+NO_RULE = "clear"
+
+
+@operation
+def rules(agent: Agent) -> dict[str, Rule]:
+    with agent.store.reading() as db:
+        return {site: Rule(rule) for site, rule in site_rules.load(db).items()}
+
+
+@operation
+def set_rule(agent: Agent, rule: str, sites: Sequence[str]) -> str:
+    """Give sites, and the hosts under them, a rule or none. Returns a sentence that says so."""
+    if rule != NO_RULE and rule not in Rule:
+        raise BadUsage(f"The rule must be {', '.join(Rule)} or {NO_RULE}.")
+    names = [_site(text) for text in sites]
+    with agent.store.writing() as db:
+        for site in names:
+            if rule == NO_RULE:
+                site_rules.remove(db, site)
+            else:
+                site_rules.save(db, site, rule)
+    done = "No rule now for" if rule == NO_RULE else Rule(rule).participle.capitalize()
+    return f"{done} {', '.join(names)}."
+
+
+def _site(text: str) -> str:
+    try:
+        return site_named(text)
+    except ValueError:
+        raise BadUsage(f"{text!r:.80} is not a site; give one such as example.com.") from None

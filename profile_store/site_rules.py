@@ -1,0 +1,24 @@
+"""The sites that the user has pinned, raised, lowered or blocked in searches."""
+
+from sqlalchemy import Column, Connection, String, Table, select
+
+from profile_store.schema import metadata, put
+
+site_rules = Table(
+    "site_rules",
+    metadata,
+    Column("site", String, primary_key=True),
+    Column("rule", String, nullable=False),
+)
+
+
+def load(db: Connection) -> dict[str, str]:
+    return {site: rule for site, rule in db.execute(select(site_rules).order_by("site"))}
+
+
+def save(db: Connection, site: str, rule: str) -> None:
+    put(db, site_rules, [(site, rule)])
+
+
+def remove(db: Connection, site: str) -> None:
+    db.execute(site_rules.delete().where(site_rules.c.site == site))
