@@ -26,7 +26,7 @@ class Message(BaseModel, frozen=True):
 
 
 class Report(Message, frozen=True):
-    """How a view has gone since its last report."""
+    """How a view has gone so far."""
 
     view: Annotated[str, Field(max_length=32)]
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0

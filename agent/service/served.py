@@ -1,4 +1,4 @@
-"""The documents that lately passed through the proxy. Most are never read, so none is parsed yet."""
+"""The documents that lately passed through the proxy, unparsed, since most are never read."""
 
 import re
 import threading

@@ -5,13 +5,15 @@ depends on hearing that it ended.
 """
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from agent import privacy
 from agent.addresses import key_of, site_of
 from agent.observation import Observation
 from agent.profile import interest
-from agent.service import private_windows, result_pages
+from agent.service import look_ahead, private_windows, result_pages, sources
 from agent.service.agent import Agent
 from agent.service.allowance import Allowance
 from agent.service.recent import Recent
@@ -37,6 +39,8 @@ class View:
     url: str
     began: float
     seconds: float = 0
+    reported_seconds: float = 0
+    age: float = 0  # At its last report.
     depth: float = 0
     signs: set[str] = field(default_factory=set)
     private: str | None = None
@@ -54,8 +58,8 @@ class View:
 
     @property
     def wants_text(self) -> bool:
-        is_read = self.seconds >= WORTH_READING_SECONDS and not self.private
-        return is_read and not self.has_served_text and self.renderings < MOST_RENDERINGS
+        has_enough = self.has_served_text or self.renderings >= MOST_RENDERINGS
+        return self.age >= WORTH_READING_SECONDS and not (self.private or has_enough)
 
     def take(self, page: Page) -> None:
         """Keep the fullest version of the page."""
@@ -80,6 +84,7 @@ class Views:
         self._unscripted: tuple[Served, float] | None = None
         # However many views a site claims, it is read for one second a second.
         self._reading_time = Allowance(most=120, seconds=1)
+        self._extractions = Allowance(most=60, seconds=1)
         self._new_pages = Allowance(most=40, seconds=300)
 
     def latest(self, url: str) -> View | None:
@@ -97,21 +102,22 @@ class Views:
             self._end_unscripted(at)
             self._unscripted = (served, at) if is_permitted and not has_script else None
 
-    def report(self, report: Report) -> View | None:
-        """Take in a report from a page. Gives its view, unless the page is ignored."""
+    def report(self, report: Report) -> View:
+        """Take in a page's report, believing no more of its time than the clock allows."""
         now = self._agent.now()
-        unscripted = self._unscripted
-        # The page that linked to an unscripted one still reports the time from before the click.
-        if unscripted and report.seconds and now - report.seconds > unscripted[1]:
-            self._end_unscripted(now - report.seconds)
-        if why_ignored(self._agent, report.url):
-            return None
         name = key_of(report.url), report.view
         view = self._views[name] = self._views.get(name) or View(report.url, now)
         with view.lock:
-            unclaimed = max(0, now - view.began + CLOCK_SLACK_SECONDS - view.seconds)
-            claimed = min(report.seconds, unclaimed)
-            view.seconds += self._reading_time.take(site_of(view.url), claimed, now)
+            added = max(0, report.seconds - view.reported_seconds)
+            view.reported_seconds += added
+            # The page that linked to an unscripted one still reports time from before the click.
+            if added and (unscripted := self._unscripted) and now - added > unscripted[1]:
+                self._end_unscripted(now - added)
+            if why_ignored(self._agent, view.url):
+                return view
+            view.age = now - view.began
+            possible = max(0, view.age + CLOCK_SLACK_SECONDS - view.seconds)
+            view.seconds += self._reading_time.take(site_of(view.url), min(added, possible), now)
             view.depth = max(view.depth, report.depth)
             view.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
             if report.private:
@@ -124,12 +130,19 @@ class Views:
         """What the server sent comes first, because it cannot hold anything that was typed."""
         served = self._served.get(view.url)
         view.private = view.private or (served and served.private)
-        if served and view.wants_text and not view.page:
+        now, had_text = self._agent.now(), bool(view.page)
+
+        def may_extract() -> bool:
+            return view.wants_text and self._extractions.admits(site_of(view.url), now)
+
+        if served and not had_text and may_extract():
             view.take(served.read())
             view.has_served_text = view.words >= SHELL_WORDS
-        if rendered and view.wants_text:
+        if rendered and may_extract():
             view.renderings += 1
             view.take(extract(rendered, view.url))
+        if not had_text and (page := view.page) and not view.private:
+            self._unless_private(view, look_ahead.viewed, page.links)
 
     def _end_unscripted(self, at: float) -> None:
         """The user is on another page: judge the last one that could not speak for itself."""
@@ -165,6 +178,14 @@ class Views:
             seconds=view.seconds,
         )
         private_windows.submit(self._agent, view.submitted)
+        if view.page.feeds and not before:
+            self._unless_private(view, sources.noticed, view.page.feeds)
+
+    def _unless_private[T](
+        self, view: View, tell: Callable[[Agent, str, T], None], news: T
+    ) -> None:
+        action = partial(tell, self._agent, view.url, news)
+        private_windows.unless_private(self._agent, view.url, view.began, action)
 
 
 def _reason(view: View) -> str:

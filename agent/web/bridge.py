@@ -60,7 +60,7 @@ def report(agent: Agent, message: Report) -> dict[str, Any]:
         "state": now.state,
         "explanation": now.explanation,
         "window": agent.home.ui_url(agent.settings.ui.port, path),
-        "wants_text": bool(view and view.wants_text),
+        "wants_text": view.wants_text and now.state != "ignored",
     }
 
 

@@ -32,7 +32,7 @@ async function pass(report) {
   if (answer.wants_text && snapshot?.view === report.view) {
     const html = withoutValues(snapshot.html);
     snapshot = null;
-    pass({ ...report, seconds: 0, html });
+    pass({ ...report, html });
   }
 }
 
@@ -47,9 +47,10 @@ badge.addEventListener("click", (event) => {
 });
 
 serve(
-  (message) => {
-    if (message.snapshot) snapshot = message.snapshot;
-    if (message.report) pass(message.report);
+  ({ report, html }) => {
+    // The rendered page stays in the browser unless the service has too little to go by.
+    if (html) snapshot = { view: report.view, html };
+    pass(report);
   },
   async (url) => (await call("open", { url })) ?? {},
 );

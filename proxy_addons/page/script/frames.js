@@ -39,7 +39,7 @@ function openFrame(role, title, place) {
 
   let state = null;
   const frame = { host, box, iframe };
-  // For what the frame shows, which is sent only when it has changed.
+  // Sends the latest state of something, unless the frame already has it.
   frame.update = (message) => {
     if (JSON.stringify(message) !== JSON.stringify(state)) frame.send((state = message));
   };
@@ -78,7 +78,7 @@ function afterChanges(work) {
     timer = null;
     work();
     rest = Math.max(SOON_MS, 50 * (performance.now() - began));
-    changes.observe(document.body, {
+    changes.observe(document, {
       subtree: true, childList: true, attributes: true, characterData: true,
     });
   }

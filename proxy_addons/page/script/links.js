@@ -123,5 +123,5 @@ function watchLinks(frame) {
   listen(document, "load transitionend animationend toggle", request);
   listen(document.fonts, "loadingdone", request);
   listen(window, "click auxclick", follow);
-  new ResizeObserver(request).observe(document.body);
+  new ResizeObserver(request).observe(document.documentElement);
 }

@@ -7,7 +7,7 @@ const LONGEST_SILENCE_MS = 90_000;
 const TRUSTED_MS = 15_000;
 const TICK_MS = 1000;
 // The rendered page is taken when it is more than a glance, and once more for late content.
-const SNAPSHOT_SECONDS = [3, 12];
+const SNAPSHOT_TICKS = [3, 12];
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
@@ -19,8 +19,7 @@ function route() {
 function newView() {
   return {
     route: route(),
-    total: 0,
-    snapshots: 0,
+    ticks: 0,
     typed: false,
     report: { view: Math.random().toString(36).slice(2), url: location.href, seconds: 0, depth: 0 },
   };
@@ -30,7 +29,6 @@ function newView() {
 function watchReading() {
   let view = newView();
   let frame = null;
-  let lastSent = "";
   let visible = !document.hidden;
   let countedUntil = performance.now();
   let lastSign = countedUntil;
@@ -38,9 +36,7 @@ function watchReading() {
 
   function count(until) {
     if (until <= countedUntil) return;
-    const seconds = visible ? (until - countedUntil) / 1000 : 0;
-    view.total += seconds;
-    view.report.seconds += seconds;
+    if (visible) view.report.seconds += (until - countedUntil) / 1000;
     countedUntil = until;
   }
 
@@ -57,11 +53,7 @@ function watchReading() {
   }
 
   function send() {
-    const report = JSON.stringify(view.report);
-    if (!frame || report === lastSent) return;
-    frame.send({ report: view.report });
-    view.report.seconds = 0;
-    lastSent = JSON.stringify(view.report);
+    frame?.update({ report: { ...view.report } });
   }
 
   function followRoute() {
@@ -81,8 +73,7 @@ function watchReading() {
     // What was typed may be echoed anywhere in the page, as in a preview.
     if (view.typed || view.report.private || document.designMode === "on") return;
     const html = document.documentElement.outerHTML;
-    view.snapshots += 1;
-    if (html.length <= LONGEST_SNAPSHOT) frame.send({ snapshot: { view: view.report.view, html } });
+    if (html.length <= LONGEST_SNAPSHOT) frame.send({ report: view.report, html });
   }
 
   function tick() {
@@ -91,8 +82,8 @@ function watchReading() {
     besideBody(frame.host);
     count(Math.min(performance.now(), trustedUntil));
     if (isPrivate()) view.report.private = true;
-    if (view.total >= SNAPSHOT_SECONDS[view.snapshots]) takeSnapshot();
     send();
+    if (SNAPSHOT_TICKS.includes(view.ticks++)) takeSnapshot();
   }
 
   function scrolled({ target }) {
