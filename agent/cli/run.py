@@ -33,10 +33,16 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
     browser = browsers.choose(home, browser_name) if open_browser or browser_name else None
     if browser:
         _ask_for_system_trust(home, browser)
-        if processes.service(home).is_running:
-            click.echo(f"It is already running, so this only opens {browser.name}.")
-            browsers.start(home, browser, settings)
-            return
+    if processes.service(home).is_running:
+        if not browser:
+            # The link too, since one that started at login has shown it to nobody.
+            raise Failure(
+                f"personal-searcher is already running at {home.sign_in_url(settings.ui.port)} "
+                "(`personal-searcher stop` ends it)."
+            )
+        click.echo(f"It is already running, so this only opens {browser.name}.")
+        browsers.start(home, browser, settings)
+        return
 
     def on_ready() -> None:
         click.echo(_welcome(home, settings, with_proxy=not no_proxy, opening=browser is not None))
@@ -48,18 +54,19 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
 
 def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) -> str:
     from agent.desktop import pac
+    from agent.desktop.command import as_typed
 
     port = settings.ui.port
     lines = [f"Ready. Open {home.sign_in_url(port)}", ""]
-    if with_proxy:
-        lines.append(f"The proxy is at 127.0.0.1:{settings.proxy.port}.")
     if with_proxy and not opening:
         lines += [
-            "  For a browser that is already set up:  personal-searcher run --open",
-            f"  For your own, the automatic proxy address is {pac.served_url(port)}",
-            f"  and this page tests each step:  {home.ui_url(port, '/setup')}",
+            f"It learns from what you read through its proxy at 127.0.0.1:{settings.proxy.port}:",
+            f"  in a browser that is already set up   {as_typed()} run --open",
+            f"  or in your own, by its PAC address    {pac.served_url(port)}",
+            f"  with a page that tests each step      {home.ui_url(port, '/setup')}",
+            "",
         ]
-    return "\n".join([*lines, "Ctrl-C stops it."])
+    return "\n".join([*lines, f"Ctrl-C stops it. For all else: {as_typed()} --help"])
 
 
 def _ask_for_system_trust(home: Home, browser: "Browser") -> None:

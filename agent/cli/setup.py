@@ -37,10 +37,11 @@ def _set_up(home: Home, at_login: bool, ask: bool) -> None:
         store.trust(home)
     if at_login:
         login.enable(home)
+    page = home.ui_url(port, f"/setup?token={home.token}")
     click.echo(
         "Done; `personal-searcher setup --undo` removes all of it.\n"
         f"Restart your browser, and give it the automatic proxy address {pac.served_url(port)}\n"
-        f"The set-up page shows where, and tests each step: {home.ui_url(port, '/setup')}"
+        f"This page shows where, and tests each step: {page}"
     )
 
 

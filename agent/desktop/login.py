@@ -10,9 +10,8 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from agent import processes
+from agent.desktop.command import NAME
 from agent.home import Home
-
-NAME = "personal-searcher"
 
 
 def entry() -> Path:

@@ -22,7 +22,7 @@ from agent.service.agent import Agent
 from agent.service.engines import ask_engines
 from agent.text import model
 from agent.tunnels import Tunnels
-from profile_store import health, versions
+from profile_store import experiences, health, versions
 from profile_store.database import Store
 from profile_store.errors import StoreError
 
@@ -129,9 +129,7 @@ def _database(home: Home) -> Finding:
     try:
         with closing(Store(path)) as store, store.reading() as db:
             if health.is_sound(db):
-                return Finding(
-                    "database", Verdict.OK, f"Sound, {path.stat().st_size / 1e6:.1f} MB."
-                )
+                return Finding("database", Verdict.OK, f"Sound. Pages: {experiences.count(db):,}.")
         detail = f"{path} is damaged, and was left as it is."
     except StoreError as error:
         detail = str(error)

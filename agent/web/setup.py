@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from agent import config, processes
-from agent.desktop import authority, login, pac
+from agent.desktop import authority, command, login, pac
 from agent.importers.browsers import BrowserProfile, installed
 from agent.service import private_windows
 from agent.web.guard import POLICY
@@ -26,6 +26,7 @@ def page(request: Request) -> Response:
     response = render(
         request,
         "setup.html",
+        command=command.as_typed(),
         proxy_runs=processes.proxy(agent.home).is_running,
         proxy_host=PROXY_HOST,
         pac_url=pac.served_url(request.scope["server"][1]),
@@ -38,6 +39,8 @@ def page(request: Request) -> Response:
     response.headers["Content-Security-Policy"] = (
         f"{POLICY}; connect-src 'self' http://{PROXY_HOST} https://{PROXY_HOST}"
     )
+    # Now only an answer that allows other origins counts, so another proxy's error page does not.
+    response.headers["Cross-Origin-Embedder-Policy"] = "require-corp"
     return response
 
 

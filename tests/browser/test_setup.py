@@ -48,8 +48,8 @@ def set_up_page(desk):
 def test_each_step_shows_live_and_private_windows_stay_out(everyday):
     product, start = everyday
     needs("certutil")
-    with start() as desk:
-        tab = set_up_page(desk)
+    with start(f"--proxy-server={product.settings.network.upstream_proxy}") as desk:
+        tab = set_up_page(desk)  # Some other proxy, which answers for every host, is not ours.
         expect(tab.locator("#proxy")).to_have_text("Not in use yet")
         by_pac = f"--proxy-pac-url={tab.locator('pre').first.inner_text()}"
     with start(by_pac) as desk:

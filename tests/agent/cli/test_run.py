@@ -53,7 +53,7 @@ def test_ready_means_both_answer_and_sigterm_stops_both(product, web):
     listening = [c.laddr for p in both for c in p.net_connections() if c.status == "LISTEN"]
     assert listening == [("127.0.0.1", ports.ui.port), ("127.0.0.1", ports.proxy.port)]
 
-    assert "already running" in one_sentence(product.run("run", status=1))
+    assert f"already running at {product.sign_in_url}" in one_sentence(product.run("run", status=1))
     load_page(product, web)
 
     product.stop()
