@@ -13,7 +13,7 @@ site_rules = Table(
 
 
 def load(db: Connection) -> dict[str, str]:
-    return {site: rule for site, rule in db.execute(select(site_rules).order_by("site"))}
+    return {row.site: row.rule for row in db.execute(select(site_rules).order_by("site"))}
 
 
 def save(db: Connection, site: str, rule: str) -> None:

@@ -2,13 +2,15 @@
 
 import asyncio
 import hashlib
+import logging
 import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from agent import config
+from agent import config, faults
+from agent.addresses import host_of
 from agent.errors import EXPECTED
 from agent.fetch import FetchError
 from agent.search.asking import ask
@@ -22,6 +24,8 @@ from agent.service.agent import Agent
 from agent.service.outbound import Outbound
 from profile_store import engine_rests
 from profile_store.engine_rests import Rest
+
+log = logging.getLogger(__name__)
 
 CACHE_SECONDS = 600  # long enough to move the slider, try a sense and come back from a result
 CACHE_SIZE = 200
@@ -44,6 +48,11 @@ class Route:
     def name(self) -> str:
         digest = hashlib.sha256(repr((self.settings, self.network)).encode()).hexdigest()
         return f"{self.engine.name}:{digest[:16]}"
+
+    @property
+    def recipient(self) -> str:
+        url = self.settings.url
+        return f"{host_of(url)}, as you configured" if url else self.engine.recipient
 
 
 def routes(settings: config.Settings) -> list[Route]:
@@ -135,6 +144,9 @@ class Engines:
         except NoAnswer as failure:
             self._back_off(route, failure)
             return Answer(engine, failure.status, Listing([]), failure.detail)
+        except Exception as error:  # A fault in one adapter costs only its own results.
+            log.error("Asking %s failed: %s", engine.name, faults.describe(error))
+            return Answer(engine, Status.ERROR, Listing([]), "its answer could not be read")
         self._timeouts.pop(route, None)
         if listing.rest or rest:
             self._rest(route, NoAnswer(Status.BLOCKED, "it asked for a pause"), listing.rest)

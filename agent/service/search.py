@@ -58,6 +58,20 @@ def plan(
     )
 
 
+def topic_choices(agent: Agent) -> list[dict[str, Any]]:
+    """The topics to search within, each after its parent. Counts no pages, so it is quick."""
+    with agent.learner.reading() as profile:
+        tree = profile.hierarchy
+        paths = sorted(
+            [(tree.topics[each].label.casefold(), each) for each in reversed(tree.lineage(id))]
+            for id in tree.topics
+        )
+        return [
+            {"id": id, "label": tree.topics[id].label, "depth": len(above)}
+            for *above, (_, id) in paths
+        ]
+
+
 async def unfold(
     agent: Agent,
     search: Search,

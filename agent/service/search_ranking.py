@@ -5,11 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from agent.addresses import site_of
 from agent.profile.relevance import Judgement, Ranking, Surface
 from agent.search import refinements
 from agent.search.merging import Candidate
 from agent.search.query import Query
-from agent.search.rules import Rule, overrule, rule_for
+from agent.search.rules import Rule, overrule, rule_for, ruling_site
 from agent.search.senses import find_senses
 from agent.service import sites
 from agent.service.agent import Agent
@@ -45,6 +46,7 @@ class Result:
     relevance: float
     shown: bool
     rule: Rule | None
+    ruled_site: str  # the site that has that rule, or else the result's own
     topic_id: int | None
     topic: str | None
     because: list[Experience]  # the pages read that speak for it
@@ -97,6 +99,7 @@ def rank(
             relevance=judgement.relevance,
             shown=index in shown,
             rule=rule_for(candidate.hit.url, rules),
+            ruled_site=ruling_site(candidate.hit.url, rules) or site_of(candidate.hit.url),
             topic_id=topic_id,
             topic=None if topic_id is None else labels[topic_id],
             because=[pages[case] for case in judgement.cases[:MAX_REASONS] if case in pages],

@@ -50,9 +50,9 @@ def _html_hits(page: "Tag") -> Iterator[Hit]:
 
 
 def _lite_hits(page: "Tag") -> Iterator[Hit]:
-    for row in page.select("tr:not(.result-sponsored):has(> td > a.result-link)"):
-        snippet = text_of(row.find_next_sibling("tr"), "td.result-snippet")
-        yield hit_at(row.select_one("a.result-link"), URL, text_of(row, "a.result-link"), snippet)
+    for link in page.select("tr:not(.result-sponsored) > td > a.result-link"):
+        next_row = link.find_parents("tr")[0].find_next_sibling("tr")
+        yield hit_at(link, URL, link.get_text(), text_of(next_row, "td.result-snippet"))
 
 
 ENGINE = Engine(

@@ -1,0 +1,118 @@
+"""The search page's routes, and the search API."""
+
+import asyncio
+from typing import Any
+
+from starlette.datastructures import QueryParams
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from agent import config
+from agent.errors import BadUsage
+from agent.search.query import one_line
+from agent.service import engines, feedback, history, search, sites
+from agent.service.clicks import Showings
+from agent.text.document import Document
+from agent.web import search_page
+from agent.web.rendering import agent_of, back, render, templates
+
+NO_PROFILE = "off"  # in place of a topic
+HISTORY_PAGES = 50
+
+
+async def show_search(request: Request) -> Response:
+    agent, params = agent_of(request), request.query_params
+    text = params.get("q", "")
+    context: dict[str, Any] = {
+        "text": text,
+        "topics": await asyncio.to_thread(search.topic_choices, agent),
+        "routes": engines.routes(agent.settings),
+    }
+    if not text.strip():
+        return render(request, "search/start.html", rules=sites.rules(agent), **context)
+    try:
+        planned = await asyncio.to_thread(search.plan, agent, text, **_wishes(params))
+    except BadUsage as error:
+        context |= {"rules": sites.rules(agent), "problem": str(error)}
+        return render(request, "search/start.html", 400, **context)
+    view = search_page.View(request, planned)
+    if params.get("in") == "read":
+        pages = await asyncio.to_thread(
+            history.find, agent, planned.query, HISTORY_PAGES, planned.topic_id
+        )
+        return render(request, "search/read.html", view=view, pages=pages, **context)
+    response = StreamingResponse(search_page.stream(view, context), media_type="text/html")
+    if "notice" in request.cookies:
+        response.delete_cookie("notice")
+    return response
+
+
+async def answer_api(request: Request) -> Response:
+    params = request.query_params
+    found = await search.search(agent_of(request), params.get("q", ""), **_wishes(params))
+    return JSONResponse(found)
+
+
+async def note_click(request: Request) -> Response:
+    showings = agent_of(request).part(Showings)
+    await asyncio.to_thread(showings.click, **request.path_params)
+    return Response(status_code=204)
+
+
+async def rate_result(request: Request) -> Response:
+    form = await request.form()
+    document = Document(*(one_line(str(form.get(name, ""))) for name in ("url", "title", "text")))
+    rating = -1 if form.get("rating") == "less" else 1
+    tally = await asyncio.to_thread(feedback.rate, agent_of(request), document, rating)
+    if tally.skipped:
+        return back(request, f"That was not learned: {', '.join(tally.skipped)}.", problem=True)
+    return back(
+        request, f"You will see {'more' if rating > 0 else 'less'} like “{document.title}”."
+    )
+
+
+async def rule_site(request: Request) -> Response:
+    form = await request.form()
+    rule, site = str(form.get("rule", "")), str(form.get("site", ""))
+    return back(request, await asyncio.to_thread(sites.set_rule, agent_of(request), rule, [site]))
+
+
+async def keep_threshold(request: Request) -> Response:
+    threshold = (await request.form()).get("threshold", "")
+    with_number = {"search.threshold": _number(float, "threshold", str(threshold))}
+    settings = config.change(agent_of(request).home, with_number)
+    return back(request, f"Searches now start at a threshold of {settings.search.threshold:g}.")
+
+
+def describe_engine(request: Request) -> Response:
+    description = templates.get_template("search/opensearch.xml").render(base=request.base_url)
+    return Response(description, media_type="application/opensearchdescription+xml")
+
+
+def _wishes(params: QueryParams) -> dict[str, Any]:
+    topic, threshold = params.get("topic", ""), params.get("threshold")
+    return {
+        "threshold": _number(float, "threshold", threshold) if threshold else None,
+        "personal": topic != NO_PROFILE,
+        "topic": "" if topic == NO_PROFILE else topic,
+        "page": _number(int, "page", params.get("page") or "1"),
+    }
+
+
+def _number(kind: type[int | float], name: str, text: str) -> float:
+    try:
+        return kind(text)
+    except ValueError:
+        raise BadUsage(f"The {name} must be a number.") from None
+
+
+routes = [
+    Route("/search", show_search),
+    Route("/search/clicks/{page_id}/{rank:int}", note_click, methods=["POST"]),
+    Route("/search/rate", rate_result, methods=["POST"]),
+    Route("/search/sites", rule_site, methods=["POST"]),
+    Route("/search/threshold", keep_threshold, methods=["POST"]),
+    Route("/api/search", answer_api),
+    Route("/opensearch.xml", describe_engine),
+]
