@@ -11,8 +11,10 @@ from agent.text.encoder import Vector, unit
 from agent.text.terms import is_stop_word, stem, words
 
 # The mean cosine, once what all results share is taken away, at which two groups are one sense.
-SAME_SENSE = 0.03
+SAME_SENSE = 0.1
 MAX_SENSES = 7
+TITLE_BONUS = 0.25
+NEARLY = 0.75
 
 
 @dataclass(frozen=True)
@@ -26,22 +28,18 @@ def find_senses(
 ) -> list[Sense]:
     """The largest groups of two or more, in the order of their best members. None, if only one."""
     groups = [group for group in _cluster(vectors) if len(group) > 1]
-    first = groups[:1]  # the user's own, however small
-    groups = first + sorted(sorted(groups[1:], key=len, reverse=True)[: MAX_SENSES - 1])
+    # The first is the user's own, and stays however small it is.
+    groups[1:] = sorted(sorted(groups[1:], key=len, reverse=True)[: MAX_SENSES - 1])
     spellings = [spelled_stems(f"{each.title} {each.text}", language) for each in documents]
-    titles = [spelled_stems(each.title, language) for each in documents]
     everywhere = Counter(term for spelling in spellings for term in spelling)
     taken, senses = set(spelled_stems(query, language)), []
     for group in groups:
         inside = Counter(term for i in group for term in spellings[i] if term not in taken)
-        telling = {
-            term: count * count / everywhere[term] + sum(term in titles[i] for i in group) / 4
-            for term, count in inside.items()
-        }
-        if telling:
-            term = max(telling, key=lambda term: (inside[term] > 1, telling[term]))
-            taken.add(term)
-            label = next(spellings[i][term] for i in group if term in spellings[i])
+        titled = Counter(t for i in group for t in spelled_stems(documents[i].title, language))
+        if terms := _telling(inside, titled, everywhere):
+            taken.update(terms)
+            spelling = {term: word for i in group for term, word in spellings[i].items()}
+            label = " ".join(word for term, word in spelling.items() if term in terms)
             senses.append(Sense(label, group))
     return senses if len(senses) > 1 else []
 
@@ -68,3 +66,13 @@ def _cluster(vectors: Vector) -> list[list[int]]:
         likeness[gone] = likeness[:, gone] = -np.inf
         groups[kept], groups[gone] = sorted(groups[kept] + groups[gone]), []
     return [group for group in groups if group]
+
+
+def _telling(inside: Counter[str], titled: Counter[str], everywhere: Counter[str]) -> list[str]:
+    """The term that is most a group's own, and a second that is nearly as much: "las vegas"."""
+
+    def strength(term: str) -> float:
+        return inside[term] ** 2 / everywhere[term] + TITLE_BONUS * titled[term]
+
+    best = sorted(inside, key=lambda term: (inside[term] > 1, strength(term)), reverse=True)[:2]
+    return [term for term in best if strength(term) >= NEARLY * strength(best[0])]

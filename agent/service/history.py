@@ -17,8 +17,8 @@ from profile_store import experiences, history, texts
 
 MAX_PAGES = 1000
 SPARE = 20  # candidates beyond the limit, for those that turn out to be disliked or ruled out
-# A page that lacks the words has to mean much the same; unrelated ones stay below 0.25.
-SAME_MEANING = 0.38
+# A page that lacks the words has to mean much the same; unrelated ones seldom reach 0.3.
+SAME_MEANING = 0.33
 MEANING_WEIGHT = 0.7  # of its vote, so that a page with the very words comes first
 EXCERPT_LENGTH, EXCERPT_LEAD = 220, 60
 
@@ -108,4 +108,6 @@ def _excerpt(text: str, wanted: list[str], language: str) -> str:
     if start and found:
         start = text.find(" ", start, found.start()) + 1 or start
     end = start + EXCERPT_LENGTH
+    if end < len(text):
+        end = max(text.rfind(" ", end - EXCERPT_LEAD, end), 0) or end
     return "…" * bool(start) + one_line(text[start:end]) + "…" * (end < len(text))

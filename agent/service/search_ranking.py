@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agent.addresses import site_of
-from agent.profile.relevance import Judgement, Ranking, Surface
+from agent.profile.relevance import DEFAULT_THRESHOLD, Judgement, Ranking, Surface
 from agent.search import refinements
 from agent.search.merging import Candidate
 from agent.search.query import Query
@@ -44,6 +44,7 @@ class Result:
     plain_rank: int  # its place, from 1, in the engines' merged order
     personalised: bool  # whether the profile had a say in the ranking that it is part of
     relevance: float
+    unwanted: bool  # like something muted or disliked
     shown: bool
     rule: Rule | None
     ruled_site: str  # the site that has that rule, or else the result's own
@@ -76,8 +77,14 @@ def rank(
     urls = [each.hit.url for each in candidates]
     order, shown = overrule(urls, ranking.order, ranking.shown(search.threshold), rules)
 
-    # Where the profile had no say, its nearest pages are not reasons for anything.
-    judged = [j if ranking.personalised else Judgement(j.relevance) for j in ranking.judgements]
+    # The nearest pages are reasons only for a result that they really speak for.
+    bar = min(search.threshold, DEFAULT_THRESHOLD) or DEFAULT_THRESHOLD
+    judged = [
+        each
+        if ranking.personalised and each.relevance >= bar
+        else replace(each, topics=[], cases=[])
+        for each in ranking.judgements
+    ]
     with agent.learner.reading() as profile:
         labels = {topic.id: topic.label for topic in profile.hierarchy.topics.values()}
     with agent.store.reading() as db:
@@ -97,6 +104,7 @@ def rank(
             plain_rank=index + 1,
             personalised=ranking.personalised,
             relevance=judgement.relevance,
+            unwanted=judgement.unwanted,
             shown=index in shown,
             rule=rule_for(candidate.hit.url, rules),
             ruled_site=ruling_site(candidate.hit.url, rules) or site_of(candidate.hit.url),

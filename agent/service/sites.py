@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.config import site_named
+from agent.config import site_or_refusal
 from agent.errors import BadUsage
 from agent.search.rules import Rule
 from agent.service.agent import Agent
@@ -23,7 +23,7 @@ def set_rule(agent: Agent, rule: str, sites: Sequence[str]) -> str:
     """Give sites, and the hosts under them, a rule or none. Returns a sentence that says so."""
     if rule != NO_RULE and rule not in Rule:
         raise BadUsage(f"The rule must be {', '.join(Rule)} or {NO_RULE}.")
-    names = [_site(text) for text in sites]
+    names = [site_or_refusal(text) for text in sites]
     with agent.store.writing() as db:
         for site in names:
             if rule == NO_RULE:
@@ -32,10 +32,3 @@ def set_rule(agent: Agent, rule: str, sites: Sequence[str]) -> str:
                 site_rules.save(db, site, rule)
     done = "No rule now for" if rule == NO_RULE else Rule(rule).participle.capitalize()
     return f"{done} {', '.join(names)}."
-
-
-def _site(text: str) -> str:
-    try:
-        return site_named(text)
-    except ValueError:
-        raise BadUsage(f"{text!r:.80} is not a site; give one such as example.com.") from None

@@ -78,6 +78,11 @@ class View:
         return one_line(" › ".join(unquote(path_of(url)).rstrip("/").split("/")))
 
     @staticmethod
+    def initial(url: str) -> str:
+        """Of the site's longest name but its last: "w" for en.wikipedia.org."""
+        return max(site_of(url).rsplit(".", 1)[0].split("."), key=len)[:1]
+
+    @staticmethod
     def hue(url: str) -> int:
         return crc32(site_of(url).encode()) % HUES
 

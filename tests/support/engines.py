@@ -77,7 +77,7 @@ def answer(name, results):
 
 
 def play(web, **engines):
-    """Have each named engine give a list of results, or a reply. Other default ones find nothing."""
+    """Have each named engine give a list of results, or a reply. The defaults find nothing."""
     defaults = {name: [] for name in ("duckduckgo", "keenable", "mwmbl", "wikipedia")}
     for name, reply in (defaults | engines).items():
         web[ADDRESSES[name]] = answer(name, reply) if isinstance(reply, list) else reply
