@@ -1,0 +1,1 @@
+"""Reading what the user already has: histories, bookmarks and the exports of other services."""

@@ -1,0 +1,83 @@
+"""The pages file: JSON Lines, each a page that was read with interest. It is read as a stream."""
+
+import json
+import reprlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from agent.addresses import is_web
+from agent.importers.entries import BadRow, Row, as_row, required, text
+from agent.importers.source import Source
+from agent.importers.times import from_text
+
+# Several times the heaviest real page.
+MAX_LINE_CHARACTERS = 16 * 2**20
+LINES_SEARCHED = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    url: str
+    title: str
+    text: str
+    html: str
+    at: float | None
+    rating: int
+
+
+def recognises(source: Source) -> bool:
+    """Whether any of the first lines is a page, so that one bad line does not hide the rest."""
+    if source.opening.startswith(("[", "<", "{\n", "{\r")) or "\0" in source.opening:
+        return False
+    return any("url" in _row(line) for _, line in islice(_lines(source), LINES_SEARCHED))
+
+
+def count(source: Source) -> int:
+    return sum(1 for _ in _lines(source))
+
+
+def read(source: Source) -> Iterator[Line | BadRow]:
+    for number, line in _lines(source):
+        try:
+            yield _page(line)
+        except ValueError as error:
+            yield BadRow(f"line {number}: {error}")
+
+
+def _lines(source: Source) -> Iterator[tuple[int, str]]:
+    encoding = json.detect_encoding(source.head)
+    with source.path.open(encoding=encoding, errors="surrogateescape") as file:
+        starts = iter(lambda: file.readline(MAX_LINE_CHARACTERS), "")
+        for number, line in enumerate(starts, start=1):
+            rest = line
+            while rest and not rest.endswith("\n"):
+                rest = file.readline(MAX_LINE_CHARACTERS)
+            if not line.isspace():
+                yield number, line
+
+
+def _row(line: str) -> Row:
+    try:
+        # Files that were joined end to end have a byte order mark in the middle.
+        return as_row(json.loads(line.removeprefix("\ufeff"), strict=False))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def _page(line: str) -> Line:
+    if len(line) == MAX_LINE_CHARACTERS:
+        raise ValueError(f"it is longer than {MAX_LINE_CHARACTERS // 2**20} MB")
+    if text(line) != line.strip():
+        raise ValueError("it is not UTF-8; save the file in that encoding")
+    if not (row := _row(line)):
+        raise ValueError("it is not a JSON object")
+    if not is_web(url := required(row, "url")):
+        raise ValueError(f"{reprlib.repr(url)} is not a web address")
+    if (rating := row.get("rating")) not in (1, -1, 0, None):
+        raise ValueError(f'"rating" must be 1 or -1, not {reprlib.repr(rating)}')
+    for field in ("title", "text", "html"):
+        if not isinstance(row.get(field), str | None):
+            raise ValueError(f'"{field}" must be a string')
+    title, body, html = (text(row.get(field)) for field in ("title", "text", "html"))
+    return Line(url, title, body, html, from_text(row.get("time")), int(rating or 0))

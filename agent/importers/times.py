@@ -1,0 +1,86 @@
+"""The ways in which files spell a time, as Unix seconds. None means that it is not known."""
+
+import re
+import reprlib
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+
+from dateutil import parser
+
+# Exporters write 0, 1 or -1 for "unknown". Nobody browsed before 1990.
+EARLIEST = 631_152_000
+LATEST = 4_102_444_800
+MICROSECONDS_FROM_1601_TO_1970 = 11_644_473_600_000_000
+
+NUMBER = re.compile(r"-?\d{1,20}(\.\d+)?", re.ASCII)
+YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b", re.ASCII)
+MAX_CHARACTERS = 80
+
+
+def from_unix(value: object) -> float | None:
+    """A count since 1970, in seconds, milliseconds or microseconds: its size tells which."""
+    if not NUMBER.fullmatch(str(value)):
+        return None
+    number = float(str(value))
+    seconds = number / (1e6 if number > 1e14 else 1e3 if number > 1e11 else 1)
+    return seconds if EARLIEST < seconds < LATEST else None
+
+
+def from_chromium(value: object) -> float | None:
+    """Microseconds since 1601, subtracted as integers because they exceed a float's precision."""
+    if not str(value).isdecimal() or not NUMBER.fullmatch(str(value)):
+        return None
+    return from_unix(int(str(value)) - MICROSECONDS_FROM_1601_TO_1970)
+
+
+def from_text(value: object, day_first: bool | None = None) -> float | None:
+    """A time as a program or a person wrote it; local time unless it names a zone.
+
+    Raises ValueError if it is no time, or if day and month could be either way round.
+    """
+    written = "" if value is None else str(value).strip()
+    if not written:
+        return None
+    if NUMBER.fullmatch(written) and len(written) != len("20240131"):
+        return from_unix(written)
+    with suppress(ValueError, OverflowError, OSError):
+        return from_unix(datetime.fromisoformat(written).timestamp())
+    if (date := YEAR_LAST.match(written)) and day_first is None:
+        day_first = is_day_first([written])
+        if day_first is None and int(date[1]) != int(date[3]):
+            raise ValueError(
+                f"{reprlib.repr(written)} could have the day or the month first; "
+                "write dates as 2024-01-31"
+            )
+    try:
+        return from_unix(_parsed(written, bool(date and day_first)).timestamp())
+    except (ValueError, ArithmeticError, OSError) as error:
+        raise ValueError(
+            f"{reprlib.repr(written)} is not a date; write dates as 2024-01-31"
+        ) from error
+
+
+def is_day_first(column: Iterable[str]) -> bool | None:
+    """Whether dates such as 01/02/2024 begin with the day, if those of one column settle it."""
+    answers = set()
+    for date in filter(None, map(YEAR_LAST.match, column)):
+        if int(date[3]) > 12:
+            answers.add(False)
+        elif int(date[1]) > 12 or date[2] == ".":
+            answers.add(True)
+    return answers.pop() if len(answers) == 1 else None
+
+
+def _parsed(written: str, day_first: bool) -> datetime:
+    # Web servers' logs, and exporters that copy them, join the date and the time with a colon.
+    written = re.sub(r"(?<=/\d{4}):", " ", written[:MAX_CHARACTERS])
+    # The parser fills in what is missing, so it would take "May" or "12" for a whole date.
+    one, other = (
+        parser.parse(written, dayfirst=day_first, default=datetime.fromisoformat(default))
+        for default in ("2000-01-01", "2004-03-03")
+    )
+    if one != other:
+        raise ValueError(written)
+    moment: datetime = one
+    return moment

@@ -1,0 +1,56 @@
+"""Noticing new bookmarks. They are one of the paper's signs of interest, and no proxy sees them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from agent.errors import Failure
+from agent.importers import browsers, judging, registry
+from agent.importers.entries import Bookmark
+from agent.observation import Observation
+from agent.service.agent import Agent
+
+
+def look(agent: Agent) -> None:
+    agent.part(BookmarkWatch).look()
+
+
+class BookmarkWatch:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._stamps: dict[Path, list[tuple[int, int]]] = {}
+        self._seen: set[int] = set()
+
+    def look(self) -> None:
+        """Read the files that changed. One that fails is tried again, and holds up no other."""
+        problem = None
+        for path in self._files():
+            stamp = _stamp(path)
+            if stamp != self._stamps.get(path):
+                try:
+                    self._read(path)
+                    self._stamps[path] = stamp
+                except Failure as failure:
+                    problem = failure
+        if problem:
+            raise problem
+
+    def _files(self) -> Iterator[Path]:
+        chosen = [Path(folder).expanduser() for folder in self._agent.settings.browsers.watch]
+        for root in [*chosen, *self._agent.home.path.glob("browser/*/")]:
+            for profile in browsers.profiles_under(root, root.name):
+                yield from browsers.files_in(profile.folder, browsers.BOOKMARK_FILES)
+
+    def _read(self, path: Path) -> None:
+        with registry.opened(path) as source:
+            entries = registry.read(source, registry.BOOKMARKS)
+        new = [e for e in entries if isinstance(e, Bookmark) and hash(e) not in self._seen]
+        if new and not self._agent.home.paused:
+            judged = judging.newest_first(new, self._agent.now())
+            self._agent.learner.record(each for each in judged if isinstance(each, Observation))
+        self._seen.update(map(hash, new))
+
+
+def _stamp(path: Path) -> list[tuple[int, int]]:
+    """Firefox writes to its log for a long while before it touches the database."""
+    files = browsers.files_in(path.parent, (path.name, f"{path.name}-wal"))
+    return [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)]
