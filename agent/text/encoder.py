@@ -1,5 +1,7 @@
 """Runs a sentence model."""
 
+import os
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,6 +23,7 @@ class Encoder:
     """A loaded model. Threads may share it."""
 
     def __init__(self, files: ModelFiles) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or importing it reports to Microsoft.
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 

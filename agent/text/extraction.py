@@ -38,6 +38,7 @@ _CHROME = (
 _EMPHASES = ("h1", "h2", "h3", "h4", "b", "strong", "em")
 _FEED_TYPES = ("application/rss+xml", "application/atom+xml")
 _BLOCKS = ("br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6")
+_END = re.compile(r"</(html|body)\s*>", re.IGNORECASE)  # Browsers read on past these; lxml stops.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 # These libraries log addresses and pieces of the page.
@@ -104,7 +105,7 @@ def _decoded(data: bytes, charset: str | None) -> str:
 
 def _parsed(markup: str) -> HtmlElement:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    tree = etree.fromstring(_CONTROLS.sub(" ", markup).encode(), parser)
+    tree = etree.fromstring(_CONTROLS.sub(" ", _END.sub("", markup)).encode(), parser)
     if tree is None:
         return parser.makeelement("html")
     etree.strip_elements(tree, *_UNSEEN, with_tail=False)
@@ -174,9 +175,11 @@ def _is_templated(tree: HtmlElement) -> bool:
 def _headlines(links: list[Document], text: str) -> str:
     """What a front page says, or nothing if the page is not one."""
     headlines = [link.title for link in links if len(link.title) >= HEADLINE_CHARACTERS]
-    prose = sum(len(line) for line in text.splitlines() if len(line) >= PARAGRAPH_CHARACTERS)
-    is_front_page = len(headlines) >= FRONT_PAGE_HEADLINES and sum(map(len, headlines)) > 3 * prose
-    return "\n".join(headlines) if is_front_page else ""
+    prose = [line for line in text.splitlines() if len(line) >= PARAGRAPH_CHARACTERS]
+    outweigh = sum(map(len, headlines)) > 3 * sum(map(len, prose))
+    return (
+        "\n".join(prose + headlines) if outweigh and len(headlines) >= FRONT_PAGE_HEADLINES else ""
+    )
 
 
 def _article(tree: HtmlElement) -> str:

@@ -1,11 +1,14 @@
 """Chooses the sentence model, downloads it once, and finds it on disk afterwards."""
 
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from agent import config
 from agent.errors import Failure
+
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # Read when the hub client is imported.
 
 ENGLISH = "Xenova/all-MiniLM-L6-v2"
 MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
