@@ -1,5 +1,6 @@
 """Bringing a database to the current format, by the numbered steps in `migrations/`."""
 
+import glob
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -15,7 +16,7 @@ def known() -> list[str]:
 
 
 def backups(database: Path) -> list[Path]:
-    return sorted(database.parent.glob(f"{database.name}.*.backup"))
+    return sorted(database.parent.glob(f"{glob.escape(database.name)}.*.backup"))
 
 
 def bring_up_to_date(db: Connection, path: Path) -> None:

@@ -31,9 +31,7 @@ def _moment(_: click.Context, option: click.Parameter, text: str | None) -> floa
 @click.option("--site", metavar="HOST", help="A site and its subdomains.")
 @click.option("--topic", type=int, metavar="ID", help="The pages in or below a topic.")
 @click.option("--since", callback=_moment, metavar="TIME", help="A local date or time, or 2h, 7d.")
-@click.option(
-    "--until", callback=_moment, metavar="TIME", help="The same; a date includes its day."
-)
+@click.option("--until", callback=_moment, metavar="TIME", help="The same; a date counts whole.")
 @click.option("--everything", is_flag=True, help="The whole profile, with feeds and site rules.")
 @click.option("--dry-run", is_flag=True, help="Show what would be erased, and erase nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.errors import EXPECTED
 from agent.faults import describe
-from agent.service import forget, look_ahead, private_windows, sources, upkeep
+from agent.service import bookmark_watch, forget, look_ahead, private_windows, sources, upkeep
 from agent.service.agent import Agent
 from agent.service.operations import invoke
 
@@ -22,6 +22,7 @@ JOBS: list[tuple[float, Callable[[Agent], Any]]] = [
     (2, forget.purge_excluded),
     (2, look_ahead.keep_ahead),
     (15, sources.refresh),
+    (30, bookmark_watch.look),
 ]
 
 

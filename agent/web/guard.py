@@ -74,7 +74,7 @@ class Guard:
             return PlainTextResponse("A change must come from the agent's own pages.", 403)
         return refusal(
             request,
-            "Open the link that `personal-searcher run` printed. It lets this browser in for good.",
+            "Open the link that `personal-searcher run` prints. It lets this browser in for good.",
             401,
         )
 

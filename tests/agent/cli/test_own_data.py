@@ -1,0 +1,90 @@
+"""Settings, pause, export and forget, through the installed command and the pages."""
+
+import subprocess
+import sys
+
+import pytest
+
+from agent import config
+from agent.cli import COMMANDS, main
+from tests.support.pages import ALL, BAKING, SOFTWARE
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_listed_command_exists(name):
+    assert main.get_command(None, name).help
+
+
+def test_loading_the_commands_imports_nothing_heavy():
+    code = (
+        "import sys, agent.cli as c; [c.main.get_command(None, n) for n in c.COMMANDS];"
+        "print(*{'numpy', 'pydantic', 'sqlalchemy', 'mitmproxy', 'httpx'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_settings_are_changed_and_wrong_ones_refused(product):
+    assert product.json("settings", "search.threshold", "0.3") == {"search.threshold": 0.3}
+    assert "from 0 to 1" in product.run("settings", "search.threshold", "3", status=2).stderr
+    assert "threshold?" in product.run("settings", "search.treshold", "0", status=2).stderr
+    assert "hunter2" not in product.run("settings", "engines.kagi.key", "hunter2").stdout
+    assert product.settings.engines["kagi"].key == "hunter2"
+
+
+def test_a_home_that_cannot_be_made_gets_one_sentence(product):
+    product.environment["PERSONAL_SEARCHER_HOME"] = str(product.home.config / "inside-a-file")
+    assert product.run("profile", status=1).stderr.startswith("Error: Cannot write to")
+
+
+def test_pause_and_resume(product):
+    product.run("pause", "--minutes", "5")
+    assert product.home.paused
+    product.run("resume")
+    assert not product.home.paused
+
+
+def test_export_forget_and_restore_beside_the_service(product, tmp_path):
+    product.read(page.line() for page in ALL)
+    product.start("--no-proxy")
+    before = product.json("profile")
+    product.run("export", file := tmp_path / "profile.jsonl.gz")
+    assert file.stat().st_mode & 0o077 == 0
+    assert product.json("forget", "--site", BAKING[0].site, "--dry-run")["pages"] == 1
+    product.run("forget", "--everything", status=1)  # Nobody said yes.
+    assert product.json("forget", "--since", "2h")["pages"] == len(ALL)
+    files = [path for path in product.home.path.rglob("*") if path.is_file()]
+    assert [path.name for path in files if b"ourdough" in path.read_bytes()] == []
+    assert product.json("import", file)["skipped"] == {"forgotten": len(ALL)}
+    product.run("forget", "--allow-again")
+    assert product.json("import", file)["learned"] == len(ALL)
+    after = product.json("profile")
+    assert [[t["label"], t["experiences"], t["hours"]] for t in after["topics"]] == [
+        [t["label"], t["experiences"], t["hours"]] for t in before["topics"]
+    ]
+
+
+def test_the_settings_page_writes_only_what_changed(agent, ui):
+    before = agent.home.config.read_text()
+    unchanged = {
+        "search.threshold": "0.5",
+        "pages.marks": ["false", "true"],
+        "engines.kagi.key": "",
+    }
+    assert "Nothing was changed" in ui.post("/settings", data=unchanged).text
+    assert agent.home.config.read_text() == before
+    ui.post("/settings", data={"pages.marks": "false", "search.engines": ["", "arxiv", "mwmbl"]})
+    settings = config.load(agent.home)
+    assert (settings.pages.marks, settings.engines_in_use) == (False, ("mwmbl", "arxiv"))
+    assert "from 0 to 1" in ui.post("/settings", data={"search.threshold": "<b>"}).text
+
+
+def test_the_data_page_previews_and_then_erases(agent, ui):
+    agent.learner.learn(page.observation() for page in SOFTWARE)
+    scope = {"site": SOFTWARE[0].site}
+    assert SOFTWARE[0].title in ui.get("/data", params=scope).text
+    assert SOFTWARE[0].url in ui.get("/export").text
+    assert "Erased 1 page and 1 visit." in ui.post("/forget", data=scope).text
+    ui.post("/exclude", data={"site": SOFTWARE[1].url})
+    left = ui.get("/export?as=csv").text
+    assert [page.url in left for page in SOFTWARE] == [False, False, True, True]
+    assert agent.settings.privacy.never == (SOFTWARE[1].site,)

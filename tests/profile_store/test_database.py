@@ -1,0 +1,99 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import create_engine
+
+from profile_store import erasure, experiences, state, texts, versions
+from profile_store.database import Store
+from profile_store.errors import StoreError
+from profile_store.records import Experience, Text
+from profile_store.schema import metadata
+
+PAGE = Experience(
+    1, "a.example", "https://a.example/", "a.example", "图书馆", "", 0, 1, 0, "", "", ()
+)
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "odd ?#% folder name.db"
+
+
+def fill(db):
+    experiences.save(db, [PAGE])
+    texts.save(db, {1: Text(PAGE.title, "Some text", "")})
+
+
+def sql(path, query):
+    with closing(sqlite3.connect(path, autocommit=True)) as db:
+        return db.execute(query).fetchall()
+
+
+def test_the_migrations_build_the_tables_that_the_code_defines(path):
+    import profile_store.engine_rests
+    import profile_store.habits  # noqa: F401 (the only tables that erasure does not import)
+
+    assert erasure.TRACES
+    with closing(Store(path)) as store, store.reading() as db:
+        options = {"include_name": lambda name, *_: not (name or "").startswith("texts")}
+        assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
+
+
+def test_the_views_have_their_stable_columns_and_the_file_is_the_owners(path):
+    with closing(Store(path)) as store, store.writing() as db:
+        fill(db)
+    assert sql(path, "SELECT url, title, read_at, interest, topic_id FROM v_experiences") == [
+        (PAGE.url, "图书馆", "1970-01-01T00:00:00Z", 1, None)
+    ]
+    assert sql(path, "SELECT id, parent_id, label, experiences, interest FROM v_topics") == []
+    assert sql(path, "PRAGMA journal_mode") == [("wal",)]
+    assert path.stat().st_mode & 0o077 == 0
+
+
+def test_an_upgrade_keeps_the_pages_and_makes_a_backup_first(path):
+    first = versions.known()[0]
+    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(path, isolation_level=None))
+    with engine.connect() as db:
+        versions.migrate(db, first)
+        fill(db)
+    engine.dispose()
+    with closing(Store(path)) as store, store.reading() as db:
+        assert experiences.by_id(db, [1]) == {1: PAGE}
+        assert texts.by_id(db, [1])[1].title == "图书馆"
+    (backup,) = versions.backups(path)
+    assert sql(backup, "SELECT * FROM alembic_version, v_experiences")[0][:2] == (first, PAGE.url)
+    assert sql(path, "SELECT * FROM alembic_version") == [(versions.known()[-1],)]
+
+
+def make_newer(path):
+    Store(path).close()
+    sql(path, "UPDATE alembic_version SET version_num = '9999'")
+
+
+@pytest.mark.parametrize(
+    ("make", "said"),
+    [
+        (make_newer, "newer version"),
+        (lambda path: path.write_bytes(b"Not a database. " * 100), "is damaged"),
+        (lambda path: sql(path, "CREATE TABLE recipes (name)"), "another program's"),
+    ],
+)
+def test_a_database_that_we_cannot_use_is_refused_untouched(path, make, said):
+    make(path)
+    before = path.read_bytes()
+    with pytest.raises(StoreError, match=said):
+        Store(path)
+    assert path.read_bytes() == before
+
+
+def test_a_full_disk_is_named_and_the_transaction_is_undone(path):
+    with closing(Store(path)) as store:
+        with pytest.raises(StoreError, match="disk is full"), store.writing() as db:
+            db.exec_driver_sql("PRAGMA max_page_count = 1")
+            fill(db)
+            state.put(db, "large", "x" * 1_000_000)
+        with store.reading() as db:
+            assert experiences.is_empty(db)
