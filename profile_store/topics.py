@@ -66,7 +66,7 @@ class Opening:
 
     title: str
     text: str
-    site: str = ""
+    url: str = ""
     language: str = ""
     folder: tuple[str, ...] = ()
 
@@ -130,9 +130,9 @@ def newest(db: Connection, topic_ids: Collection[int], count: int, skip: int = 0
 def openings(db: Connection, ids: Collection[int], length: int) -> list[Opening]:
     """How these pages begin, up to `length` characters."""
     start = func.substr(texts.c.text, 1, length)
-    query = select(_page.title, start, _page.site, _page.language, _page.folder)
+    query = select(_page.title, start, _page.url, _page.language, _page.folder)
     query = query.join(texts, texts.c.rowid == _page.id).where(among(_page.id, ids))
     return [
-        Opening(title, joined(start), site, language, tuple(folder.splitlines()))
-        for title, start, site, language, folder in db.execute(query.order_by(_page.id))
+        Opening(title, joined(start), url, language, tuple(folder.splitlines()))
+        for title, start, url, language, folder in db.execute(query.order_by(_page.id))
     ]

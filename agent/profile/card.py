@@ -15,6 +15,7 @@ from pydantic import (
 from agent.addresses import is_web
 from agent.errors import Failure
 from agent.profile.edits import MAX_LEVELS
+from agent.profile.experience_manager import storable_line
 from agent.profile.labels import MAX_LENGTH
 
 FORMAT = "personal-searcher-card"
@@ -25,17 +26,13 @@ MAX_RECOMMENDATIONS = 200
 MAX_TITLE = 500
 
 
-def _one_line(text: str) -> str:
-    return " ".join("".join(each if each.isprintable() else " " for each in text).split())
-
-
 def _web_address(url: str) -> str:
     if not is_web(url):
         raise ValueError("it is not an http or https address")
     return url
 
 
-type Words = Annotated[str, StringConstraints(max_length=MAX_LENGTH), AfterValidator(_one_line)]
+type Words = Annotated[str, StringConstraints(max_length=MAX_LENGTH), AfterValidator(storable_line)]
 type Id = Annotated[int, Field(ge=1, lt=2**31)]
 
 
@@ -52,7 +49,9 @@ class CardTopic(_Part):
 
 class Recommendation(_Part):
     url: Annotated[str, StringConstraints(max_length=8000), AfterValidator(_web_address)]
-    title: Annotated[str, StringConstraints(max_length=MAX_TITLE), AfterValidator(_one_line)] = ""
+    title: Annotated[
+        str, StringConstraints(max_length=MAX_TITLE), AfterValidator(storable_line)
+    ] = ""
 
 
 class Card(_Part):

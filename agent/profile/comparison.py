@@ -8,7 +8,7 @@ import numpy as np
 from agent.profile.tree import Tree
 from agent.text.encoder import Vector
 
-SHARED = 0.45  # The cosine of a topic's words and another's pages, when both have one subject.
+SHARED = 0.44  # The cosine of a topic's words and another's pages, when both have one subject.
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def shared_topics(
     wanted = {
         topic_id: classifier.direction
         for topic_id, classifier in mine.classifiers.items()
-        if not any(mine.topics[each].muted for each in (topic_id, *mine.ancestors(topic_id)))
+        if not any(mine.topics[each].muted for each in mine.lineage(topic_id))
     }
     if not wanted:
         return []

@@ -4,6 +4,7 @@ import numpy as np
 
 from agent.errors import BadUsage
 from agent.profile.classifiers import fit
+from agent.profile.experience_manager import storable_line
 from agent.profile.labels import MAX_LENGTH
 from agent.profile.tree import CLASSIFIER_SAMPLE, Tree, spread
 
@@ -13,11 +14,9 @@ _SPLITTING_ROUNDS = 5
 
 def rename(tree: Tree, topic_id: int, label: str) -> None:
     """An empty label hands the naming back to the agent."""
-    label = " ".join(label.split())
+    label = storable_line(label)
     if len(label) > MAX_LENGTH:
         raise BadUsage(f"A topic's name can have {MAX_LENGTH} characters at most.")
-    if any(character < " " or "\ud800" <= character <= "\udfff" for character in label):
-        raise BadUsage("A topic's name cannot hold control characters.")
     tree.update(topic_id, label=label, named_by_user=bool(label))
     tree.stale_labels.add(topic_id)
 
@@ -69,8 +68,7 @@ def place_pages(tree: Tree, case_ids: list[int], topic_id: int | None) -> None:
 
 def _check_depth(tree: Tree, moving: list[int], parent_id: int | None) -> None:
     levels = {len(tree.ancestors(each)) for each in moving}
-    above = 0 if parent_id is None else len(tree.ancestors(parent_id)) + 1
-    if above + len(levels) > MAX_LEVELS:
+    if len(tree.lineage(parent_id)) + len(levels) > MAX_LEVELS:
         raise BadUsage(f"Topics can be nested {MAX_LEVELS} deep at most.")
 
 

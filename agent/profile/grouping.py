@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 type Matrix = NDArray[np.float32]
+type Rows = frozenset[int]
 
 COMPANY = 0.2  # A page whose nearest neighbour has a lower cosine is a one-off.
 
@@ -34,15 +35,16 @@ MIN_SUBTOPIC = 3
 
 @dataclass(frozen=True)
 class Group:
-    rows: frozenset[int]
+    rows: Rows
     cohesion: float  # The cosine that most pairs of its pages reach.
     closest: float  # The mean cosine of a page and its nearest neighbour.
 
 
-def find_groups(cosines: Matrix, overlap: Matrix, limit: int, depth: int) -> list[frozenset[int]]:
+def find_groups(cosines: Matrix, similarity: Matrix, limit: int, depth: int) -> list[Rows]:
     """At most `limit` sets of rows, largest first. Any two are nested or apart.
 
-    `cosines` compares the pages' sentence vectors and `overlap` their terms.
+    Pages are brought together by their full `similarity`. Whether the result is a subject is
+    judged by the `cosines` of their sentence vectors, whose scale is steadier.
     """
     others = cosines - 2 * np.eye(len(cosines), dtype=np.float32)
     rows = np.flatnonzero(others.max(axis=1, initial=0) >= COMPANY)
@@ -52,7 +54,7 @@ def find_groups(cosines: Matrix, overlap: Matrix, limit: int, depth: int) -> lis
     everything = _group(cosines, list(range(len(cosines)))).cohesion
     background = 0 if everything >= ONE_SUBJECT else everything
     chosen: list[Group] = []
-    for group in _candidates(_blended(cosines[among] + overlap[among]), cosines[among]):
+    for group in _candidates(_blended(similarity[among]), cosines[among]):
         if (
             len(chosen) < limit
             and _stands_out(group, background)

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 
-from agent.profile import topic_extractor
 from agent.profile.classifiers import best_topics
+from agent.profile.founding import found_topics
+from agent.profile.topic_extractor import SAMPLE, review
 from agent.profile.tree import Tree
 from profile_store.records import Case
 
@@ -30,18 +31,19 @@ class Hierarchy(Tree):
             return
         best = best_topics(self.cases.vectors(new), self.classifiers)
         self.assign(dict(zip(new, best, strict=True)))
-        total = len(self.cases)
-        # While a model is being changed, some topics have no cases yet and must not be judged.
+        if 2 * len(new) < len(cases):
+            return  # A profile is being restored, or its model changed; the tree is as it was.
+        # Until that is finished, some topics have no cases and must not be judged.
         complete = self.classifiers.keys() == self.topics.keys()
-        if complete and _stage(total) > _stage(total - len(new)):
-            topic_extractor.review(self)
+        if complete and _stage(len(self.cases)) > _stage(len(self.cases) - len(new)):
+            review(self)
         else:
-            topic_extractor.found_topics(self, new, make_room=complete and len(new) <= FEW)
+            found_topics(self, new, make_room=complete and len(new) <= FEW)
 
     def withdraw(self, ids: Iterable[int]) -> None:
         """Takes out pages that are being forgotten. Any label may hold their words."""
         gone = set(ids)
-        self.assign(dict.fromkeys(gone))
+        self.assign({case_id: None for case_id in gone if case_id in self.cases})
         self.folders = {each: name for each, name in self.folders.items() if each not in gone}
         self.placed_by_user -= gone
         self.unfit()
@@ -53,6 +55,6 @@ class Hierarchy(Tree):
 
 def _stage(pages: int) -> int:
     """A number that goes up whenever a review is due."""
-    small = min(pages, topic_extractor.SAMPLE)
-    beyond = math.log(max(pages / topic_extractor.SAMPLE, 1), GROWTH_WHEN_LARGE)
+    small = min(pages, SAMPLE)
+    beyond = math.log(max(pages / SAMPLE, 1), GROWTH_WHEN_LARGE)
     return int(math.log(small + 1, GROWTH) + beyond)

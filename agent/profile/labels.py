@@ -7,6 +7,7 @@ from agent.profile.phrases import Phrase, common_phrases
 from agent.profile.subjects import SUBJECTS
 from agent.text.document import Document
 from agent.text.terms import language_of, stem, words
+from agent.text.titles import without_site_name
 from profile_store.topics import Opening
 
 type Closeness = Callable[[Sequence[str]], Sequence[float]]
@@ -101,8 +102,9 @@ def _given_names(pages: Sequence[Opening]) -> list[str]:
     names = [
         path[-1] for path in sorted(folders, key=len)[::-1] if folders[path] > MOST * len(pages)
     ]
-    titles = [page.title for page in pages if len(pages) == 1 and len(page.title) <= _SHORT_TITLE]
-    return [name for name in (*names, *titles) if name.strip()]
+    title = without_site_name(pages[0].title, pages[0].url) if len(pages) == 1 else ""
+    names.append(title if len(title) <= _SHORT_TITLE else "")
+    return [name for name in names if name.strip()]
 
 
 def _label(first: Phrase, phrases: list[Phrase], page_count: int, taken: Collection[str]) -> str:

@@ -8,6 +8,7 @@ from functools import cache
 
 from agent.text.document import Document
 from agent.text.terms import is_stop_word, language_of, stem, words
+from agent.text.titles import without_site_name
 from profile_store.topics import Opening
 
 type Stems = tuple[str, ...]
@@ -17,7 +18,8 @@ IN_TEXT = 0.6  # What a page's opening counts for, beside 1 for its title.
 LONGER = 1.35  # A phrase says more than a word, and is rarer.
 
 _CLAUSE_END = re.compile(r"[^\w\s-]+|\s-+\s|\n")
-_TITLE_PARTS = re.compile(r"\s+[-|–—·•»]+\s+|\s+::\s+")
+# Chinese particles and Japanese endings, which pairs of characters straddle.
+_PARTICLE = re.compile("[的了是在和与也这那有不\\u3041-\\u3096]")
 
 
 @dataclass
@@ -34,7 +36,7 @@ def common_phrases(
 ) -> list[Phrase]:
     """The phrases that many of the pages use and the rest of the profile does not, best first."""
     found: dict[Stems, Phrase] = {}
-    titles = _bare_titles(pages)
+    titles = [without_site_name(page.title, page.url) for page in pages]
     for index, (title, page) in enumerate(zip(titles, pages, strict=True)):
         language = language_of(Document(title=title, text=page.text, language=page.language))
         for part, prominence in ((page.text, IN_TEXT), (title, 1.0)):
@@ -56,24 +58,12 @@ def common_phrases(
     return best
 
 
-def _bare_titles(pages: Sequence[Opening]) -> list[str]:
-    """Titles without a part such as " - Wikipedia", which all of a site's pages share."""
-    split = [_TITLE_PARTS.split(page.title) for page in pages]
-    endings = Counter(parts[-1] for parts in split if len(parts) > 1)
-    titles = []
-    for page, parts in zip(pages, split, strict=True):
-        site = "".join(words(page.site))
-        own = [part for part in parts if endings[part] < 2 and "".join(words(part)) not in site]
-        titles.append("\n".join(own or parts))
-    return titles
-
-
 def _phrases(text: str, language: str) -> Iterator[tuple[Stems, Stems]]:
     for clause in _CLAUSE_END.split(text):
         spelling: Stems = ()
         stems: Stems = ()
         for word in words(clause):
-            if is_stop_word(word, language) or word[0].isdigit():
+            if is_stop_word(word, language) or word[0].isdigit() or _PARTICLE.search(word):
                 spelling = stems = ()
                 continue
             spelling = (*spelling[1 - MAX_WORDS :], word)

@@ -53,8 +53,11 @@ class Tree:
 
     def ancestors(self, topic_id: int) -> list[int]:
         """The topics above this one, nearest first."""
-        parent = self.topics[topic_id].parent_id
-        return [] if parent is None else [parent, *self.ancestors(parent)]
+        return self.lineage(self.topics[topic_id].parent_id)
+
+    def lineage(self, topic_id: int | None) -> list[int]:
+        """A topic, if there is one, and then its ancestors."""
+        return [] if topic_id is None else [topic_id, *self.ancestors(topic_id)]
 
     def children(self, topic_id: int | None) -> list[int]:
         return [topic.id for topic in self.topics.values() if topic.parent_id == topic_id]
@@ -83,9 +86,16 @@ class Tree:
         own = np.bincount(self.cases.topic_ids - NO_TOPIC, minlength=self._last_id + 2)
         sizes = dict.fromkeys(self.topics, 0)
         for topic_id in self.topics:
-            for holder in (topic_id, *self.ancestors(topic_id)):
+            for holder in self.lineage(topic_id):
                 sizes[holder] += int(own[topic_id - NO_TOPIC])
         return sizes
+
+    def settled(self) -> set[int]:
+        """The topics that learning leaves in place: what the user edited, and all above it."""
+        placed = self.cases.rows(each for each in self.placed_by_user if each in self.cases)
+        edited = set(self.cases.topic_ids[placed].tolist()) & self.topics.keys()
+        edited |= {topic.id for topic in self.topics.values() if topic.edited}
+        return edited.union(*map(self.ancestors, edited))
 
     @property
     def classifiers(self) -> dict[int, Classifier]:
@@ -124,15 +134,13 @@ class Tree:
         self.changes.topics.add(topic_id)
 
     def assign(self, placements: Mapping[int, int | None]) -> None:
-        """Puts each page in a topic, or in none. One that is not studied yet will keep it."""
-        studied = [case_id for case_id in placements if case_id in self.cases]
-        present = self.cases.topic_ids[self.cases.rows(studied)].tolist()
+        """Puts each page in a topic, or in none."""
+        present = self.cases.topic_ids[self.cases.rows(placements)].tolist()
         moving = defaultdict(list)
-        for case_id, was in zip(studied, present, strict=True):
-            if was != ((topic_id := placements[case_id]) or NO_TOPIC):
+        for (case_id, topic_id), was in zip(placements.items(), present, strict=True):
+            if was != (NO_TOPIC if topic_id is None else topic_id):
                 moving[topic_id].append(case_id)
                 self.changes.placements[case_id] = topic_id
-        self.changes.placements |= {each: placements[each] for each in placements.keys() - studied}
         for topic_id, case_ids in moving.items():
             self.cases.assign(case_ids, topic_id)
         self._fitted = False

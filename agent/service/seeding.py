@@ -36,21 +36,22 @@ def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reaso
         )
         for seed in seeds
     ]
-    learned = agent.learner.record(observations).learned
+    with agent.learner.reading() as profile:
+        earlier = set(profile.hierarchy.topics)
+    learned = agent.learner.learn(observations).learned
     with agent.learner.changing() as (db, profile):
         tree = profile.hierarchy
         pages = experiences.by_key(db, [key_of(each.url) for each in observations])
-        named = {label_key(topic.label): topic.id for topic in tree.topics.values()}
+        named = {label_key(tree.topics[each].label): each for each in earlier & tree.topics.keys()}
         for seed in seeds:
             page = pages.pop(key_of(_address(seed)), None)
-            if page is None or page.placed_by_user:  # Forgotten, or sown before.
-                continue
+            if page is None or page.placed_by_user or page.rating < 0 or page.id not in tree.cases:
+                continue  # It was forgotten, or sown before.
             if (key := label_key(seed.label)) not in named:
                 parent = named.get(label_key(seed.parent)) if seed.parent else None
                 label = seed.label[:MAX_LENGTH]
                 named[key] = tree.add_topic(parent, label=label, named_by_user=True)
             place_pages(tree, [page.id], named[key])
-    agent.learner.learn(observations)
     return learned
 
 

@@ -12,7 +12,7 @@ from agent.service.agent import Agent
 from agent.service.operations import operation
 from agent.service.topics import require
 from agent.text.document import Document
-from profile_store import experiences
+from profile_store import experiences, habits
 
 type Done = dict[str, Any]  # "message", and "topic": the one to look at next, if any.
 
@@ -33,8 +33,10 @@ def move(agent: Agent, topic_id: int, parent_id: int | None) -> Done:
 
 @operation
 def merge(agent: Agent, topic_id: int, into: int) -> Done:
-    with _editing(agent, topic_id, into) as tree:
+    with agent.learner.changing() as (db, profile):
+        require(tree := profile.hierarchy, topic_id, into)
         edits.merge(tree, topic_id, into)
+        habits.hand_over(db, topic_id, into)
     return _done(tree, into, "The two are now one topic, {}.")
 
 
@@ -97,6 +99,12 @@ def rate_page(agent: Agent, page_id: int, rating: int) -> Done:
     if skipped := feedback.rate(agent, Document(page.url), rating).skipped.keys() - {"duplicate"}:
         raise BadUsage(f"Nothing is learned from that page any more ({', '.join(skipped)}).")
     return {"message": f"You will see {'more' if rating > 0 else 'less'} like it.", "topic": None}
+
+
+def keep(agent: Agent, topic_id: int) -> None:
+    """Has learning leave a topic where it is, because the user has attached something to it."""
+    with _editing(agent, topic_id) as tree:
+        tree.update(topic_id, placed_by_user=True)
 
 
 @contextmanager

@@ -88,7 +88,7 @@ def _listed(tree: Tree, counts: dict[int | None, int], now: float) -> list[dict[
     size = {each: sum(counts.get(below, 0) for below in tree.branch(each)) for each in tree.topics}
 
     def place(topic_id: int) -> list[tuple[int, int]]:
-        return [(-size[each], each) for each in (*reversed(tree.ancestors(topic_id)), topic_id)]
+        return [(-size[each], each) for each in reversed(tree.lineage(topic_id))]
 
     return [
         {

@@ -1,0 +1,32 @@
+from agent.profile.comparison import shared_topics
+from tests.support.subjects import Reader
+
+
+def matches(reader, theirs):
+    """`theirs` lists their topics' subjects, with the first as the parent of the rest."""
+    vectors = {}
+    for id, subject in enumerate(theirs, start=1):
+        total = sum(reader.vector(subject) for _ in range(10))
+        vectors[id] = total / (total @ total) ** 0.5
+    parents = {id: None if id == 1 else 1 for id in vectors}
+    return {theirs[m.theirs - 1]: m.mine for m in shared_topics(reader.tree, parents, vectors)}
+
+
+def test_each_interest_is_matched_at_the_level_where_both_agree():
+    reader = Reader()
+    reader.browse(["food/bread", "chess"], each=8)
+    theirs = ["food", "food/bread", "birds"]
+    assert matches(reader, theirs) == {"food/bread": reader.topic("food/bread")}
+
+    reader.browse(["food/cheese"], each=8)
+    assert matches(reader, theirs) == {
+        "food": reader.topic("food/bread", "food/cheese"),
+        "food/bread": reader.topic("food/bread"),
+    }
+
+
+def test_a_muted_topic_is_no_shared_interest():
+    reader = Reader()
+    reader.browse(["chess"], each=4)
+    reader.tree.update(reader.topic("chess"), muted=True)
+    assert matches(reader, ["chess"]) == {}
