@@ -7,6 +7,7 @@ from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, 
 
 from profile_store.experiences import experiences, visits
 from profile_store.schema import metadata, put
+from profile_store.sources import sources
 
 quiet_hours = Table(
     "quiet_hours",
@@ -65,6 +66,13 @@ def all_quiet_hours(db: Connection) -> dict[int, QuietHours]:
 
 def set_quiet_hours(db: Connection, hours: QuietHours) -> None:
     put(db, quiet_hours, [astuple(hours)])
+
+
+def hand_over(db: Connection, topic_id: int, heir_id: int) -> None:
+    """Give a topic's quiet hours and standing search to another, unless that has its own."""
+    for table in (quiet_hours, sources):
+        moving = table.update().where(table.c.topic_id == topic_id).values(topic_id=heir_id)
+        db.execute(moving.prefix_with("OR IGNORE"))
 
 
 def clear_quiet_hours(db: Connection, topic_id: int) -> None:

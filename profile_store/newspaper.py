@@ -1,7 +1,7 @@
 """The newspaper's items: what arrived, what the scorer said of it, and what has been shown."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
@@ -24,6 +24,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.sqlite import insert
 
+from profile_store import forgotten
 from profile_store.experiences import experiences
 from profile_store.schema import among, metadata
 from profile_store.sources import sources
@@ -73,20 +74,14 @@ descriptions = Table(
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
-    """An item as its source gives it."""
-
+class Item:
+    id: int
     key: str
     url: str
     site: str
     title: str
     summary: str
     published_at: float
-
-
-@dataclass(frozen=True, slots=True)
-class Item(Entry):
-    id: int
     source_id: int
     story: int | None
     relevance: float
@@ -173,10 +168,13 @@ def counts(db: Connection) -> dict[int, int]:
     return dict(rows.all())
 
 
-def receive(db: Connection, source_id: int, entries: Sequence[Entry], now: float) -> None:
-    """Add the entries whose address is new."""
-    if entries:
-        rows = [{**asdict(entry), "source_id": source_id, "at": now} for entry in entries]
+def receive(
+    db: Connection, source_id: int, entries: Sequence[Mapping[str, Any]], now: float
+) -> None:
+    """Add the entries whose address is new, and is not one that the user had us forget."""
+    barred = forgotten.of(db, (forgotten.digest(entry["key"]) for entry in entries))
+    allowed = (entry for entry in entries if forgotten.digest(entry["key"]) not in barred)
+    if rows := [{**entry, "source_id": source_id, "at": now} for entry in allowed]:
         db.execute(insert(items).on_conflict_do_nothing(), rows)
 
 

@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from profile_store.experiences import experiences
-from profile_store.schema import metadata
+from profile_store.schema import among, metadata
 
 sources = Table(
     "sources",
@@ -77,7 +77,7 @@ def load(db: Connection) -> list[Source]:
 
 
 def get(db: Connection, source_id: int) -> Source | None:
-    row = db.execute(select(sources).where(sources.c.id == source_id)).first()
+    row = db.execute(select(sources).where(among(sources.c.id, [source_id]))).first()
     return Source(*row) if row else None
 
 
@@ -108,7 +108,7 @@ def make_all_due(db: Connection) -> None:
 
 
 def remove(db: Connection, ids: Iterable[int]) -> None:
-    db.execute(sources.delete().where(sources.c.id.in_(ids)))
+    db.execute(sources.delete().where(among(sources.c.id, ids)))
 
 
 def offer(db: Connection, experience_id: int, site: str, url: str) -> None:

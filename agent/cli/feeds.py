@@ -58,14 +58,14 @@ def follow(topic: int, query: tuple[str, ...]) -> None:
 @click.option("--workdays", is_flag=True, help="From Monday to Friday only.")
 def mute(topic: int, start: int, end: int, workdays: bool) -> None:
     """Keep a topic out of the newspaper from one hour until another."""
-    _say("habits.quieten", topic_id=topic, start=start, end=end, workdays_only=workdays)
+    _say("quiet_hours.mute", topic_id=topic, start=start, end=end, workdays_only=workdays)
 
 
 @command.command()
 @click.argument("topic", type=int)
 def unmute(topic: int) -> None:
     """End a topic's quiet hours."""
-    _say("habits.end_quiet", topic_id=topic)
+    _say("quiet_hours.unmute", topic_id=topic)
 
 
 @command.command()

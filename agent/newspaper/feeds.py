@@ -10,7 +10,6 @@ from typing import Any
 from agent.addresses import is_web, key_of, site_of
 from agent.errors import Failure
 from agent.text.extraction import plain
-from profile_store.newspaper import Entry
 
 MAX_FEED = 8_000_000  # Bytes. Podcasts with a thousand episodes come to about half of it.
 MAX_OPML = 2_000_000
@@ -22,6 +21,18 @@ MAX_MARKUP = 20_000  # Of a summary or a title, before it is made plain.
 NOT_A_FEED = "it is not an RSS or Atom feed"
 
 _ROOT = re.compile(r"<(\w+:)?(rss|feed|RDF)[\s>]")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An item as its source gives it."""
+
+    key: str
+    url: str
+    site: str
+    title: str
+    summary: str
+    published_at: float
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from profile_store.records import DAY
 
 WINDOW = 30 * 60  # The usual length of a sitting in studies of browsing logs.
 HORIZON = 120 * DAY  # Long enough to see a weekly habit often, short enough to see it end.
-MIN_LIFT = 1.5  # Long sittings hold many topics, which ties all of them together a little.
+MIN_ODDS = 5  # Long sittings hold many topics, which alone can double or treble the odds.
 MIN_SURPRISE = 6.0  # Chance gives this to about one pair of topics in 4,000.
 
 Lineages = Mapping[int, Sequence[int]]
@@ -92,7 +92,7 @@ def mine(
 def beats_chance(both: int, with_x: int, with_y: int, total: int) -> bool:
     """Whether Y is clearly more common in the transactions with X than in the others (a G-test)."""
     only_y, without_x = with_y - both, total - with_x
-    if both * without_x <= MIN_LIFT * only_y * with_x:
+    if both * (without_x - only_y) <= MIN_ODDS * only_y * (with_x - both):
         return False
     chance = with_y / total
     return bool(

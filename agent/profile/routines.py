@@ -17,6 +17,7 @@ WAKING_HOURS = 16  # Chance spreads readings over these, not over all 24.
 MIN_SHARE = 0.7  # What "mostly" means.
 MIN_SURPRISE = 8.0  # High, because some hundreds of spans are tried for each topic.
 HALF_LIFE = 60 * DAY  # Of a reading's say in how much of its topic is wanted now.
+TINY = 1e-9
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -82,9 +83,8 @@ class Habit:
 
 def surprise(hits: ArrayLike, trials: int, chance: ArrayLike) -> Floats:
     """The log-likelihood ratio of `hits` in `trials` against a rate of `chance`."""
-    tiny = 1e-9
-    seen = np.clip(np.divide(hits, trials), tiny, 1 - tiny)
-    rate = np.clip(np.asarray(chance), tiny, 1 - tiny)
+    seen = np.clip(np.divide(hits, trials), TINY, 1 - TINY)
+    rate = np.clip(np.asarray(chance), TINY, 1 - TINY)
     ratio: Floats = seen * np.log(seen / rate) + (1 - seen) * np.log((1 - seen) / (1 - rate))
     return trials * ratio
 
@@ -171,8 +171,16 @@ class Forecast:
         seen = np.zeros((len(times), cycle.size))
         for row, local in enumerate(times):
             seen[row] = counts(np.unique(local // HOUR) * HOUR, cycle)
-        seen += cycle.blur * (np.roll(seen, 1, axis=1) + np.roll(seen, -1, axis=1))
         overall = seen[self._is_top].sum(axis=0)
         expected = np.outer(seen.sum(axis=1), overall / (overall.sum() or 1))
-        factor: Floats = (seen + cycle.doubt) / (expected + cycle.doubt)
+        # As James and Stein do, trust only the part of the scatter that chance would not give.
+        scatter = ((seen - expected) ** 2 / expected.clip(min=TINY)).sum(axis=1)
+        by_chance = (1 - seen.sum(axis=1) / (overall.sum() or 1)) * (np.count_nonzero(overall) - 1)
+        trust = (1 - by_chance / scatter.clip(min=TINY)).clip(0, 1)
+
+        def smoothed(table: Floats) -> Floats:
+            beside: Floats = np.roll(table, 1, axis=1) + np.roll(table, -1, axis=1)
+            return table + cycle.blur * beside + cycle.doubt
+
+        factor: Floats = (smoothed(seen) / smoothed(expected)) ** trust[:, None]
         return factor

@@ -94,14 +94,14 @@ def anonymous_request(url: str, headers: dict[str, str]) -> httpx.Request:
         raise FetchError("it is not a web address") from error
 
 
-def expect_success(answer: httpx.Response) -> None:
-    if not answer.is_success:
-        status = f"{answer.status_code} {httpx.codes.get_reason_phrase(answer.status_code)}"
-        raise FetchError(f"the server answered {status.strip()}")
+def refusal_in(answer: httpx.Response) -> str:
+    code = answer.status_code
+    return f"the server answered {code} {httpx.codes.get_reason_phrase(code)}".strip()
 
 
 def _read(answer: httpx.Response, url: str) -> Page:
-    expect_success(answer)
+    if not answer.is_success:
+        raise FetchError(refusal_in(answer))
     kind = answer.headers.get("Content-Type", "text/html").lower()
     if "pdf" in kind:
         return extract_pdf(answer.content, url)

@@ -17,10 +17,8 @@ from agent.profile.forgetting import HOUR
 from agent.profile.relationships import Relationship, discover
 from agent.profile.routines import CYCLES, HOURS, Forecast, Integers, Readings
 from agent.service.agent import Agent
-from agent.service.operations import operation
 from profile_store import habits, sources, state, topics
 from profile_store.database import Connection
-from profile_store.habits import QuietHours
 from profile_store.topics import Topic
 
 NOTICEABLE = 0.02  # A smaller change in the number of visits hardly moves a forecast.
@@ -146,23 +144,3 @@ def routine(agent: Agent, topic_id: int) -> dict[str, Any]:
         "quiet": quiet,
         "search": search,
     }
-
-
-@operation
-def quieten(agent: Agent, topic_id: int, start: int, end: int, workdays_only: bool = False) -> str:
-    """Keep a topic, and those below it, out of the newspaper from one local hour until another."""
-    if not (0 <= start <= 24 and 0 <= end <= 24):
-        raise BadUsage("Hours run from 0 to 24.")
-    with agent.store.writing() as db:
-        topic = agent.part(Habits).outline(db).require(topic_id)
-        habits.set_quiet_hours(db, QuietHours(topic_id, start % 24, end % 24, workdays_only))
-    days = " on workdays" if workdays_only else ""
-    return f"“{topic.label}” stays out of the newspaper from {start}:00 to {end}:00{days}."
-
-
-@operation
-def end_quiet(agent: Agent, topic_id: int) -> str:
-    with agent.store.writing() as db:
-        topic = agent.part(Habits).outline(db).require(topic_id)
-        habits.clear_quiet_hours(db, topic_id)
-    return f"“{topic.label}” can be in the newspaper at any hour."

@@ -2,17 +2,22 @@
 
 import asyncio
 import logging
-from dataclasses import dataclass
+from contextlib import aclosing
+from dataclasses import asdict, dataclass
+from itertools import count
 
 import httpx
 
 from agent.errors import Failure
 from agent.faults import describe
 from agent.newspaper import schedule
-from agent.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for, read_feed
+from agent.newspaper.feed_reader import FeedReader
+from agent.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for
+from agent.search.rules import Rule, rule_for
+from agent.service import sites
 from agent.service.agent import Agent
 from agent.service.engines import ask_engines
-from agent.service.fetched_pages import anonymous_request, expect_success
+from agent.service.fetched_pages import anonymous_request, refusal_in
 from agent.service.operations import Progress
 from agent.service.outbound import Outbound
 from profile_store import newspaper, sources
@@ -44,30 +49,28 @@ class Poller:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._round = asyncio.Lock()
-        self._parsing = asyncio.Lock()  # One at a time, or searches would wait for the interpreter.
 
     async def poll_due(self, progress: Progress | None = None) -> None:
-        async with self._round:
+        async with self._round, aclosing(FeedReader()) as reader:
             with self._agent.store.reading() as db:
                 due = sources.due(db, self._agent.now())
-            slots = asyncio.Semaphore(AT_ONCE)
+            waiting, done = iter(due), count(1)
 
-            async def poll(source: Source) -> None:
-                async with slots:
-                    await self.poll(source)
-
-            async with asyncio.TaskGroup() as group:
-                polls = [group.create_task(poll(source)) for source in due]
-                for done, finished in enumerate(asyncio.as_completed(polls), start=1):
-                    await finished
+            async def work() -> None:
+                for source in waiting:
+                    await self._poll(source, reader)
                     if progress:
-                        progress("Checking sources", done, len(due))
+                        progress("Checking sources", next(done), len(due))
+
+            await asyncio.gather(*(work() for _ in range(AT_ONCE)))
 
     async def poll(self, source: Source) -> Outcome:
+        async with aclosing(FeedReader()) as reader:
+            return await self._poll(source, reader)
+
+    async def _poll(self, source: Source, reader: FeedReader) -> Outcome:
         try:
-            outcome = await (
-                self._fetch(source, source.url) if source.url else self._search(source)
-            )
+            outcome = await (self._fetch(source, reader) if source.url else self._search(source))
         except Failure as failure:
             outcome = Outcome(problem=str(failure))
         except Exception as error:
@@ -76,37 +79,32 @@ class Poller:
         await asyncio.to_thread(self._record, source, outcome)
         return outcome
 
-    async def _fetch(self, source: Source, url: str) -> Outcome:
+    async def _fetch(self, source: Source, reader: FeedReader) -> Outcome:
         known = {"If-None-Match": source.etag, "If-Modified-Since": source.modified}
         headers = {"Accept": ACCEPT} | {name: v for name, v in known.items() if v and v.isascii()}
+        request = anonymous_request(source.url or "", headers)
         answer = await self._agent.part(Outbound).fetcher.fetch(
-            anonymous_request(url, headers), limit=MAX_FEED, timeout=TIMEOUT, trusted=source.trusted
+            request, limit=MAX_FEED, timeout=TIMEOUT, trusted=source.trusted
         )
         if answer.status_code == httpx.codes.NOT_MODIFIED:
             return Outcome()
-        try:
-            expect_success(answer)
-        except Failure as failure:
+        if not answer.is_success:
             seconds = answer.headers.get("Retry-After", "")
-            return Outcome(problem=str(failure), retry_after=float(seconds.isdecimal() and seconds))
-        async with self._parsing:
-            feed = await asyncio.to_thread(
-                read_feed,
-                answer.content,
-                str(answer.url),
-                answer.charset_encoding,
-                self._agent.now(),
-            )
-        return Outcome(
-            feed, answer.headers.get("ETag", ""), answer.headers.get("Last-Modified", "")
-        )
+            retry_after = float(seconds) if seconds.isdecimal() else 0
+            return Outcome(problem=refusal_in(answer), retry_after=retry_after)
+        # Links are relative to the feed's address, but must not inherit its password.
+        base = str(answer.url.copy_with(userinfo=b""))
+        feed = await reader.read(answer.content, base, answer.charset_encoding, self._agent.now())
+        etag, modified = (answer.headers.get(name, "") for name in ("ETag", "Last-Modified"))
+        return Outcome(feed, etag, modified)
 
     async def _search(self, source: Source) -> Outcome:
         found, answers = await ask_engines(self._agent, source.title)
         if all(answer.failed for answer in answers):
             return Outcome(problem="no search engine answered")
         now = self._agent.now()
-        hits = (candidate.hit for candidate in found[:MAX_ENTRIES])
+        rules = await asyncio.to_thread(sites.rules, self._agent)
+        hits = [c.hit for c in found[:MAX_ENTRIES] if rule_for(c.hit.url, rules) is not Rule.BLOCK]
         entries = [entry_for(hit.url, hit.title, hit.snippet, now) for hit in hits]
         return Outcome(Feed(source.title, entries))
 
@@ -130,7 +128,7 @@ class Poller:
                 sources.update(
                     db, source.id, title=title, etag=outcome.etag, modified=outcome.modified
                 )
-                newspaper.receive(db, source.id, feed.entries, now)
+                newspaper.receive(db, source.id, [asdict(entry) for entry in feed.entries], now)
                 # Results come and go, so a search remembers its own for as long as there is room.
                 before = now - ITEMS_LAST if source.url else 0
                 newspaper.expire(db, source.id, [e.key for e in feed.entries], before, ITEMS_KEPT)

@@ -9,6 +9,7 @@ from agent.addresses import is_web, key_of, site_of, stripped
 from agent.errors import BadUsage, Failure
 from agent.newspaper.feeds import NOT_A_FEED, read_opml
 from agent.search.query import parse
+from agent.service import topic_editing
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
 from agent.service.habits import Habits
@@ -79,6 +80,7 @@ async def follow(agent: Agent, topic_id: int, query: str = "") -> str:
     """Search for a topic every day. The query, by default its label, is sent to the engines."""
 
     def stand() -> Source:
+        topic_editing.keep(agent, topic_id)
         with agent.store.writing() as db:
             topic = agent.part(Habits).outline(db).require(topic_id)
             words = " ".join((query or topic.label).split())

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage
-from agent.service import habits, newspaper, sources
+from agent.service import newspaper, quiet_hours, sources
 from agent.web.rendering import agent_of, back, render
 
 
@@ -49,13 +49,13 @@ async def quieten(request: Request) -> Response:
         raise BadUsage("Choose the hours at which the quiet begins and ends.") from error
     agent, topic_id = agent_of(request), request.path_params["topic_id"]
     notice = await asyncio.to_thread(
-        habits.quieten, agent, topic_id, hours[0], hours[1], "workdays_only" in form
+        quiet_hours.mute, agent, topic_id, hours[0], hours[1], "workdays_only" in form
     )
     return back(request, notice)
 
 
 def end_quiet(request: Request) -> Response:
-    return back(request, habits.end_quiet(agent_of(request), request.path_params["topic_id"]))
+    return back(request, quiet_hours.unmute(agent_of(request), request.path_params["topic_id"]))
 
 
 routes: list[BaseRoute] = [
