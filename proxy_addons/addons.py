@@ -2,17 +2,29 @@
 
 from agent.config import LiveSettings
 from agent.home import Home
+from agent.tunnels import Tunnels
 from proxy_addons.courier import Courier
 from proxy_addons.documents import Documents
 from proxy_addons.frame import Frame
+from proxy_addons.local_addresses import LocalAddresses
+from proxy_addons.local_hosts import LocalHosts
+from proxy_addons.pacing import Pacing
 from proxy_addons.streaming import Streaming
+from proxy_addons.trouble import Trouble
+from proxy_addons.tunnelling import Tunnelling
 
 home = Home.locate()
 settings = LiveSettings(home)
 courier = Courier(home, settings)
+tunnels = Tunnels(home)
+local = LocalHosts()
 
 addons = [
     Frame(courier),
+    Tunnelling(home, settings, tunnels, local),
+    LocalAddresses(settings, tunnels, local),
+    Trouble(tunnels, local),
     Streaming(),
-    Documents(home, settings, courier),
+    Pacing(),
+    Documents(home, settings, courier, local),
 ]

@@ -12,12 +12,14 @@ from urllib.parse import quote
 from mitmproxy import http
 
 from agent import privacy
+from agent.addresses import normal_host, within
 from agent.config import LiveSettings
 from agent.home import Home
 from proxy_addons import page, policy
 from proxy_addons.codings import CODINGS
 from proxy_addons.courier import Courier
 from proxy_addons.insertion import Inserter
+from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import DOCUMENT_TYPES, HTML, PDF, is_top_level, media_type
 from proxy_addons.passage import Passage
 
@@ -30,10 +32,13 @@ _UTF_16 = re.compile(r"utf-?16|ucs-2|unicode(fffe|feff)?$", re.IGNORECASE)
 
 
 class Documents:
-    def __init__(self, home: Home, settings: LiveSettings, courier: Courier) -> None:
+    def __init__(
+        self, home: Home, settings: LiveSettings, courier: Courier, local: LocalHosts
+    ) -> None:
         self._home = home
         self._settings = settings
         self._courier = courier
+        self._local = local
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
@@ -67,7 +72,11 @@ class Documents:
         # The answer to a form may repeat what the user typed into it.
         if flow.request.method != "GET" or not is_top_level(flow.request):
             return False
-        return privacy.may_decrypt(flow.request.host, self._settings.current.privacy)
+        host, rules = normal_host(flow.request.host), self._settings.current.privacy
+        is_wanted = any(within(host, site) for site in rules.always)
+        return privacy.may_decrypt(host, rules) and (
+            is_wanted or not self._local.may_be_local(host)
+        )
 
 
 def _begin_passage(response: http.Response, request: http.Request) -> None:

@@ -9,7 +9,7 @@ DOCUMENT_TYPES = (HTML, "application/xhtml+xml", PDF)
 
 def is_navigation(request: http.Request) -> bool:
     """Whether the answer is to be shown in a tab or a frame."""
-    if mode := request.headers.get("Sec-Fetch-Mode"):
+    if mode := str(request.headers.get("Sec-Fetch-Mode", "")):
         return mode == "navigate"
     # Plain-HTTP sites get no Sec-Fetch headers. A page's script may ask for HTML too, but not
     # with the browser's own list of types.
@@ -19,10 +19,11 @@ def is_navigation(request: http.Request) -> bool:
 
 
 def is_top_level(request: http.Request) -> bool:
-    """Whether it may be for a tab. A service worker passes navigations on as "empty"."""
     destination = request.headers.get("Sec-Fetch-Dest", "document")
-    return is_navigation(request) and destination in ("document", "empty")
+    # A service worker passes navigations on as "empty". So are downloads, but they accept anything.
+    is_passed_on = destination == "empty" and request.headers.get("Accept", "").startswith(HTML)
+    return is_navigation(request) and (destination == "document" or is_passed_on)
 
 
 def media_type(response: http.Response) -> str:
-    return response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
+    return str(response.headers.get("Content-Type", "")).partition(";")[0].strip().lower()

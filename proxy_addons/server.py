@@ -27,7 +27,7 @@ async def serve(home: Home) -> None:
     _log_no_addresses()
     master = Master(Options(confdir=str(home.ca_dir)))
     listener = proxyserver.Proxyserver()
-    master.addons.add(  # type: ignore[no-untyped-call]
+    master.addons.add(
         listener,
         next_layer.NextLayer(),
         tlsconfig.TlsConfig(),

@@ -1,0 +1,119 @@
+"""Back-pressure for HTTP/2, which mitmproxy lacks: it takes whatever one side sends, however
+little the other reads, so a paused video would end up in memory.
+
+Here a sender gets no new flow-control credit for a stream while that stream's data is still queued
+for the receiver. The connection's other streams go on.
+"""
+
+from collections import Counter
+from weakref import WeakValueDictionary
+
+from h2.connection import H2Connection
+from mitmproxy import addonmanager, connection
+from mitmproxy.proxy import commands, events
+from mitmproxy.proxy.context import Context
+from mitmproxy.proxy.layer import CommandGenerator
+from mitmproxy.proxy.layers import http
+from mitmproxy.proxy.layers.http._base import HttpEvent
+from mitmproxy.proxy.layers.http._http2 import Http2Client, Http2Connection, Http2Server
+from mitmproxy.proxy.layers.http._http_h2 import BufferedH2Connection
+
+# Like a browser's own: enough for a fast and distant server, and the most that a stall can hold.
+STREAM_WINDOW = 6 << 20
+CONNECTION_WINDOW = 32 << 20
+
+_to_browser: "WeakValueDictionary[str, _ToBrowser]" = WeakValueDictionary()
+
+
+class Pacing:
+    def load(self, loader: addonmanager.Loader) -> None:
+        vars(http).update(Http2Client=_ToServer, Http2Server=_ToBrowser)
+
+
+def is_sending(client: connection.Client) -> bool:
+    """Whether an answer, though perhaps complete, still waits for the browser to read it."""
+    side = _to_browser.get(client.id)
+    return side is not None and any(side.h2_conn.stream_buffers.values())
+
+
+class _Creditor(BufferedH2Connection):
+    """Keeps the credit for received data until it is told to return it."""
+
+    def __init__(self, side: Http2Connection) -> None:
+        super().__init__(side.h2_conf)
+        self.owed: Counter[int] = Counter()
+        self.local_settings = side.h2_conn.local_settings
+        self.local_settings.initial_window_size = STREAM_WINDOW
+        self.local_settings.acknowledge()
+
+    def initiate_connection(self) -> None:
+        H2Connection.initiate_connection(self)
+        self.increment_flow_control_window(CONNECTION_WINDOW - self.inbound_flow_control_window)
+
+    def acknowledge_received_data(self, acknowledged_size: int, stream_id: int) -> None:
+        self.owed[stream_id] += acknowledged_size
+
+    def repay(self, stream_id: int) -> None:
+        super().acknowledge_received_data(self.owed.pop(stream_id), stream_id)
+
+
+class _Drained(HttpEvent):
+    """Tells one side that the other may have sent what it had queued."""
+
+
+class _Paced(Http2Connection):
+    h2_conn: _Creditor
+
+    def others(self) -> "list[_Paced]":
+        raise NotImplementedError
+
+    def is_queued(self, stream_id: int) -> bool:
+        """Whether data received on this stream still waits on the other side."""
+        raise NotImplementedError
+
+    def handle_event(self, event: events.Event) -> CommandGenerator[None]:
+        if not isinstance(event, _Drained):
+            yield from super().handle_event(event)
+        if isinstance(event, _Drained | events.DataReceived) and self.conn.connected:
+            for stream_id in [each for each in self.h2_conn.owed if not self.is_queued(each)]:
+                self.h2_conn.repay(stream_id)
+            if credit := self.h2_conn.data_to_send():
+                yield commands.SendData(self.conn, credit)
+        if isinstance(event, events.DataReceived):
+            for other in self.others():
+                if other.h2_conn.owed and other.conn.connected:
+                    yield http.SendHttp(_Drained(0), other.conn)
+
+
+class _ToBrowser(_Paced, Http2Server):
+    def __init__(self, context: Context) -> None:
+        Http2Server.__init__(self, context)
+        self.h2_conn = _Creditor(self)
+        self.servers: list[_ToServer] = []
+        _to_browser[context.client.id] = self
+
+    def others(self) -> list[_Paced]:
+        return list(self.servers)
+
+    def is_queued(self, stream_id: int) -> bool:
+        return any(
+            server.h2_conn.stream_buffers.get(server.our_stream_id.get(stream_id, 0))
+            for server in self.servers
+        )
+
+
+class _ToServer(_Paced, Http2Client):
+    def __init__(self, context: Context) -> None:
+        Http2Client.__init__(self, context)
+        self.h2_conn = _Creditor(self)
+        self.browser = _to_browser.get(context.client.id)
+        if self.browser:
+            still_open = (server for server in self.browser.servers if server.conn.connected)
+            self.browser.servers = [*still_open, self]
+
+    def others(self) -> list[_Paced]:
+        return [self.browser] if self.browser else []
+
+    def is_queued(self, stream_id: int) -> bool:
+        buffers = self.browser.h2_conn.stream_buffers if self.browser else {}
+        return bool(buffers.get(self.their_stream_id[stream_id]))

@@ -1,0 +1,128 @@
+"""Notices the hosts that do not work through the proxy, and has them tunnelled for a while."""
+
+import logging
+
+from mitmproxy import http, tls
+
+from agent.addresses import normal_host
+from agent.tunnels import Reason, Tunnels
+from proxy_addons import notices, page
+from proxy_addons.connections import host_of_server
+from proxy_addons.local_hosts import LocalHosts
+from proxy_addons.messages import is_navigation
+from proxy_addons.recent import Recent
+
+# A browser also hangs up for reasons of its own, and a server has bad moments.
+STRIKES = 3
+# So many hosts refused in a row mean a browser that lacks our certificate, not pinned programs.
+REFUSALS_OF_ALL = 5
+
+_CERTIFICATE_ALERTS = ("unknown ca", "bad certificate", "certificate unknown")
+_UNREADABLE = ("Cannot parse HTTP response", "Received ", "HTTP/2 protocol error")
+_CHALLENGE_HEADERS = ("Cf-Mitigated", "X-Amzn-Waf-Action", "X-Vercel-Mitigated")
+# These products put their header on every answer, so it counts only on a refusal.
+_GUARD_HEADERS = ("X-Datadome", "X-Iinfo", "X-Kpsdk-Ct")
+
+logger = logging.getLogger(__name__)
+
+
+class Trouble:
+    def __init__(self, tunnels: Tunnels, local: LocalHosts) -> None:
+        self._local = local
+        self._tunnels = tunnels
+        self._is_trusted = False
+        self._has_pointed_to_setup = False
+        self._refused: set[str] = set()
+        self._hang_ups: Recent[int] = Recent()
+        self._failures: Recent[int] = Recent()
+        self._answering: Recent[None] = Recent()
+        self._needs_browser: Recent[None] = Recent()
+
+    def tls_established_client(self, data: tls.TlsData) -> None:
+        self._hang_ups.pop(host_of_server(data.context.server), None)
+
+    def tls_failed_client(self, data: tls.TlsData) -> None:
+        host, error = host_of_server(data.context.server), str(data.conn.error)
+        # A page can make a browser hang up, and must not open a way to a local address by that.
+        if self._local.may_be_local(host):
+            return
+        if any(alert in error for alert in _CERTIFICATE_ALERTS):
+            self._refusal(host)
+        elif self._is_trusted and error != "connection closed early":
+            self._strike(self._hang_ups, host, Reason.REFUSED)
+
+    def tls_failed_server(self, data: tls.TlsData) -> None:
+        # The browser can judge that certificate itself. It may know more authorities than we do.
+        self._needs_browser[host_of_server(data.context.server)] = None
+
+    def tls_established_server(self, data: tls.TlsData) -> None:
+        host = host_of_server(data.context.server)
+        self._needs_browser.pop(host, None)
+        if data.ssl_conn and data.ssl_conn.get_client_ca_list():
+            self._needs_browser[host] = None  # It asks for a client certificate.
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        host = normal_host(flow.request.host)
+        if not flow.client_conn.tls_established:
+            return
+        self._refused.clear()
+        if not self._is_trusted:
+            self._is_trusted, self._tunnels.distrusted = True, False
+        if host in self._needs_browser and not (flow.response or flow.error):
+            self._tunnel(host, Reason.FAILED)
+            if is_navigation(flow.request) and flow.request.method == "GET":
+                flow.response = notices.handing_over()
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        if not flow.response or not flow.server_conn.tls_established:
+            return
+        host = normal_host(flow.request.host)
+        if is_challenge(flow.response):
+            self._tunnel(host, Reason.CHALLENGED)
+            if not flow.response.is_http2:
+                flow.response.headers["Connection"] = "close"
+        elif flow.response.status_code in (102, 103):
+            self._tunnel(host, Reason.FAILED)  # Over HTTP/1, mitmproxy takes it for the answer.
+        else:
+            self._answering[host] = None
+
+    def error(self, flow: http.HTTPFlow) -> None:
+        if not (flow.error and flow.server_conn.tls_established and flow.client_conn.connected):
+            return
+        host = normal_host(flow.request.host)
+        if flow.error.msg.startswith(_UNREADABLE):
+            self._tunnel(host, Reason.FAILED)
+        elif "CANCEL" not in flow.error.msg and flow.error.msg != flow.error.KILLED_MESSAGE:
+            self._strike(self._failures, host, Reason.FAILED)
+
+    def _refusal(self, host: str) -> None:
+        self._refused.add(host)
+        if self._is_trusted and host != page.HOST and len(self._refused) < REFUSALS_OF_ALL:
+            self._tunnel(host, Reason.REFUSED)
+            return
+        self._is_trusted, self._tunnels.distrusted = False, True
+        self._refused.clear()
+        if not self._has_pointed_to_setup:
+            self._has_pointed_to_setup = True
+            logger.warning("A browser refused our certificate; run `personal-searcher setup`.")
+
+    def _strike(self, strikes: Recent[int], host: str, reason: Reason) -> None:
+        if host not in self._answering:
+            strikes[host] = strikes.get(host, 0) + 1
+            if strikes[host] >= STRIKES:
+                del strikes[host]
+                self._tunnel(host, reason)
+
+    def _tunnel(self, host: str, reason: Reason) -> None:
+        if host and host != page.HOST and not self._tunnels.covers(host):
+            self._tunnels.add(host, reason)
+
+
+def is_challenge(response: http.Response) -> bool:
+    """Whether a site's guard suspects a robot, as it may from mitmproxy's TLS fingerprint."""
+    headers = response.headers
+    if any(name in headers for name in _CHALLENGE_HEADERS):
+        return True
+    return response.status_code in (403, 429) and (
+        headers.get("Server") == "AkamaiGHost" or any(name in headers for name in _GUARD_HEADERS)
+    )

@@ -1,0 +1,156 @@
+"""What passes through the running proxy, byte for byte, and what the service is given."""
+
+import gzip
+import threading
+
+import pytest
+
+from proxy_addons.documents import LARGEST_PAGE
+from tests.support.product import PATIENCE
+from tests.support.proxy import ELEMENT, NAVIGATION
+from tests.support.web import Reply
+
+PAGE = b"<!doctype html><html><head><title>Agents</title></head><body>caff\xc3\xa8</body></html>"
+WITH_SCRIPT = PAGE.replace(b"<head>", b"<head>" + ELEMENT)
+POLICY = "Content-Security-Policy"
+
+
+@pytest.fixture
+def url(request):
+    return f"https://site.example/{abs(hash(request.node.name))}"
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+def test_a_page_gets_the_script_and_the_service_gets_the_original(proxy, scheme):
+    url = f"{scheme}://site.example/caff%C3%A8?id=7"
+    headers = {"Content-Encoding": "gzip", "X-Robots-Tag": "noindex", "Set-Cookie": "secret=1"}
+    proxy.web[url] = Reply(gzip.compress(PAGE), headers=headers)
+    sent = NAVIGATION if scheme == "https" else {"Accept": NAVIGATION["Accept"]}
+    with proxy.client() as client:
+        for _ in range(2):  # The second shows that the connection is still in order.
+            assert client.get(url, headers=sent | {"Cookie": "secret=2"}).content == WITH_SCRIPT
+    headers, body = proxy.copies()[url.replace("%C3%A8", "è")]
+    assert body == PAGE
+    assert headers["Authorization"] == f"Bearer {proxy.home.token}"
+    assert [headers[f"X-{name}"] for name in ("Url", "Script", "Prefetch", "Robots-Tag")] == [
+        url, "1", "0", "noindex",
+    ]  # fmt: skip
+    assert "secret" not in str(headers)
+
+
+@pytest.mark.parametrize(
+    ("asking", "reply"),
+    [
+        ({"Sec-Fetch-Mode": "cors", "Sec-Fetch-Dest": "empty"}, Reply('{"x":"<b>1</b>"}')),
+        ({"Sec-Fetch-Dest": "iframe"}, Reply(PAGE)),
+        ({}, Reply(PAGE, status=404)),
+        ({}, Reply(PAGE, status=302, headers={"Location": "/elsewhere"})),
+        ({"Range": "bytes=0-9"}, Reply(PAGE[:10], status=206)),
+        ({}, Reply(PAGE, "text/plain")),
+        ({}, Reply(PAGE, None)),
+        ({}, Reply(b"")),
+        ({}, Reply(PAGE, headers={"Content-Encoding": "dcb"})),
+        ({}, Reply(PAGE, headers={"Content-Encoding": "gzip"})),
+        ({}, Reply(gzip.compress(gzip.compress(PAGE)), headers={"Content-Encoding": "gzip, gzip"})),
+        ({}, Reply(PAGE, headers={"Content-Disposition": "Attachment; filename=a.html"})),
+        ({}, Reply(PAGE + b" " * LARGEST_PAGE)),
+    ],
+)
+def test_all_else_passes_unchanged_and_uncopied(proxy, url, asking, reply):
+    proxy.web[url] = reply
+    with proxy.client() as client, client.stream("GET", url, headers=NAVIGATION | asking) as answer:
+        assert answer.status_code == reply.status
+        body = b"".join(answer.iter_raw())
+    assert body == (reply.body.encode() if isinstance(reply.body, str) else reply.body)
+    assert url not in proxy.copies()
+
+
+def test_a_script_on_a_plain_http_page_may_ask_for_html(proxy):
+    proxy.web["http://site.example/part"] = PAGE.decode()
+    asking = {"Accept": "text/html, application/xhtml+xml", "Referer": "http://site.example/"}
+    assert proxy.get("http://site.example/part", asking).content == PAGE
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        Reply(b"%PDF-1.7", "application/pdf"),
+        Reply(PAGE, "application/xhtml+xml"),
+        Reply(PAGE, headers={POLICY: "sandbox; default-src 'none'"}),
+        Reply(PAGE, headers={"Unencoded-Digest": "sha-256=:a:"}),
+        Reply(PAGE.decode().encode("utf-16-le"), "text/html; charset=UTF-16LE"),
+        Reply(PAGE.decode().encode("utf-16"), "text/html"),
+    ],
+)
+def test_where_no_script_can_run_the_document_is_only_copied(proxy, url, reply):
+    proxy.web[url] = reply
+    response = proxy.get(url)
+    assert response.content == reply.body
+    assert response.headers.get(POLICY) == reply.headers.get(POLICY)
+    headers, body = proxy.copies()[url]
+    assert (headers["X-Script"], body) == ("0", reply.body)
+
+
+def test_a_service_workers_navigation_and_a_prefetch_are_documents(proxy, url):
+    proxy.web[url] = Reply(PAGE)
+    for extra in ({"Sec-Fetch-Dest": "empty"}, {"Sec-Purpose": "prefetch;prerender"}):
+        assert proxy.get(url, NAVIGATION | extra).content == WITH_SCRIPT
+        assert proxy.copies()[url][0]["X-Prefetch"] == str(int("Sec-Purpose" in extra))
+
+
+@pytest.mark.parametrize("status", [200, 304])
+def test_every_policy_is_amended(proxy, url, status):
+    policies = [(POLICY, "script-src a"), (POLICY, "frame-src b")]
+    headers = [*policies, (f"{POLICY}-Report-Only", "script-src c")]
+    proxy.web[url] = Reply(PAGE * (status == 200), status=status, headers=headers)
+    got = proxy.get(url).headers
+    assert got.get_list(POLICY)[0].startswith("script-src a; script-src-elem a 'sha256-")
+    assert got.get_list(POLICY)[1] == "frame-src b https://agent.invalid/frame"
+    assert "'sha256-" in got[f"{POLICY}-Report-Only"]
+
+
+def test_an_excluded_address_is_not_copied(proxy):
+    proxy.web["https://site.example/checkout"] = Reply(PAGE)
+    proxy.web["http://mail.site.example/"] = Reply(PAGE)
+    assert proxy.get("https://site.example/checkout").content == WITH_SCRIPT
+    assert proxy.get("http://mail.site.example/").content == PAGE
+    assert not [url for url in proxy.copies() if "checkout" in url or "mail" in url]
+
+
+def test_while_paused_there_is_no_script_and_no_copy(proxy, url):
+    proxy.web[url] = Reply(PAGE)
+    proxy.home.pause()
+    content = proxy.get(url).content
+    proxy.home.resume()
+    assert content == PAGE
+    assert url not in proxy.copies()
+
+
+@pytest.mark.parametrize(
+    ("kind", "first"), [("text/event-stream", b"data: 1\n\n"), ("text/html", b"<head></head><p>")]
+)
+def test_the_first_bytes_do_not_wait_for_the_rest(proxy, url, kind, first):
+    seen, waits = threading.Event(), []
+
+    def body():
+        yield first
+        waits.append(seen.wait(PATIENCE / 2))
+        yield b"rest"
+
+    proxy.web[url] = Reply(body(), kind)
+    with proxy.client() as client, client.stream("GET", url, headers=NAVIGATION) as response:
+        chunks = response.iter_raw()
+        assert next(chunks).replace(ELEMENT, b"") == first
+        seen.set()
+        assert b"".join(chunks) == b"rest"
+    assert waits == [True]
+
+
+def test_an_upload_arrives_whole_and_its_answer_is_left_alone(proxy, url):
+    proxy.web[url] = lambda asked: Reply(PAGE + asked.body)
+    upload = [bytes([number]) * 50_000 for number in range(20)]
+    with proxy.client() as client:
+        for content in (iter(upload), b"".join(upload)):
+            response = client.post(url, content=content, headers=NAVIGATION)
+            assert response.content == PAGE + b"".join(upload)
+    assert url not in proxy.copies()
