@@ -43,6 +43,7 @@ offers = Table(
     Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), nullable=False),
     Column("site", String, primary_key=True),
     Column("url", String, nullable=False),
+    Column("pages", Integer, nullable=False),
     Column("answered", Boolean, nullable=False, default=False),
 )
 
@@ -112,22 +113,19 @@ def remove(db: Connection, ids: Iterable[int]) -> None:
 
 
 def offer(db: Connection, experience_id: int, site: str, url: str) -> None:
-    """Note a site's feed. The first one seen stands, and goes when its page is forgotten."""
-    row = insert(offers).values(experience_id=experience_id, site=site, url=url)
-    db.execute(row.on_conflict_do_nothing())
+    """Note a site's feed and count its pages. The first feed stands until its page is erased."""
+    read_there = (experiences.c.site == site) & (experiences.c.rating >= 0)
+    pages = db.scalar(select(func.count()).where(read_there))
+    row = insert(offers).values(experience_id=experience_id, site=site, url=url, pages=pages)
+    db.execute(row.on_conflict_do_update(index_elements=["site"], set_={"pages": pages}))
 
 
-def open_offers(db: Connection) -> list[Offer]:
+def open_offers(db: Connection, least_pages: int) -> list[Offer]:
     """The offers that await an answer, from the most read site down."""
-    is_open = ~offers.c.answered & ~select(sources).where(sources.c.url == offers.c.url).exists()
-    query = (
-        select(offers.c.site, offers.c.url, func.count())
-        .join(experiences, experiences.c.site == offers.c.site)
-        .where(is_open, experiences.c.rating >= 0)
-        .group_by(offers.c.site)
-        .order_by(func.count().desc())
-    )
-    return [Offer(*row) for row in db.execute(query)]
+    is_taken = select(sources).where(sources.c.url == offers.c.url).exists()
+    query = select(offers.c.site, offers.c.url, offers.c.pages).order_by(offers.c.pages.desc())
+    rows = db.execute(query.where(offers.c.pages >= least_pages, ~offers.c.answered, ~is_taken))
+    return [Offer(*row) for row in rows]
 
 
 def answer_offer(db: Connection, site: str) -> str | None:

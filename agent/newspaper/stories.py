@@ -10,6 +10,7 @@ from profile_store.newspaper import Telling
 
 SAME_STORY = 0.85  # The cosine from which two sites are taken to report the same thing.
 SAME_TEXT = 0.985  # One site's items resemble each other more: "Version 2.1", "Version 2.2".
+SHARED_LETTERS = 0.3  # Of the trigrams of the shorter title.
 HEADLINE_WORDS = 4  # A shorter title, such as "Weekly notes", is shared by accident.
 
 
@@ -42,9 +43,19 @@ def join(new: Sequence[Telling], told: Sequence[Telling]) -> dict[int, int]:
         margins = vectors[:index] @ vectors[index] - needed
         if sites[twin] != sites[index]:
             stories[index] = stories[twin]
-        elif margins.max() >= 0:
+        elif margins.max() >= 0 and _look_alike(telling, everything[margins.argmax()]):
             stories[index] = stories[margins.argmax()]
     return {telling.id: story for telling, story in zip(new, stories[len(told) :], strict=True)}
+
+
+def _look_alike(one: Telling, other: Telling) -> bool:
+    """A check by the letters, since a model finds all texts in a language that it lacks alike."""
+    ours, theirs = (_trigrams(telling.title.casefold()) for telling in (one, other))
+    return len(ours & theirs) >= SHARED_LETTERS * min(len(ours), len(theirs))
+
+
+def _trigrams(text: str) -> set[str]:
+    return {text[start : start + 3] for start in range(len(text) - 2)}
 
 
 def nearest(vector: bytes, told: Sequence[Telling], most: int) -> list[int]:

@@ -184,7 +184,7 @@ class _Walk:
             return
         self._seen.add(key)
         relevance = await asyncio.to_thread(self._judge, page.document, lead.via)
-        if len(lead.via) + 1 < DEPTH:
+        if len(lead.via) + 1 < DEPTH and exploration.tried < exploration.budget:
             await self._add_leads(page.links, (*lead.via, page.document.title), relevance)
 
     def _judge(self, page: Document, via: tuple[str, ...]) -> float:
@@ -195,7 +195,7 @@ class _Walk:
             topics = self._agent.part(Habits).outline(db).topics
             if ranking.shown() and not experiences.by_key(db, [key_of(page.url)]):
                 label = next((topics[t].label for t, _ in judged.topics if t in topics), None)
-                summary = shortened(page.text, SUMMARY)
+                summary = shortened(page.text.removeprefix(page.title), SUMMARY)
                 find = Find(page.url, page.title, summary, round(judged.relevance, 3), label, via)
                 self._exploration.finds.append(find)
                 self._exploration.finds.sort(key=lambda find: -find.relevance)

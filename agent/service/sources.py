@@ -102,7 +102,7 @@ def noticed(agent: Agent, url: str, feeds: Sequence[str]) -> None:
 
 
 def offers(db: Connection) -> list[Offer]:
-    return [offer for offer in sources.open_offers(db) if offer.pages >= OFTEN]
+    return sources.open_offers(db, OFTEN)
 
 
 @operation

@@ -95,8 +95,8 @@ def test_rating_and_opening_items_teach_the_profile(world):
     page.goto(product.ui("/?hour=21"))
     last = page.locator(".story").last
     disliked = last.locator("h3").text_content()
-    last.get_by_label("Less like this").click()
-    expect(last.get_by_label("Less like this")).to_have_attribute("aria-pressed", "true")
+    last.get_by_text("Less like this").click()
+    expect(last.get_by_text("Less like this")).to_have_attribute("aria-pressed", "true")
     assert product.sql("SELECT title FROM experiences WHERE rating < 0") == [(disliked,)]
     page.reload()
     assert disliked not in page.locator(".story h3").all_text_contents()
