@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from agent.addresses import host_of, within
+from agent.addresses import host_of, normal_host
 from agent.errors import BadUsage
 
 MAX_QUERY_LENGTH = 2000  # room for a pasted paragraph; engines read far less
@@ -20,12 +20,12 @@ UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u
 
 @dataclass(frozen=True)
 class Site:
-    domain: str
+    domain: str  # may be as wide as "edu"
     path: str = ""
 
     def holds(self, url: str) -> bool:
         path = "/" + "".join(url.split("/", 3)[3:])
-        return within(host_of(url), self.domain) and path.startswith(self.path)
+        return f".{host_of(url)}".endswith(f".{self.domain}") and path.startswith(self.path)
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def parse(typed: str) -> Query:
     for token in TOKEN.finditer(text):
         term = token["word"] or token["phrase"].strip()
         if site := SITE.fullmatch(token["word"] or ""):
-            limit = Site(site[1].lower(), site[2] or "")
+            limit = Site(normal_host(site[1]), site[2] or "")
             (unwanted_sites if token["minus"] else sites).append(limit)
         elif token["minus"] and tokens(term):
             unwanted.append(term)

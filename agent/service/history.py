@@ -1,26 +1,31 @@
 """Searching the pages that the user has read, by their words and by their meaning. No network."""
 
-import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from itertools import batched, islice
 from typing import Any
 
 from agent.errors import BadUsage
+from agent.search.excerpts import excerpt
+from agent.search.meaning import is_understood
 from agent.search.merging import RANK_OFFSET
-from agent.search.query import Query, one_line, parse, tokens
+from agent.search.query import Query, parse, tokens
 from agent.service.agent import Agent
 from agent.service.operations import operation
 from agent.text.document import Document
-from agent.text.terms import is_stop_word, stem
+from agent.text.terms import is_stop_word
 from profile_store import experiences, history, texts
+from profile_store.database import Connection
+from profile_store.records import Experience
 
 MAX_PAGES = 1000
 SPARE = 20  # candidates beyond the limit, for those that turn out to be disliked or ruled out
-# A page that lacks the words has to mean much the same; unrelated ones seldom reach 0.3.
-SAME_MEANING = 0.33
+# The cosine that a page needs without the words; unrelated ones seldom reach 0.3. Beside pages
+# that do have the words, it has to mean much the same.
+RELATED, SAME_MEANING = 0.33, 0.5
 MEANING_WEIGHT = 0.7  # of its vote, so that a page with the very words comes first
-EXCERPT_LENGTH, EXCERPT_LEAD = 220, 60
 
 
 @dataclass(frozen=True)
@@ -32,53 +37,6 @@ class ReadPage:
     topic_id: int | None
     topic: str | None
     match: str  # "words", or "meaning" alone
-
-
-def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) -> list[ReadPage]:
-    """Best first, by the fusion of the two rankings. Blocks."""
-    language = agent.settings.profile.languages[0]
-    wanted = [term for term in query.wanted if tokens(term)]
-    wanted = [
-        term for term in wanted if term in query.phrases or not is_stop_word(term.lower(), language)
-    ] or wanted
-    with agent.learner.reading() as profile:
-        labels = {topic.id: topic.label for topic in profile.hierarchy.topics.values()}
-        has_meanings = len(profile.cases) > 0 and not agent.describer.words_only
-        branch = [] if topic_id is None else profile.hierarchy.branch(topic_id)
-    scope = history.Scope([site.domain for site in query.sites], branch)
-    with agent.store.reading() as db:
-        if wanted:
-            by_words = history.matching(db, wanted, query.unwanted, scope, limit + SPARE)
-        else:
-            by_words = [] if query.wanted else history.latest(db, scope, limit + SPARE)
-    is_loose = has_meanings and wanted and not query.phrases
-    by_meaning = _by_meaning(agent, query, limit + SPARE) if is_loose else []
-    votes: Counter[int] = Counter()
-    for weight, ids in ((1, by_words), (MEANING_WEIGHT, by_meaning)):
-        votes.update({id: weight / (RANK_OFFSET + rank) for rank, id in enumerate(ids)})
-
-    found: list[ReadPage] = []
-    with agent.store.reading() as db:
-        pages, contents = experiences.by_id(db, votes), texts.by_id(db, votes)
-    for id, _ in votes.most_common():
-        if len(found) == limit:
-            break
-        page, text = pages.get(id), contents[id].text if id in contents else ""
-        if not page or page.rating < 0 or (branch and page.topic_id not in branch):
-            continue
-        if query.admits(page.url, f"{page.title} {text}"):
-            found.append(
-                ReadPage(
-                    page.url,
-                    page.title or page.url,
-                    _excerpt(text, wanted, language),
-                    page.read_at,
-                    page.topic_id,
-                    labels.get(page.topic_id or 0),
-                    "words" if id in by_words else "meaning",
-                )
-            )
-    return found
 
 
 @operation
@@ -93,21 +51,66 @@ def search(agent: Agent, query: str, limit: int = 10) -> dict[str, Any]:
     }
 
 
-def _by_meaning(agent: Agent, query: Query, count: int) -> list[int]:
+def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) -> list[ReadPage]:
+    """Best first, by the fusion of the two rankings. Blocks."""
+    language, count = agent.settings.profile.languages[0], limit + SPARE
+    terms = _terms(query, language)
+    with agent.learner.reading() as profile:
+        topics = dict(profile.hierarchy.topics)
+        branch = [] if topic_id is None else profile.hierarchy.branch(topic_id)
+        has_cases = len(profile.cases) > 0
+    scope = history.Scope([site.domain for site in query.sites], branch)
+
+    with agent.store.reading() as db:
+        if terms:
+            by_words = history.matching(db, terms, query.unwanted, scope, count)
+        else:
+            by_words = [] if query.wanted else history.latest(db, scope, count)
+    by_meaning = _by_meaning(agent, query, by_words, count) if terms and has_cases else []
+    votes: Counter[int] = Counter()
+    for weight, ids in ((1, by_words), (MEANING_WEIGHT, by_meaning)):
+        votes.update({id: weight / (RANK_OFFSET + rank) for rank, id in enumerate(ids)})
+
+    with agent.store.reading() as db:
+        matches = (
+            ReadPage(
+                page.url,
+                page.title or page.url,
+                excerpt(text, terms, language),
+                page.read_at,
+                page.topic_id,
+                topics[page.topic_id].label if page.topic_id in topics else None,
+                "words" if page.id in by_words else "meaning",
+            )
+            for page, text in _pages(db, [id for id, _ in votes.most_common()], limit)
+            if page.rating >= 0
+            and (not branch or page.topic_id in branch)
+            and (page.id in by_words or is_understood(page.title or text[:200], agent.describer))
+            and query.admits(page.url, f"{page.title} {text}")
+        )
+        return list(islice(matches, limit))
+
+
+def _terms(query: Query, language: str) -> list[str]:
+    """What a page must hold. "How to bake" need not hold "how", unless that is all there is."""
+    terms = [term for term in query.wanted if tokens(term)]
+    return [
+        t for t in terms if t in query.phrases or not is_stop_word(t.lower(), language)
+    ] or terms
+
+
+def _by_meaning(agent: Agent, query: Query, by_words: list[int], count: int) -> list[int]:
+    if query.phrases or not is_understood(query.plain, agent.describer):
+        return []
     [description] = agent.describer.describe([Document(title=query.plain)])
     with agent.learner.reading() as profile:
         nearest = profile.cases.nearest(description.vector, count)
-    return [id for id, cosine in nearest if cosine >= SAME_MEANING]
+    bar = SAME_MEANING if by_words else RELATED
+    return [id for id, cosine in nearest if cosine >= bar or id in by_words]
 
 
-def _excerpt(text: str, wanted: list[str], language: str) -> str:
-    """The passage around the first wanted term, or else the opening."""
-    roots = (re.escape(stem(term.lower(), language)) for term in wanted)
-    found = re.search(rf"(?<![a-z])(?:{'|'.join(roots)})", text, re.IGNORECASE)
-    start = max(found.start() - EXCERPT_LEAD, 0) if found else 0
-    if start and found:
-        start = text.find(" ", start, found.start()) + 1 or start
-    end = start + EXCERPT_LENGTH
-    if end < len(text):
-        end = max(text.rfind(" ", end - EXCERPT_LEAD, end), 0) or end
-    return "…" * bool(start) + one_line(text[start:end]) + "…" * (end < len(text))
+def _pages(db: Connection, ids: list[int], at_once: int) -> Iterator[tuple[Experience, str]]:
+    """Texts are long, so no more are read than are asked for."""
+    for batch in batched(ids, at_once):
+        pages, contents = experiences.by_id(db, batch), texts.by_id(db, batch)
+        yield from ((pages[id], contents[id].text) for id in batch if id in contents)

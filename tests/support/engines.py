@@ -61,7 +61,7 @@ def answer(name, results):
         {
             "brave": {"type": "search", "web": {"results": objects(text=escape)}},
             "github": {"items": objects("html_url", "full_name")},
-            "hackernews": {"hits": objects(snippet="story_text", text=escape)},
+            "hackernews": {"hits": objects(snippet="story_text")},
             "kagi": {"data": {"search": objects(snippet="snippet", text=escape)}},
             "keenable": {"results": objects()},
             "marginalia": {"results": objects()},

@@ -1,0 +1,90 @@
+"""The search page beside its engines, and history search beside the bare index."""
+
+import itertools
+import random
+import re
+import sqlite3
+import statistics
+import time
+from contextlib import closing
+
+from playwright.sync_api import sync_playwright
+
+from agent.service import history
+from agent.service.agent import Agent
+from agent.text.document import Document
+from tests.benchmarks.harness import Row, interleaved
+from tests.support.chromium import browser_for
+from tests.support.engines import answer, play
+
+DELAYS = {"duckduckgo": 0.2, "keenable": 0.5, "mwmbl": 2.0}
+ROUNDS = 7
+# When the first result has been laid out, in milliseconds from the start of the navigation.
+WATCH = """new MutationObserver((_, observer) => {
+    if (!document.querySelector('#results .target')) return;
+    observer.disconnect();
+    requestAnimationFrame(() => { window.firstResult = performance.now(); });
+}).observe(document, {childList: true, subtree: true});"""
+TIMES = "[firstResult, performance.getEntriesByType('navigation')[0].domContentLoadedEventEnd]"
+
+
+def run(bench):
+    for size in bench.sizes:
+        yield from history_rows(bench, size)
+        yield from page_rows(bench, size)
+
+
+def page_rows(bench, size):
+    """Each search is new to every cache: its results are fresh pages that hold the query."""
+    pages = bench.observations(10_000, seed=1)
+
+    def slow(name):
+        def reply(asked):
+            time.sleep(DELAYS[name])
+            return replies[name]
+
+        return reply
+
+    play(bench.web, **{name: slow(name) for name in DELAYS})
+    times = []
+    with bench.product(size) as product, sync_playwright() as playwright:
+        product.configure({"search.engines": list(DELAYS)})
+        with browser_for(playwright, product.start("--no-proxy"), bench.web) as browser:
+            browser.add_init_script(WATCH)
+            tab = browser.new_page()
+            tab.goto(product.sign_in_url)
+            for number in range(ROUNDS + 1):
+                found = [(p.url, p.title, p.text[:200]) for p in itertools.islice(pages, 30)]
+                query = f"{found[0][1].partition(':')[0]} {number}"
+                found = [(url, title, f"{query}. {text}") for url, title, text in found]
+                replies = {name: answer(name, found[i::3]) for i, name in enumerate(DELAYS)}
+                tab.goto(product.ui(f"/search?threshold=0&q={query}"))
+                times.append(tab.evaluate(TIMES))
+    first, complete = (statistics.median(each) for each in zip(*times[1:], strict=True))
+    slowest = 1000 * max(DELAYS.values())
+    against = {"baseline": slowest, "against": "the slowest engine"}
+    yield Row(f"First ranked results on screen, {size:,} pages", first, floor=0.25, **against)
+    yield Row(f"Search page complete, {size:,} pages", complete, floor=1.05, **against)
+
+
+def history_rows(bench, size):
+    """Queries of one to three words from the pages' titles, each asked once."""
+    agent = Agent(bench.home(size))
+    chance = random.Random(2)
+    titles = [re.findall(r"[A-Za-z]{4,}", page.title) for page in bench.observations(400, seed=2)]
+    queries = {" ".join(words[: chance.randint(1, 3)]) for words in titles if words}
+    with closing(sqlite3.connect(agent.home.database)) as db:
+        ours, theirs = iter(sorted(queries)), iter(sorted(queries))
+
+        def bare():
+            query = next(theirs)
+            match = " ".join(f'"{word}"' for word in query.split())
+            top = "SELECT rowid, title FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 10"
+            db.execute(top, [match]).fetchall()
+            agent.describer.describe([Document(text=query)])
+
+        taken, baseline = interleaved(lambda: history.search(agent, next(ours)), bare, rounds=200)
+    agent.store.close()
+    against = "a bare FTS5 query and one embedding"
+    floor = 3 if size >= 100_000 else None
+    yield Row(f"History search, {size:,} pages", taken, "ms", baseline, against, floor)
