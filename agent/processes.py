@@ -5,6 +5,7 @@ keeps its id in a file that it removes when it ends in good order. An id with no
 a process that was killed.
 """
 
+import logging
 import os
 import signal
 import subprocess
@@ -19,6 +20,8 @@ from filelock import FileLock, Timeout
 
 from agent.errors import Failure
 from agent.home import Home
+
+log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1.0
 # A process that cannot start is tried ever more slowly, down to this rate.
@@ -116,14 +119,20 @@ class Keeper(Thread):
         self._dismissed = Event()
 
     def run(self) -> None:
-        pause = CHECK_SECONDS
-        while not self._dismissed.wait(pause):
-            child_lives = self.child is not None and self.child.poll() is None
-            if child_lives or not self._is_missing():
-                pause = CHECK_SECONDS
-            elif not self._dismissed.is_set():
+        pause = 0.0
+        while not self._dismissed.wait(CHECK_SECONDS):
+            status = self.child.poll() if self.child else 0
+            if status is None or not self._is_missing():
+                continue
+            gave_up = status > 0  # By itself, rather than by a signal.
+            pause = min(2 * pause + CHECK_SECONDS, LONGEST_PAUSE_SECONDS) if gave_up else 0
+            if not self._dismissed.wait(pause) and self._is_missing():
+                log.warning(
+                    "The %s has ended, and is being started again. "
+                    "`personal-searcher stop` ends it for good.",
+                    self._process.lock.stem,
+                )
                 self.child = self._process.start()
-                pause = min(2 * pause, LONGEST_PAUSE_SECONDS)
 
     def dismiss(self) -> None:
         self._dismissed.set()

@@ -1,15 +1,19 @@
 """Serves the UI on loopback, with the proxy beside it, until Ctrl-C or SIGTERM."""
 
+import asyncio
 import errno
+import logging
+import os
 import signal
 import socket
 import subprocess
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 import uvicorn
 
-from agent import processes
+from agent import faults, processes
 from agent.config import Settings
 from agent.errors import Failure
 from agent.home import Home
@@ -29,15 +33,18 @@ def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[
         config = _configure(home)
         if wait_for_proxy:
             wait_for_proxy()
-        _Server(config, on_ready).run([listener])
+        _Server(config, on_ready, on_stopped=stack.close).run([listener])
 
 
 def _listen(home: Home, port: int) -> socket.socket:
     try:
-        return socket.create_server(("127.0.0.1", port))
+        listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
         cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
         raise Failure(f"Port {port} {cause}; choose another `ui.port` in {home.config}.") from error
+    # asyncio does this only for listeners of its own. Without it every answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+    return listener
 
 
 def _configure(home: Home) -> uvicorn.Config:
@@ -45,16 +52,25 @@ def _configure(home: Home) -> uvicorn.Config:
     from agent.service.agent import Agent
     from agent.web.app import create_app
 
+    logging.getLogger("uvicorn.error").addFilter(_without_message)
     return uvicorn.Config(
-        create_app(Agent.open(home)),
+        create_app(Agent(home)),
         access_log=False,
-        log_level="warning",
+        log_config=None,
         lifespan="on",
         proxy_headers=False,
         server_header=False,
         timeout_graceful_shutdown=SHUTDOWN_SECONDS,
         ws="none",
     )
+
+
+def _without_message(record: logging.LogRecord) -> logging.LogRecord | bool:
+    if not (record.exc_info and (error := record.exc_info[1])):
+        return True
+    # A request that was cut short by stopping is no fault.
+    fault = {"msg": faults.describe(error), "levelno": record.levelno}
+    return not isinstance(error, asyncio.CancelledError) and logging.makeLogRecord(fault)
 
 
 @contextmanager
@@ -85,10 +101,21 @@ def _proxy_beside(home: Home) -> Iterator[Callable[[], None]]:
 
 
 class _Server(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config, on_ready: Callable[[], None]) -> None:
+    def __init__(
+        self, config: uvicorn.Config, on_ready: Callable[[], None], on_stopped: Callable[[], None]
+    ) -> None:
         super().__init__(config)
         self._on_ready = on_ready
+        self._on_stopped = on_stopped
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup(sockets)
         self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().shutdown(sockets)
+        self._on_stopped()
+        # Python would wait for every thread, even one that hangs on the model's download.
+        last_resort = threading.Timer(SHUTDOWN_SECONDS, os._exit, [0])
+        last_resort.daemon = True
+        last_resort.start()

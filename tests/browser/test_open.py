@@ -64,7 +64,11 @@ def test_only_our_authority_is_trusted(opened):
 
 def test_a_public_page_cannot_reach_this_machine(opened, web):
     desk, _ = opened
-    with desk.open("https://public.example/", "<!doctype html><p>Public") as tab:
+    desk.web["https://public.example/"] = "<!doctype html><p>Public"
+    with desk.browser.new_page() as tab:
+        # The proxy marks pages as public for Chrome, but cannot mark those that it tunnels.
+        tab.set_extra_http_headers({"User-Agent": "Mozilla/5.0"})
+        tab.goto("https://public.example/")
         outcome = tab.evaluate(
             """url => fetch(url, {mode: "no-cors", signal: AbortSignal.timeout(2000)})
                 .then(() => "reached", () => "refused")""",

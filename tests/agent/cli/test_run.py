@@ -104,11 +104,19 @@ def test_a_damaged_database_stops_the_start_and_the_proxy(product):
     assert not listens(product.settings.proxy.port)
 
 
-def test_no_proxy_starts_none(product):
-    product.start("--no-proxy")
-    assert not listens(product.settings.proxy.port)
-    assert product.run("stop").stdout == "Stopped.\n"
-    assert product.process.wait(PATIENCE) == 0
+def test_a_download_that_hangs_does_not_keep_it_from_stopping(product, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as hub:
+        hub.settimeout(PATIENCE)
+        product.environment |= {
+            "HF_HUB_CACHE": str(tmp_path / "models"),
+            "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
+            "HF_HUB_ETAG_TIMEOUT": "3600",
+        }
+        service = product.start("--no-proxy").process
+        assert not listens(product.settings.proxy.port)
+        with hub.accept()[0]:
+            assert product.run("stop").stdout == "Stopped.\n"
+            assert service.wait(PATIENCE) == 0
 
 
 def test_each_restarts_the_other_and_stop_ends_the_pair(product, web):
