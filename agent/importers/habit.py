@@ -10,8 +10,8 @@ from profile_store.records import DAY
 
 # The top of a site, or a page whose content is whatever came in since the last look.
 FRONT_PAGE = re.compile(
-    r"(/+(home|index(\.\w+)?|inbox|mail|feed|timeline|dashboard|notifications|messages|calendar"
-    r"|newtab|u|\d|[a-z]{2}(-[a-z]{2})?))*/*",
+    r"([/#!]+(home|index(\.\w+)?|inbox|mail|feed|timeline|dashboard|notifications|messages|calendar"
+    r"|newtab|u|\d|[a-z]{2}(-[a-z]{2})?))*/?",
     re.IGNORECASE,
 )
 SECTION = re.compile(r"(/[a-z]+){1,2}/?", re.IGNORECASE)

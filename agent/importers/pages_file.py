@@ -28,7 +28,7 @@ class Line:
 
 def recognises(source: Source) -> bool:
     """Whether any of the first lines is a page, so that one bad line does not hide the rest."""
-    if source.opening.startswith(("[", "<", "{\n", "{\r")) or "\0" in source.opening:
+    if source.opening.startswith(("[", "<", "{\n", "{\r")) or "{" not in source.opening:
         return False
     return any("url" in _row(line) for _, line in islice(_lines(source), LINES_SEARCHED))
 
@@ -74,7 +74,7 @@ def _page(line: str) -> Line:
         raise ValueError("it is not a JSON object")
     if not is_web(url := required(row, "url")):
         raise ValueError(f"{reprlib.repr(url)} is not a web address")
-    if (rating := row.get("rating")) not in (1, -1, 0, None):
+    if (rating := row.get("rating")) not in (1, -1, 0, "1", "-1", None):
         raise ValueError(f'"rating" must be 1 or -1, not {reprlib.repr(rating)}')
     for field in ("title", "text", "html"):
         if not isinstance(row.get(field), str | None):

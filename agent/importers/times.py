@@ -2,9 +2,10 @@
 
 import re
 import reprlib
+import time
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from dateutil import parser
 
@@ -16,6 +17,9 @@ MICROSECONDS_FROM_1601_TO_1970 = 11_644_473_600_000_000
 NUMBER = re.compile(r"-?\d{1,20}(\.\d+)?", re.ASCII)
 YEAR_LAST = re.compile(r"(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b", re.ASCII)
 MAX_CHARACTERS = 80
+# A spreadsheet's date cell, when it is saved as a plain number, counts days in local time.
+SPREADSHEET_DAYS = re.compile(r"[3-6]\d{4}([.,]\d+)?", re.ASCII)
+SPREADSHEET_DAY_ZERO = datetime.fromisoformat("1899-12-30")
 
 
 def from_unix(value: object) -> float | None:
@@ -42,6 +46,9 @@ def from_text(value: object, day_first: bool | None = None) -> float | None:
     written = "" if value is None else str(value).strip()
     if not written:
         return None
+    if SPREADSHEET_DAYS.fullmatch(written):
+        days = timedelta(days=float(written.replace(",", ".")))
+        return from_unix(round((SPREADSHEET_DAY_ZERO + days).timestamp()))
     if NUMBER.fullmatch(written) and len(written) != len("20240131"):
         return from_unix(written)
     with suppress(ValueError, OverflowError, OSError):
@@ -57,7 +64,7 @@ def from_text(value: object, day_first: bool | None = None) -> float | None:
         return from_unix(_parsed(written, bool(date and day_first)).timestamp())
     except (ValueError, ArithmeticError, OSError) as error:
         raise ValueError(
-            f"{reprlib.repr(written)} is not a date; write dates as 2024-01-31"
+            f"{reprlib.repr(written)} is not a time that can be read; write it as 2024-01-31 09:15"
         ) from error
 
 
@@ -75,12 +82,21 @@ def is_day_first(column: Iterable[str]) -> bool | None:
 def _parsed(written: str, day_first: bool) -> datetime:
     # Web servers' logs, and exporters that copy them, join the date and the time with a colon.
     written = re.sub(r"(?<=/\d{4}):", " ", written[:MAX_CHARACTERS])
-    # The parser fills in what is missing, so it would take "May" or "12" for a whole date.
+    # The parser would read the "GMT+0100" of JavaScript as an hour behind, as POSIX has it.
+    written = re.sub(r"(GMT|UTC)([+-][\d:]+).*", r"\2", written)
+    # It also fills in what is missing, so it would take "May" or "12" for a whole date.
     one, other = (
-        parser.parse(written, dayfirst=day_first, default=datetime.fromisoformat(default))
-        for default in ("2000-01-01", "2004-03-03")
+        parser.parse(written, dayfirst=day_first, tzinfos=_offset, default=default)
+        for default in map(datetime.fromisoformat, ("2000-01-01", "2004-03-03"))
     )
     if one != other:
         raise ValueError(written)
     moment: datetime = one
     return moment
+
+
+def _offset(zone: str | None, seconds: int | None) -> int | None:
+    """Abbreviations such as IST each name several zones, so only this machine's are accepted."""
+    if seconds is None and zone not in (None, *time.tzname):
+        raise ValueError(zone)
+    return seconds

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from agent.importers.entries import Bookmark, Row, text
-from agent.importers.folders import leaves
+from agent.importers.entries import Bookmark, text
+from agent.importers.folders import MAX_DEPTH
 from agent.importers.source import Source
 from agent.importers.times import from_unix
 
-FOLDER = 2
+BOOKMARK, FOLDER = 1, 2
+# The root, and under it the menu, the toolbar and the like, whose names say nothing.
+OWN_LEVELS = 2
 
 
 def recognises(source: Source) -> bool:
@@ -16,29 +18,30 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Bookmark]:
-    children: defaultdict[int, list[Row]] = defaultdict(list)
-    for row_id, parent, kind, title, url, added in source.database.execute("""
-        SELECT b.id, coalesce(parent, 0), type, coalesce(b.title, p.title), url, dateAdded
-        FROM moz_bookmarks b LEFT JOIN moz_places p ON p.id = fk ORDER BY b.id
-    """):
-        held = {"children": children[row_id]} if kind == FOLDER else {"url": url, "added": added}
-        children[parent].append({"id": row_id, "title": title, **held})
-
+    rows = source.database.execute(
+        f"SELECT id, parent, title FROM moz_bookmarks WHERE type = {FOLDER}"
+    )
+    folders = {folder: (parent, text(title)) for folder, parent, title in rows}
     tags_root = _tags_root(source)
-    tags = defaultdict(list)
-    for node, tag in leaves(children[tags_root], "children", "title"):
-        tags[node["url"]] += tag
+    tags, filed = defaultdict(list), []
+    for url, title, added, parent in source.database.execute(f"""
+        SELECT url, coalesce(b.title, p.title), dateAdded, parent
+        FROM moz_bookmarks b JOIN moz_places p ON p.id = fk WHERE type = {BOOKMARK} ORDER BY b.id
+    """):
+        if parent in folders and folders[parent][0] == tags_root:
+            tags[url].append(folders[parent][1])
+        else:
+            filed.append((url, title, added, _path(parent, folders)))
+    for url, title, added, path in filed:
+        yield Bookmark(text(url), text(title), from_unix(added), path, tags=", ".join(tags[url]))
 
-    roots = [root for top in children[0] for root in children[top["id"]] if root["id"] != tags_root]
-    # The roots are the menu, the toolbar and the like, whose names say nothing.
-    for node, folder in leaves((root | {"title": ""} for root in roots), "children", "title"):
-        yield Bookmark(
-            text(node["url"]),
-            text(node["title"]),
-            from_unix(node["added"]),
-            folder,
-            tags=", ".join(tags[node["url"]]),
-        )
+
+def _path(folder: int, folders: dict[int, tuple[int, str]]) -> tuple[str, ...]:
+    names: list[str] = []
+    while folder in folders and len(names) < OWN_LEVELS + MAX_DEPTH:
+        folder, name = folders[folder]
+        names.insert(0, name)
+    return tuple(filter(None, names[OWN_LEVELS:]))
 
 
 def _tags_root(source: Source) -> int:

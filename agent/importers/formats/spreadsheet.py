@@ -3,8 +3,10 @@
 import csv
 import re
 import reprlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from io import StringIO
 from itertools import islice
 
@@ -27,26 +29,28 @@ HEADINGS = {
     "tags": ("tags", "labels", "keywords"),
     "note": ("note", "notes", "excerpt", "description", "selection", "highlights"),
 }  # fmt: skip
-DELIMITERS = ",;\t|"
+DELIMITERS = "\t;|,"
 # A title and some remarks may stand above the header.
 ROWS_SEARCHED = 50
+CHARACTERS_SEARCHED = 2**20
+MAX_LINES_A_ROW = 200
 # People leave the scheme out when they type an address.
-BARE_ADDRESS = re.compile(r"([a-z0-9-]+\.)+[a-z]{2,}(/\S*)?", re.IGNORECASE)
+BARE_ADDRESS = re.compile(r"(?!\d+\.)[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}(/\S*)?", re.IGNORECASE)
+MARKUP_OR_BINARY = re.compile(r"^[{\[<]|[\x01-\x08]")
 
 csv.field_size_limit(MAX_BYTES)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Layout:
     delimiter: str
     header: list[str]
-    first_row: int
+    first_line: int
     url_column: int
 
 
 def recognises(source: Source) -> bool:
-    is_plain_text = not source.opening.startswith(("{", "[", "<")) and "\0" not in source.opening
-    return is_plain_text and _layout(source) is not None
+    return not MARKUP_OR_BINARY.search(source.opening) and _layout(source) is not None
 
 
 def read(source: Source) -> Iterator[Entry]:
@@ -59,64 +63,93 @@ def read(source: Source) -> Iterator[Entry]:
         for field, names in HEADINGS.items()
     } | {"url": [layout.url_column]}
     rows = [
-        (number, {field: _cells(row, places) for field, places in columns.items()})
-        for number, row in enumerate(_rows(source, layout.delimiter), start=1)
-        if number > layout.first_row and any(row) and _headings(row) != layout.header
+        (line, {field: _cells(row, places) for field, places in columns.items()})
+        for line, row in _rows(source.text, layout.delimiter)
+        if line >= layout.first_line and _headings(row) != layout.header
     ]
     day_first = is_day_first(time for _, row in rows for time in row["time"][:1])
-    for number, row in rows:
+    for line, row in rows:
         try:
             yield _bookmark(row, day_first)
         except ValueError as error:
-            yield BadRow(f"row {number}: {error}")
+            yield BadRow(f"line {line}: {error}")
 
 
 def _bookmark(row: dict[str, list[str]], day_first: bool | None) -> Bookmark:
-    url, title, time, folder = (
+    cell, title, time, folder = (
         next(iter(row[field]), "") for field in ("url", "title", "time", "folder")
     )
-    if BARE_ADDRESS.fullmatch(url):
-        url = f"https://{url}"
-    if not is_web(url):
-        raise ValueError(f"{reprlib.repr(url)} is not a web address")
+    if not (url := _address(cell)):
+        raise ValueError(f"{reprlib.repr(cell)} is not a web address")
     return Bookmark(
         url,
         title,
         from_text(time, day_first),
         tuple(name.strip() for name in folder.split("/") if name.strip())[:MAX_DEPTH],
         note="\n".join(row["note"]),
-        tags=", ".join(tag for cell in row["tags"] for tag in re.findall(r'\w[^|,"\]]*', cell)),
+        tags=", ".join(tag for tags in row["tags"] for tag in re.findall(r'\w[^|,"\]]*', tags)),
     )
+
+
+def _address(cell: str) -> str:
+    url = f"https://{cell}" if BARE_ADDRESS.fullmatch(cell) else cell
+    return url if is_web(url) else ""
 
 
 def _layout(source: Source) -> _Layout | None:
-    """The delimiter that gives the most columns, of those under which one holds addresses."""
-    layouts = [layout for each in DELIMITERS if (layout := _layout_with(source, each))]
-    best = max(layouts, key=lambda layout: len(layout.header), default=None)
-    # In a bare list, a comma is part of the address.
-    return best if best is None or best.header else layouts[-1]
+    """Of the delimiters under which a column holds addresses, the one that splits every row most.
+
+    In a bare list none does, and the first stands: an address can hold a comma, but not a tab.
+    """
+    layouts = {}
+    for delimiter in DELIMITERS:
+        rows = list(islice(_rows(source.text[:CHARACTERS_SEARCHED], delimiter), ROWS_SEARCHED))
+        if layout := _under_heading(rows, delimiter) or _by_content(rows, delimiter):
+            layouts[layout] = len(layout.header) or min(len(row) for _, row in rows)
+    return max(layouts, key=layouts.__getitem__, default=None)
 
 
-def _layout_with(source: Source, delimiter: str) -> _Layout | None:
-    rows = list(islice(_rows(source, delimiter), ROWS_SEARCHED))
-    for number, row in enumerate(rows, start=1):
-        header = _headings(row)
-        for name in HEADINGS["url"]:
-            if name in header:
-                return _Layout(delimiter, header, number, header.index(name))
-    for number, row in enumerate(rows):
-        for column, cell in enumerate(row):
-            if is_web(cell) and not any(character.isspace() for character in cell):
-                above = _headings(rows[number - 1]) if number else []
-                return _Layout(delimiter, above if len(above) == len(row) else [], number, column)
+def _under_heading(rows: list[tuple[int, list[str]]], delimiter: str) -> _Layout | None:
+    for number, (line, row) in enumerate(rows, start=1):
+        header, below = _headings(row), rows[number:]
+        for column in (header.index(name) for name in HEADINGS["url"] if name in header):
+            cells = [cell for _, row in below for cell in _cells(row, [column])]
+            if len(rows) == 1 or any(map(_address, cells)):
+                return _Layout(delimiter, header, line + 1, column)
     return None
 
 
-def _rows(source: Source, delimiter: str) -> Iterator[list[str]]:
-    reader = csv.reader(
-        StringIO(source.text, newline=""), delimiter=delimiter, skipinitialspace=True
-    )
-    return ([cell.strip() for cell in row] for row in reader)
+def _by_content(rows: list[tuple[int, list[str]]], delimiter: str) -> _Layout | None:
+    """A column that is mostly addresses. Prose with an address here and there is no list."""
+    found = [
+        (column, number)
+        for number, (_, row) in enumerate(rows)
+        for column, cell in enumerate(row)
+        if is_web(cell) and " " not in cell
+    ]
+    for column, count in Counter(column for column, _ in found).most_common(1):
+        if 2 * count >= len(rows):
+            first = next(number for place, number in found if place == column)
+            line, row = rows[first]
+            above = _headings(rows[first - 1][1]) if first else []
+            return _Layout(delimiter, above if len(above) == len(row) else [], line, column)
+    return None
+
+
+def _rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row that holds anything, with the number of its first line."""
+    lines, start = StringIO(text, newline="").readlines(), 0
+    reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=True)
+    while start < len(lines):
+        ahead = range(start, min(start + MAX_LINES_A_ROW, len(lines)))
+        whole = reader((lines[index] for index in ahead), strict=True)
+        try:
+            row, length = next(whole), whole.line_num
+        except csv.Error:  # A quote that is never closed must not swallow the rows below it.
+            row, length = next(reader([lines[start]])), 1
+        if any(cells := [cell.strip() for cell in row]):
+            yield start + 1, cells
+        start += length
 
 
 def _headings(row: list[str]) -> list[str]:

@@ -1,0 +1,69 @@
+import pytest
+
+from agent.importers.entries import Bookmark, Visit
+from agent.importers.judging import newest_first
+from profile_store.records import DAY
+
+NOW = 1_800_000_000
+URL = "https://a.example/notes/how-tides-work"
+
+
+def judged(*entries):
+    return list(newest_first(entries, NOW))
+
+
+def test_longer_reading_and_scrolling_count_for_more_and_a_bookmark_for_most():
+    glance, unscrolled, *kept = judged(
+        Visit(URL, "A", NOW, 3),
+        Visit(URL, "A", NOW, 20),
+        Visit(URL, "A", NOW),
+        Visit(URL, "A", NOW, 20, scrolled=True),
+        Visit(URL, "A", NOW, 120),
+        Bookmark(URL, "A", NOW),
+    )
+    assert glance == unscrolled == "glance"
+    interests = [each.interest for each in kept]
+    assert interests == sorted(set(interests))
+
+
+@pytest.mark.parametrize(
+    ("url", "visits", "days_apart", "is_habit"),
+    [
+        ("https://news.example/", 3, 1, True),
+        ("https://blog.example/", 1, 1, False),
+        ("https://post.example/mail/u/0/#inbox", 5, 0, True),
+        ("https://app.example/#/home", 3, 1, True),
+        ("https://forum.example/r/all", 20, 5, True),
+        ("https://work.example/boards/17?view=mine", 12, 1, True),
+        ("https://blog.example/?p=17", 5, 1, False),
+        (URL, 20, 7, False),
+    ],
+)
+def test_habit_is_not_interest(url, visits, days_apart, is_habit):
+    seen = judged(*(Visit(url, "A", NOW - n * days_apart * DAY, 90) for n in range(visits)))
+    assert seen.count("habit") == (visits if is_habit else 0)
+
+
+def test_search_results_and_a_browsers_own_bookmarks_say_nothing():
+    *skipped, own = judged(
+        Visit("https://shop.example/find?lang=en&q=socks", "socks", NOW, 90),
+        Bookmark("https://support.mozilla.org/a", "Get Help", NOW, ("Mozilla Firefox",)),
+        Bookmark(URL, "Mine", NOW, ("Mozilla Firefox",)),
+    )
+    assert (skipped, own.url) == (["search results", "came with the browser"], URL)
+
+
+def test_only_folders_that_name_a_subject_are_hints():
+    folder = ("Imported From Firefox", "Bookmarks Toolbar", "Sea", "Unsorted")
+    assert judged(Bookmark(URL, "A", NOW, folder))[0].folder == ("Sea",)
+
+
+def test_newest_come_first_and_a_time_in_the_future_is_no_time():
+    seen = judged(*(Visit(URL, "A", at) for at in (None, NOW - 9, NOW + 9 * DAY, NOW - 1)))
+    times = [(NOW, False), (NOW - 1, True), (NOW - 9, True), (NOW, False)]
+    assert [(each.at, each.dated) for each in seen] == times
+
+
+def test_an_address_standing_in_for_a_title_is_not_kept_with_its_secrets():
+    url = "https://a.example/file?token=secret"
+    assert judged(Visit(url, url.removeprefix("https://"), NOW))[0].title == ""

@@ -1,0 +1,96 @@
+"""Importing a long history: how soon it can be searched, and how soon it is all learned."""
+
+import random
+import sqlite3
+import statistics
+import subprocess
+import time
+from contextlib import closing
+
+import psutil
+
+from agent.importers.entries import Visit
+from agent.service import imports
+from agent.service.agent import Agent
+from agent.text.description import Describer
+from agent.text.document import Document
+from tests.benchmarks.harness import Row, interleaved
+from tests.support.histories import chromium_history
+from tests.support.product import COMMAND
+
+# In real histories, about this share of visits are to a page not seen before.
+NEW_PAGES = 0.5
+
+
+def run(bench):
+    size = max(bench.sizes)
+    visits = history(bench, size)
+    file = chromium_history(bench.scratch / "History", visits)
+
+    def record():
+        agent = Agent(bench.home())
+        imports.record(agent, imports.look_through([file], _ignore), _ignore)
+        agent.store.close()
+
+    ours, bare = interleaved(record, lambda: copy_to_fts(file, bench.scratch / "fts.db"), rounds=2)
+    yield Row(f"{size:,} visits searchable by words", ours, "ms", bare, "a bare FTS5 copy", 10)
+
+    product = bench.product()
+    embedding = embed(product, {visit.title for visit in visits})
+    with product.start("--no-proxy"):
+        seconds, peak, searches = import_while_searching(product, file)
+    yield Row(f"{size:,} visits fully learned", seconds, "s", embedding, "embedding the titles", 3)
+    yield Row("Peak memory of the service and the command meanwhile", peak, "MB", floor=600)
+    yield Row("A history search meanwhile, median", statistics.median(searches))
+    yield Row("A history search meanwhile, slowest", max(searches))
+
+
+def history(bench, size):
+    """With no reading times, as from Safari or Takeout, so that no visit is skipped as a glance."""
+    chance = random.Random(0)
+    pages = list(bench.observations(int(size * NEW_PAGES)))
+    again = [
+        (page, chance.uniform(100, 3e6)) for page in chance.choices(pages, k=size - len(pages))
+    ]
+    seen = [*((page, 0) for page in pages), *again]
+    visits = (Visit(page.url, page.title, page.at - earlier) for page, earlier in seen)
+    return sorted(visits, key=lambda visit: visit.at)
+
+
+def copy_to_fts(history, copy):
+    copy.unlink(missing_ok=True)
+    with closing(sqlite3.connect(history)) as source, closing(sqlite3.connect(copy)) as db, db:
+        db.execute("CREATE VIRTUAL TABLE pages USING fts5(url, title, at UNINDEXED)")
+        rows = source.execute(
+            "SELECT u.url, title, visit_time FROM visits v JOIN urls u ON u.id = v.url"
+        )
+        db.executemany("INSERT INTO pages VALUES (?, ?, ?)", rows)
+
+
+def embed(product, titles):
+    describer = Describer(product.settings.profile)
+    describer.describe([Document(title="warm")])
+    start = time.perf_counter()
+    describer.describe([Document(title=title) for title in titles])
+    return time.perf_counter() - start
+
+
+def import_while_searching(product, file):
+    start, peak, searches = time.perf_counter(), 0, []
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    command = psutil.Popen([COMMAND, "import", file], env=product.environment, **quiet)
+    processes = psutil.Process(product.process.pid), command
+    with product.api() as api:
+        while command.poll() is None:
+            peak = max(peak, sum(each.memory_info().rss for each in processes))
+            asked = time.perf_counter()
+            answer = api.post("/api/operations/history.search", json={"query": "music"})
+            assert '"result"' in answer.text, answer.text
+            searches.append((time.perf_counter() - asked) * 1000)
+            time.sleep(1)
+    assert command.returncode == 0
+    return time.perf_counter() - start, peak / 2**20, searches
+
+
+def _ignore(*_):
+    pass
