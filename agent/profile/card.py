@@ -90,7 +90,7 @@ def read(content: str) -> Card:
 def problem_in(error: ValidationError) -> str:
     first = error.errors()[0]
     if first["loc"] == ("version",) and first["type"] == "literal_error":
-        return "it is of a version that this program does not know"
+        return "its version is not the number 1, so a newer program may have made it"
     place = " ".join(str(each + 1) if isinstance(each, int) else each for each in first["loc"])
     message = first["msg"].removeprefix("Value error, ")
     return f"{place}: {message}" if place else message

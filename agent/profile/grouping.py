@@ -25,10 +25,10 @@ QUANTILE = 0.3  # Of the cosines of a group's pairs, which is its cohesion.
 UNRELATED = 0.04  # The cohesion of articles that have nothing in common.
 # Short titles, and some models, make even unrelated pages alike. So a group must stand out from
 # the cohesion of the whole sample, unless that is high enough for the whole to be one subject.
-STANDING_OUT = 1.3
+STANDING_OUT = 1.6
 ONE_SUBJECT = 0.2
 CHANCE = 0.55  # So two pages make a topic at a cohesion of 0.32, three at 0.22, thirty at 0.06.
-EVENNESS = 0.15  # A group far looser as a whole than among neighbours is several subjects.
+EVENNESS = 0.2  # A group far looser as a whole than among neighbours is several subjects.
 SAME_SIZE = 0.85  # A subtopic with more of its parent's pages than this is the parent again.
 MIN_SUBTOPIC = 3
 

@@ -14,15 +14,18 @@ type Closeness = Callable[[Sequence[str]], Sequence[float]]
 
 MAX_LENGTH = 80
 UNNAMED = "Untitled pages"
-CANDIDATES = 14
-TERMS = 12
-MOST = 0.6  # A folder, or one phrase, names a topic that has this share of its pages in it.
-SECOND = 0.05  # A second phrase must be worth this much of the first.
-LOYALTY = 1.25  # A label is kept until another is this much better.
-BROAD = 6  # Fewer pages are named in their own words alone.
-MIN_SUBJECT = 0.3  # The cosine that a broad subject needs.
-PLAINNESS = 0.9  # It needs only this share of the closeness of the pages' own words.
 AND = " & "  # In any language.
+TERMS = 12
+
+CANDIDATES = 14
+MOST = 0.6  # A folder, or one phrase, names a topic that has this share of its pages in it.
+SECOND = 0.05  # Otherwise a second phrase is added, if it is worth this much of the first.
+LOYALTY = 1.25  # A label is kept until another is this much better.
+
+BROAD = 4  # Fewer pages are named in their own words alone.
+MIN_SUBJECT = 0.22  # The cosine that a broad subject needs.
+PLAINNESS = 0.95  # It also needs this share of the merit of the pages' own words.
+
 _SHORT_TITLE = 40
 
 
@@ -33,7 +36,7 @@ def choose_label(
     taken: Collection[str] = (),
     present: str = "",
 ) -> str:
-    """A label whose `label_key` is not among `taken`.
+    """A label whose `label_key` is not among `taken`, if the pages have words enough.
 
     `closeness` tells how near in meaning some phrases are to the topic. It prefers "Birds" to
     "Species", which the same pages may use as often.
@@ -44,18 +47,19 @@ def choose_label(
     phrases = common_phrases(pages, idf, CANDIDATES)
     if not phrases:
         return UNNAMED
-    texts = [each.text for each in phrases]
-    near = dict(zip(texts, closeness(texts), strict=True))
-    for phrase in phrases:
+    for phrase, near in zip(phrases, closeness([each.text for each in phrases]), strict=True):
         loyalty = LOYALTY if phrase.text.lower() in present.lower().split(AND) else 1
-        phrase.score *= max(near[phrase.text], 0.01) ** 2 * loyalty
+        phrase.score *= max(near, 0.01) ** 2 * loyalty
     phrases.sort(key=lambda phrase: -phrase.score)
-    labels = [_label(_completed(each, phrases), phrases, len(pages), taken) for each in phrases]
-    label = next((each for each in labels if label_key(each) not in taken), labels[0])
+    choices = [_parts(_completed(each, phrases), phrases, len(pages), taken) for each in phrases]
+    parts = next((each for each in choices if label_key(_joined(each)) not in taken), choices[0])
     if len(pages) >= BROAD and _are_english(pages):
-        own = max(*closeness([label]), near[phrases[0].text])
-        label = _subject(closeness, taken, to_beat=own) or label
-    return (label[0].upper() + label[1:] if label.split()[0].islower() else label)[:MAX_LENGTH]
+        coverage = len({page for part in parts for page in part.pages}) / len(pages)
+        merit = max(closeness([_joined(parts), parts[0].text])) * coverage**0.5
+        for near, subject in sorted(zip(closeness(SUBJECTS), SUBJECTS, strict=True), reverse=True):
+            if near >= max(MIN_SUBJECT, PLAINNESS * merit) and label_key(subject) not in taken:
+                return subject
+    return _joined(parts)
 
 
 def describing_terms(pages: Sequence[Opening], idf: Callable[[str], float]) -> list[str]:
@@ -73,21 +77,17 @@ def label_key(label: str) -> str:
     return " ".join(sorted(stem(word, "en") for word in words(label))) or label
 
 
-def _subject(closeness: Closeness, taken: Collection[str], to_beat: float) -> str | None:
-    """A broad subject's name, if it describes the topic about as well as its own words do."""
-    near, name = max(zip(closeness(SUBJECTS), SUBJECTS, strict=True))
-    return (
-        name
-        if near >= max(MIN_SUBJECT, PLAINNESS * to_beat) and label_key(name) not in taken
-        else None
-    )
-
-
-def _are_english(pages: Sequence[Opening]) -> bool:
-    return (
-        language_of(Document(text=" ".join(page.text[:100] or page.title for page in pages)))
-        == "en"
-    )
+def _given_names(pages: Sequence[Opening]) -> list[str]:
+    """What the user called the folder of most of the pages, or the short title of a lone page."""
+    folders = Counter(page.folder[: end + 1] for page in pages for end in range(len(page.folder)))
+    innermost_first = sorted(folders, key=len, reverse=True)
+    names = [path[-1] for path in innermost_first if folders[path] > MOST * len(pages)]
+    if (
+        len(pages) == 1
+        and len(title := without_site_name(pages[0].title, pages[0].url)) <= _SHORT_TITLE
+    ):
+        names.append(title)
+    return [name for name in names if name.strip()]
 
 
 def _completed(phrase: Phrase, phrases: list[Phrase]) -> Phrase:
@@ -96,32 +96,28 @@ def _completed(phrase: Phrase, phrases: list[Phrase]) -> Phrase:
     return next((each for each in longer if len(each.pages) >= MOST * len(phrase.pages)), phrase)
 
 
-def _given_names(pages: Sequence[Opening]) -> list[str]:
-    """What the user called the folder of most of the pages, or the short title of a lone page."""
-    folders = Counter(page.folder[:end] for page in pages for end in range(1, len(page.folder) + 1))
-    names = [
-        path[-1] for path in sorted(folders, key=len)[::-1] if folders[path] > MOST * len(pages)
-    ]
-    title = without_site_name(pages[0].title, pages[0].url) if len(pages) == 1 else ""
-    names.append(title if len(title) <= _SHORT_TITLE else "")
-    return [name for name in names if name.strip()]
-
-
-def _label(first: Phrase, phrases: list[Phrase], page_count: int, taken: Collection[str]) -> str:
+def _parts(
+    first: Phrase, phrases: list[Phrase], page_count: int, taken: Collection[str]
+) -> list[Phrase]:
     """One phrase, and a second where that leaves out many pages or names another topic."""
     is_taken = label_key(first.text) in taken
     if len(first.pages) >= MOST * page_count and not is_taken:
-        return first.text
+        return [first]
 
     def gain(phrase: Phrase) -> float:
-        if is_taken:
-            return phrase.score
-        return phrase.score * len(phrase.pages.keys() - first.pages.keys()) / len(phrase.pages)
+        new_pages = phrase.pages.keys() - (() if is_taken else first.pages.keys())
+        return phrase.score * len(new_pages) / len(phrase.pages)
 
     others = [phrase for phrase in phrases if set(phrase.stems).isdisjoint(first.stems)]
     second = max(others, key=gain, default=None)
-    return (
-        first.text + AND + second.text
-        if second and gain(second) > SECOND * first.score
-        else first.text
-    )
+    return [first, second] if second and gain(second) > SECOND * first.score else [first]
+
+
+def _joined(parts: list[Phrase]) -> str:
+    label = AND.join(part.text for part in parts)[:MAX_LENGTH]
+    return label[0].upper() + label[1:] if label.split()[0].islower() else label
+
+
+def _are_english(pages: Sequence[Opening]) -> bool:
+    sample = " ".join(page.text[:100] or page.title for page in pages)
+    return language_of(Document(text=sample)) == "en"

@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 from agent.errors import Failure
 from agent.profile import card
 
+CHAIN = [{"id": n + 1, "label": "A", "parent": n or None} for n in range(9)]
+
 
 def written(**changes):
     topics = [{"id": 1, "label": "Chess"}]
@@ -26,12 +28,12 @@ def written(**changes):
         (written(topics=[{"id": 1, "label": "A", "parent": 1}]), "after its parent"),
         (written(topics=[{"id": 1, "label": "A"}] * 2), "two topics have the id 1"),
         (written(topics=[{"id": n, "label": "A"} for n in range(1, 302)]), "at most 300"),
-        (written(topics=[{"id": n + 1, "label": "A", "parent": n or None} for n in range(9)]), "8 deep"),
+        (written(topics=CHAIN), "8 deep"),
         (written(recommendations=[{"url": "javascript:alert(1)"}]), "recommendations 1 url"),
         (written()[:-1] + ', "x": ' + "[" * 100_000, "Invalid JSON"),
     ],
     ids=lambda value: value[:20],
-)  # fmt: skip
+)
 def test_a_bad_card_is_refused_with_its_cause(content, cause):
     with pytest.raises(Failure, match=cause):
         card.read(content)

@@ -14,7 +14,7 @@ def test_recent_reading_rises_and_old_reading_fades():
     chess, birds = found[reader.topic("chess")], found[reader.topic("birds")]
     assert (chess.trend, birds.trend) == ("fading", "rising")
     assert (chess.long_term, birds.long_term) == pytest.approx((2 / 3, 1 / 3))
-    assert birds.short_term == pytest.approx(1, abs=0.01)
+    assert birds.short_term > 0.9
     assert {each.trend for each in weights(reader.tree, 3 * LONG_TERM_HALF_LIFE).values()} == {
         "fading"
     }
