@@ -1,6 +1,7 @@
 """What became of suggestions: the outcomes of cases, and the links followed or passed over."""
 
 from collections.abc import Iterable
+from dataclasses import astuple, dataclass
 
 from sqlalchemy import Column, Connection, Float, Integer, String, Table, select
 from sqlalchemy.dialects.sqlite import insert
@@ -25,6 +26,14 @@ followed_links = Table(
     Column("at", Float, nullable=False, index=True),
     Column("title", String, nullable=False),
 )
+
+
+@dataclass(frozen=True)
+class FollowedLink:
+    key: str
+    site: str
+    at: float
+    title: str
 
 
 def credit(db: Connection, ids: Iterable[int], successes: float, failures: float) -> None:
@@ -53,14 +62,13 @@ def drop_passes(db: Connection, before: float) -> None:
     db.execute(passed_over.delete().where(passed_over.c.at < before))
 
 
-def add_link(db: Connection, key: str, site: str, at: float, title: str, keep: int) -> None:
+def add_link(db: Connection, link: FollowedLink, keep: int) -> None:
     """Records a followed link, and drops all but the latest `keep`."""
-    put(db, followed_links, [(key, site, at, title)])
-    db.execute(passed_over.delete().where(passed_over.c.key == key))
+    put(db, followed_links, [astuple(link)])
+    db.execute(passed_over.delete().where(passed_over.c.key == link.key))
     latest = select(followed_links.c.key).order_by(followed_links.c.at.desc()).limit(keep)
     db.execute(followed_links.delete().where(followed_links.c.key.not_in(latest)))
 
 
-def links(db: Connection) -> list[tuple[str, float]]:
-    """The text of each followed link, and when it was followed."""
-    return [(row.title, row.at) for row in db.execute(select(followed_links))]
+def links(db: Connection) -> list[FollowedLink]:
+    return [FollowedLink(*row) for row in db.execute(select(followed_links))]

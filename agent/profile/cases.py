@@ -151,19 +151,18 @@ class CaseBase:
         frequencies = self._frequencies[_buckets(term.encode() for term in terms)]
         return np.log((1 + len(self)) / (1 + frequencies)) + 1
 
-    def cosines(self, vectors: Vector) -> Vector:
-        """Every case against every one of a few unit vectors: a row for each case."""
-        found = np.empty((len(self), len(vectors)), np.float32)
-        across = np.ascontiguousarray(vectors.T)
+    def best_cosines(self, vectors: Vector) -> Vector:
+        """Each case's cosine with the nearest of a few unit vectors."""
+        best = np.empty(len(self), np.float32)
         for start in range(0, len(self), _BLOCK):
             block = slice(start, min(start + _BLOCK, len(self)))
-            np.matmul(self._vectors[block].astype(np.float32), across, out=found[block])
-        found /= self.columns["length"][:, None]
-        return found
+            best[block] = (vectors @ self._vectors[block].astype(np.float32).T).max(axis=0)
+        best /= self.columns["length"]
+        return best
 
     def nearest(self, vector: Vector, k: int) -> list[tuple[int, float]]:
         """The k cases nearest to a unit vector, nearest first, with their cosines."""
-        cosines = self.cosines(vector[None])[:, 0]
+        cosines = self.best_cosines(vector[None])
         return [(int(self.ids[row]), float(cosines[row])) for row in largest(cosines, k)]
 
     def _grow(self, dimensions: int) -> None:

@@ -8,7 +8,9 @@ DAY = 24 * HOUR
 
 PRESENT_HALF_LIFE = HOUR  # One sitting.
 SHORT_TERM_HALF_LIFE = 7 * DAY
-LONG_TERM_HALF_LIFE = 90 * DAY
+LONG_TERM_HALF_LIFE = 45 * DAY
+PRESENT_LIFT = 2.0
+REMAINDER = 0.01  # Enough for an old interest to decide a search that no newer one bears on.
 
 type Times = NDArray[np.float64]
 
@@ -23,9 +25,15 @@ def long_term(read_at: Times, now: float) -> Times:
     return _halved(read_at, now, LONG_TERM_HALF_LIFE)
 
 
-def present(read_at: Times, now: float) -> Times:
-    """From 1 down to 0: what is being read right now."""
-    return _halved(read_at, now, PRESENT_HALF_LIFE)
+def weights(read_at: Times, now: float) -> Times:
+    """What each reading still counts for: about 1 when recent, more today, and never nothing.
+
+    Ages run from the latest reading, so that a month's holiday forgets nothing. Only the lift for
+    what is being read right now follows the clock.
+    """
+    latest = min(now, read_at.max(initial=0))
+    lasting = 0.3 * short_term(read_at, latest) + long_term(read_at, latest) + REMAINDER
+    return lasting + PRESENT_LIFT * _halved(read_at, now, PRESENT_HALF_LIFE)
 
 
 def _halved(read_at: Times, now: float, half_life: float) -> Times:

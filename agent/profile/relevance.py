@@ -6,10 +6,23 @@ from enum import Enum
 
 import numpy as np
 
-from agent.profile.cases import NO_TOPIC, CaseBase, largest
+from agent.profile import assessment
+from agent.profile.assessment import Assessment
+from agent.profile.calibration import BY_MEANING, BY_SPELLING, Calibration
+from agent.profile.cases import NO_TOPIC, largest
+from agent.profile.retrieval import NO_CASE, Evidence, Examples, Retrieval
+from agent.profile.similarity import Items, Scores, logistic
 from agent.text.description import Description
 
 DEFAULT_THRESHOLD = 0.5
+CERTAIN = 0.999  # Nothing reaches 1, so that a threshold of 1 shows nothing.
+UNKNOWN = 0.5
+UNOBJECTIONABLE = 0.8  # A result of a search about which only dislikes are known.
+BEST_RESULT_ODDS = 0.5  # As a logarithm. A query that the profile knows has a result worth showing.
+ENGINE_SAY = 0.012  # The share of its relevance that a result loses as its rank grows e-fold.
+
+NAMED_CASES = 3
+LEAST_SUPPORT = 0.15  # A case that is less like a document than this is no reason for anything.
 
 
 class Surface(Enum):
@@ -59,16 +72,85 @@ class Ranking:
         }
 
 
-def rank(cases: CaseBase, descriptions: Sequence[Description], surface: Surface) -> Ranking:
-    if not descriptions or not (cases.rating >= 0).any():
-        return Ranking([Judgement(0.0) for _ in descriptions], False, surface)
-    cosines = cases.cosines(np.stack([each.vector for each in descriptions])).T
-    cosines[:, cases.rating < 0] = 0
-    judgements = []
-    for row in cosines:
-        best = largest(row, 3)
-        relevance = float(1 / (1 + np.exp(-12 * (row[best].mean() - 0.35))))
-        topic_id = int(cases.topic_ids[best[0]])
-        topics = [] if topic_id == NO_TOPIC else [(topic_id, relevance)]
-        judgements.append(Judgement(relevance, topics, cases.ids[best].tolist()))
-    return Ranking(judgements, surface is not Surface.SEARCH or bool(cosines.max() > 0.45), surface)
+def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Description) -> Ranking:
+    """Ranks a search, unless its first results show that the profile knows nothing about it."""
+    if not retrieval:
+        return _left_alone([assessment.approval(retrieval, batch) for batch in batches])
+    found = [assessment.of_results(retrieval, batch, query) for batch in batches]
+    calibration = _calibration(batches[0])
+    if not retrieval.is_one_topic and calibration.familiarity.log_odds(found[0].familiarity) < 0:
+        return _left_alone([each.approval for each in found])
+    odds = [calibration.search.log_odds(each.signals) for each in found]
+    lift = max(0, BEST_RESULT_ODDS - odds[0].max())
+    judgements: list[Judgement] = []
+    for part, part_odds in zip(found, odds, strict=True):
+        # Among results that suit the user equally well, the engines know best.
+        ranks = len(judgements) + np.arange(len(part_odds))
+        judgements += _judgements(
+            part, logistic(part_odds + lift) * (1 - ENGINE_SAY * np.log1p(ranks))
+        )
+    return Ranking(judgements, personalised=True)
+
+
+def rank_by_interests(
+    retrieval: Retrieval, batches: Sequence[Items], surface: Surface, examples: Examples | None
+) -> Ranking:
+    """Ranks links or pages."""
+    if not retrieval:
+        approval = np.concatenate([assessment.approval(retrieval, batch) for batch in batches])
+        return Ranking(
+            [Judgement(0, unwanted=bool(each < 0.5)) for each in approval], False, surface
+        )
+    evidence = retrieval.sample().joined_by(examples)
+    judgements: list[Judgement] = []
+    for batch in batches:
+        if surface is Surface.LINKS:
+            found, curve = (
+                assessment.of_links(retrieval, batch, evidence),
+                _calibration(batch).links,
+            )
+        else:
+            found, curve = (
+                assessment.of_pages(retrieval, batch, evidence),
+                _calibration(batch).pages,
+            )
+        judgements += _judgements(found, logistic(curve.log_odds(found.signals)))
+    return Ranking(judgements, True, surface)
+
+
+def _left_alone(approvals: Sequence[Scores]) -> Ranking:
+    """The engines' order, less any results that are like something the user rejected."""
+    approval = np.concatenate(approvals)
+    if approval.min() >= 0.5:
+        return Ranking([Judgement(UNKNOWN) for _ in approval], personalised=False)
+    judgements = [
+        Judgement(UNOBJECTIONABLE) if each >= 0.5 else Judgement(float(each), unwanted=True)
+        for each in approval
+    ]
+    return Ranking(judgements, personalised=True)
+
+
+def _calibration(items: Items) -> Calibration:
+    return BY_SPELLING if items.by_spelling else BY_MEANING
+
+
+def _judgements(found: Assessment, relevances: Scores) -> list[Judgement]:
+    return [
+        _explained(float(CERTAIN * relevance * approval), support, found.evidence, approval < 0.5)
+        for relevance, approval, support in zip(
+            relevances, found.approval, found.support, strict=True
+        )
+    ]
+
+
+def _explained(relevance: float, support: Scores, evidence: Evidence, unwanted: bool) -> Judgement:
+    """Names the cases that speak most for a document, and their topics."""
+    topics: dict[int, float] = {}
+    cases = []
+    best = support.max()
+    for row in largest(support, NAMED_CASES):
+        if support[row] >= max(LEAST_SUPPORT, best / 2) and evidence.ids[row] != NO_CASE:
+            cases.append(evidence.ids[row])
+            if evidence.topic_ids[row] != NO_TOPIC:
+                topics.setdefault(evidence.topic_ids[row], relevance * float(support[row] / best))
+    return Judgement(relevance, list(topics.items()), cases, bool(unwanted))

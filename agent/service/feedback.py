@@ -62,10 +62,9 @@ def link_followed(agent: Agent, document: Document, case_ids: Collection[int]) -
         return
     followed(agent, case_ids)
     if document.title:
+        link = feedback.FollowedLink(key_of(url), site_of(url), agent.now(), document.title)
         with agent.store.writing() as db:
-            feedback.add_link(
-                db, key_of(url), site_of(url), agent.now(), document.title, LINKS_KEPT
-            )
+            feedback.add_link(db, link, LINKS_KEPT)
 
 
 def _may_keep(agent: Agent, url: str) -> bool:

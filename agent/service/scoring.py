@@ -1,11 +1,22 @@
 """The one scorer: searches, link marks, the newspaper and the evaluator all come here."""
 
 from collections.abc import Sequence
+from itertools import batched
 
-from agent.profile.relevance import Ranking, Surface, rank
+import numpy as np
+
+from agent.addresses import site_of
+from agent.profile import forgetting, relevance
+from agent.profile.relevance import Ranking, Surface
+from agent.profile.retrieval import Examples, Retrieval
+from agent.profile.similarity import Items
 from agent.service.agent import Agent
 from agent.text.description import Description
 from agent.text.document import Document
+from profile_store import feedback
+
+BATCH = 400  # Documents that are compared with one another, at a cost that grows as the square.
+FOLLOWED_LINK = 0.1  # Beside 1 for a page that was read: a click promises less.
 
 
 def judge(
@@ -17,7 +28,28 @@ def judge(
     descriptions: Sequence[Description] | None = None,
 ) -> Ranking:
     """Judges documents by the profile, or by one topic of it. Blocks, and changes nothing."""
-    if descriptions is None:
-        descriptions = agent.describer.describe(documents)
+    if not documents:
+        return Ranking([], False, surface)
+    described = descriptions or agent.describer.describe(documents)
+    batches = [
+        Items.of([described[i] for i in batch], (site_of(documents[i].url) for i in batch))
+        for batch in batched(range(len(documents)), BATCH)
+    ]
+    if surface is Surface.SEARCH:
+        [asked] = agent.describer.describe([Document(title=query)])
+        with agent.learner.reading() as profile:
+            return relevance.rank_results(Retrieval(profile, agent.now(), topic_id), batches, asked)
+    examples = _followed_links(agent) if surface is Surface.LINKS else None
     with agent.learner.reading() as profile:
-        return rank(profile.cases, descriptions, surface)
+        retrieval = Retrieval(profile, agent.now(), topic_id)
+        return relevance.rank_by_interests(retrieval, batches, surface, examples)
+
+
+def _followed_links(agent: Agent) -> Examples | None:
+    with agent.store.reading() as db:
+        links = feedback.links(db)
+    if not links:
+        return None
+    described = agent.describer.describe(Document(title=link.title) for link in links)
+    weights = forgetting.weights(np.array([link.at for link in links]), agent.now())
+    return Examples(Items.of(described, (link.site for link in links)), FOLLOWED_LINK * weights)

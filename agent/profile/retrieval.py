@@ -1,0 +1,157 @@
+"""Chooses the few hundred cases that a judgement rests on, and says how much each counts."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.observation import READ
+from agent.profile import forgetting
+from agent.profile.cases import NO_TOPIC, largest
+from agent.profile.profile import Profile
+from agent.profile.similarity import Items, Scores, mean_of_largest
+from agent.text.encoder import Vector, unit
+
+type Rows = NDArray[np.intp]
+
+NO_CASE = -1
+
+LIKED = 2.0  # "More like this" is said; interest is only inferred.
+PINNED = 2.0
+TRUST = 2.0  # The successes that a new case is credited with, so one failure does not sink it.
+MAX_CONFIDENCE = 2.0
+
+SAMPLE = 320
+LATEST = 32
+OBJECTIONS = 64
+FIRST_PASS = 512
+PROBES = 12
+MATCHES = 40
+BEST_RESULTS = 5
+AGE_IN_COSINES = 0.05  # A case that counts e times less must be this much nearer.
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Signs of interest that are not cases, such as the texts of links that were followed."""
+
+    items: Items
+    strengths: Scores
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Cases, a row each."""
+
+    items: Items
+    strengths: Scores
+    ids: list[int]
+    topic_ids: list[int]
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def joined_by(self, examples: Examples | None) -> "Evidence":
+        if examples is None:
+            return self
+        return Evidence(
+            self.items + examples.items,
+            np.concatenate([self.strengths, examples.strengths]),
+            self.ids + [NO_CASE] * len(examples.items),
+            self.topic_ids + [NO_TOPIC] * len(examples.items),
+        )
+
+
+class Retrieval:
+    """The profile at one moment, as cases for and cases against; or one topic of it."""
+
+    def __init__(self, profile: Profile, now: float, topic_id: int | None = None) -> None:
+        self._cases = cases = profile.cases
+        self.is_one_topic = topic_id is not None
+        topics = profile.hierarchy.topics.values()
+        against = cases.rating < 0
+        if topic_id is None:
+            against |= _under(profile, [topic.id for topic in topics if topic.muted])
+        in_scope = True if topic_id is None else _under(profile, [topic_id])
+        self._for: Rows = np.flatnonzero(~against & in_scope)
+        self._against: Rows = np.flatnonzero(against)
+
+        pinned = _under(profile, [topic.id for topic in topics if topic.pinned])
+        outcome = cases.columns
+        confidence = (TRUST + outcome["successes"]) / (TRUST + outcome["failures"])
+        self._strengths = (
+            np.where(cases.rating > 0, LIKED, np.maximum(cases.interest, 0.1) / READ)
+            * np.minimum(confidence, MAX_CONFIDENCE)
+            * np.where(pinned, PINNED, forgetting.weights(cases.read_at, now))
+        )
+
+    def __len__(self) -> int:
+        """How many cases can speak for a document."""
+        return len(self._for)
+
+    def sample(self) -> Evidence:
+        """A fair sample of the user's interests, and the latest readings.
+
+        It has the same size for any large profile, so that a cosine means the same with 1,000 cases
+        as with 100,000, among which anything has some near neighbour.
+        """
+        rows = self._for
+        # Priority sampling. A case's lot comes from its id, so it is the same on every call.
+        lots = 1 - (self._cases.ids[rows] * 0.6180339887498949) % 1
+        drawn = largest(self._strengths[rows] / lots, SAMPLE)
+        return self._evidence(rows[np.union1d(drawn, largest(self._cases.read_at[rows], LATEST))])
+
+    def matching(self, results: Vector) -> Evidence:
+        """The cases that are most like some group of a search's results."""
+        rows = self._for
+        lift = AGE_IN_COSINES * np.log(self._strengths)
+        if len(rows) > FIRST_PASS:
+            nearness = self._cases.best_cosines(_probes(results)) + lift
+            rows = rows[largest(nearness[rows], FIRST_PASS)]
+        cosines = self._cases.vectors(self._cases.ids[rows].tolist()) @ results.T
+        match = mean_of_largest(cosines, best_few(len(results)))
+        return self._evidence(rows[largest(match + lift[rows], MATCHES)])
+
+    def objections(self, documents: Vector) -> Items:
+        """The disliked or muted cases that are nearest to these documents."""
+        rows = self._against
+        if not len(rows):
+            return Items(documents[:0], [], [])
+        # Every dislike comes before the pages of muted topics, which are many and alike.
+        disliked = self._cases.rating[rows] < 0
+        rows = rows[largest(self._cases.read_at[rows] * (1 + disliked), 16 * OBJECTIONS)]
+        cosines = self._cases.vectors(self._cases.ids[rows].tolist()) @ documents.T
+        nearest = np.argsort(-cosines, axis=0)[:3]
+        kept = rows if len(rows) <= OBJECTIONS else rows[np.unique(nearest)]
+        return self._evidence(kept).items
+
+    def _evidence(self, rows: Rows) -> Evidence:
+        cases = self._cases
+        ids = cases.ids[rows].tolist()
+        terms = [cases.terms(case_id) for case_id in ids]
+        items = Items(cases.vectors(ids), terms, cases.columns["site"][rows].tolist())
+        return Evidence(items, self._strengths[rows], ids, cases.topic_ids[rows].tolist())
+
+
+def best_few(results: int) -> int:
+    """How many results it takes to make a sense of a query."""
+    return max(1, min(BEST_RESULTS, results // 5))
+
+
+def _under(profile: Profile, topic_ids: Collection[int]) -> NDArray[np.bool_]:
+    known = profile.hierarchy.topics.keys() & topic_ids
+    branches = [each for topic_id in known for each in profile.hierarchy.branch(topic_id)]
+    return np.isin(profile.cases.topic_ids, branches)
+
+
+def _probes(results: Vector) -> Vector:
+    """A few vectors that stand for all the results, so that one quick pass can find their cases."""
+    nearest = np.argsort(-(results @ results.T), axis=1)[:, : best_few(len(results))]
+    groups = unit(results[nearest].sum(axis=1))
+    alike = groups @ results.T
+    covered, chosen = np.zeros(len(results)), []
+    for _ in range(min(PROBES, len(results))):
+        chosen.append(np.maximum(alike, covered).sum(axis=1).argmax())
+        covered = np.maximum(covered, alike[chosen[-1]])
+    return groups[chosen]

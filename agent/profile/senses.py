@@ -1,0 +1,62 @@
+"""Which sense of a query the user means, judged from the cases that match its results."""
+
+import numpy as np
+
+from agent.profile.retrieval import best_few
+from agent.profile.similarity import Scores, logistic, mean_of_largest, shared_among_alike, without
+from agent.text.encoder import Vector, unit
+
+SHARPNESS = 0.05  # A case that matches this much worse counts e times less.
+PEER_SHARPNESS = 3
+CROWDING = 0.2
+QUERY_MATCH = 0.2
+CENTRING = 0.7  # Less than all, because the sense that is meant is part of the mean too.
+CONTRAST = 0.4
+ECHO = 0.2
+ONE_SENSE = 0.6  # When the mean result is this near to the best, the query was not ambiguous.
+
+
+def case_weights(results: Vector, cases: Vector, query: Vector, strengths: Scores) -> Vector:
+    """Each case's share in the sense. A few count, so a large profile cannot drown them."""
+    match = mean_of_largest(cases @ results.T, best_few(len(results)))
+    match += QUERY_MATCH * (cases @ query)
+    # A case that is like many others is near the results by being near everything.
+    alike = cases @ cases.T
+    match -= CROWDING * mean_of_largest(alike - np.eye(len(cases)), 3)
+    # Pages on one subject stand or fall together: one lucky match is not an interest.
+    peers = np.maximum(alike, 1e-3) ** PEER_SHARPNESS
+    match = peers @ match / peers.sum(axis=1)
+    weights = np.exp((match - match.max()) / SHARPNESS) * strengths
+    return np.asarray(weights / weights.sum(), np.float32)
+
+
+def familiarity(results: Vector, cases: Vector, query: Vector, weights: Vector) -> list[float]:
+    """Signs that the cases bear on the query: they match, and agree with one another."""
+    match = mean_of_largest(cases @ results.T, 3)
+    closeness = without(results, query) @ unit(weights @ without(cases, query))
+    agreement = np.linalg.norm(weights @ cases)
+    return [float(np.sort(match)[-3:].mean()), float(closeness.mean()), float(agreement)]
+
+
+def signals(results: Vector, cases: Vector, query: Vector, weights: Vector) -> Scores:
+    """Signs that a result is in the user's sense: a row for each."""
+    # Every result has the query, and much else, in common. The sense is in what is left.
+    results, cases = without(results, query), without(cases, query)
+    closeness = results @ unit(weights @ cases)
+    common = CENTRING * results.mean(axis=0)
+    own = unit(results - common)
+    sense = unit(weights @ unit(cases - common))
+    scores = shared_among_alike(closeness + CONTRAST * (own @ sense), own)
+
+    # The best results say more about the sense than a few pages can, so they join it.
+    sure = logistic(10 * (_relative(scores) - 0.55)).astype(np.float32)
+    others = sure @ own + 2 * sense - sure[:, None] * own
+    scores += ECHO * shared_among_alike((own * unit(others)).sum(axis=1), own)
+
+    unanimity = max(0, _relative(closeness).mean() - ONE_SENSE)
+    return np.column_stack(np.broadcast_arrays(scores, _relative(scores), scores.max(), unanimity))
+
+
+def _relative(scores: Scores) -> Scores:
+    """Each score as a share of the best."""
+    return scores / max(scores.max(), 0.05)

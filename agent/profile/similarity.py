@@ -1,0 +1,140 @@
+"""The similarity of documents and cases: the paper's equation 2.
+
+It is a weighted mean of three cosines: of meaning, of words and of address. Each is scaled by the
+root of its weight and they are laid end to end, so that the mean is one dot product, and documents
+can be averaged or centred like any other vectors.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.profile.cases import site_code
+from agent.text.description import Description
+from agent.text.encoder import Vector, unit
+
+type Scores = NDArray[np.floating]
+
+# Beside 1 for meaning.
+WORDS_WEIGHT = 0.35
+ADDRESS_WEIGHT = 0.01
+# Where the model does not know the language, its vectors say little but "this is German".
+SPELLING_WEIGHT = 2.5
+
+NEIGHBOURS = 8
+SHARED_SCORE = 0.8
+SOLITUDE = 0.1  # Likeness to others below which a document mostly keeps its own score.
+
+_WORD_DIMENSIONS = 4096
+_ADDRESS_DIMENSIONS = 64
+_GRAM = 4
+
+
+@dataclass(frozen=True)
+class Items:
+    """Documents or cases, a row each."""
+
+    vectors: Vector
+    terms: Sequence[Mapping[str, float]]
+    sites: Sequence[int]
+    by_spelling: bool = False
+    """Whether no model knows their language. Items added to these are compared as these are."""
+
+    @classmethod
+    def of(cls, descriptions: Sequence[Description], sites: Iterable[str]) -> "Items":
+        return cls(
+            np.stack([each.vector for each in descriptions]),
+            [each.terms for each in descriptions],
+            [site_code(site) for site in sites],
+            by_spelling=2 * sum(each.understood for each in descriptions) < len(descriptions),
+        )
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def __add__(self, other: "Items") -> "Items":
+        return Items(
+            np.concatenate([self.vectors, other.vectors]),
+            [*self.terms, *other.terms],
+            [*self.sites, *other.sites],
+            self.by_spelling,
+        )
+
+
+def features(items: Items, counted_from: int = 0) -> Vector:
+    """A unit row for each item. Words are weighed by their rarity from row `counted_from` on."""
+    terms = [_spelled(each) for each in items.terms] if items.by_spelling else items.terms
+    weight = SPELLING_WEIGHT if items.by_spelling else WORDS_WEIGHT
+    parts = [
+        items.vectors,
+        weight**0.5 * _words(terms, counted_from),
+        ADDRESS_WEIGHT**0.5 * _addresses(items.sites),
+    ]
+    return np.hstack(parts) / (1 + weight + ADDRESS_WEIGHT) ** 0.5
+
+
+def without(rows: Vector, direction: Vector) -> Vector:
+    """Unit rows that have lost their part along a unit vector."""
+    return unit(rows - np.outer(rows @ direction, direction))
+
+
+def logistic(values: Scores) -> Scores:
+    return 0.5 + 0.5 * np.tanh(values / 2)  # This form cannot overflow.
+
+
+def mean_of_largest(values: Scores, k: int) -> Scores:
+    """For each row, the mean of its k largest values."""
+    means: Scores = np.sort(values, axis=1)[:, -k:].mean(axis=1)
+    return means
+
+
+def shared_among_alike(scores: Scores, rows: Vector) -> Scores:
+    """The scores once each document has taken on much of its neighbours' (label propagation).
+
+    A snippet that happens to say little is then carried by the others on its subject.
+    """
+    alike = np.maximum(rows @ rows.T, 0)
+    np.fill_diagonal(alike, 0)
+    neighbours = max(1, min(NEIGHBOURS, len(rows) // 3))
+    alike[alike < np.sort(alike, axis=1)[:, [-neighbours]]] = 0
+    alike = (alike + alike.T) / 2
+    taken = SHARED_SCORE * alike / (alike.sum(axis=1, keepdims=True) + SOLITUDE)
+    return np.linalg.solve(np.eye(len(rows)) - taken, scores * (1 - taken.sum(axis=1)))
+
+
+def _words(terms: Sequence[Mapping[str, float]], counted_from: int) -> Vector:
+    """tf-idf vectors, hashed to a fixed width with random signs so that collisions cancel."""
+    rows = np.repeat(np.arange(len(terms)), [len(each) for each in terms])
+    codes = np.fromiter(map(crc32, map(str.encode, chain.from_iterable(terms))), np.int64)
+    weights = np.fromiter(chain.from_iterable(each.values() for each in terms), np.float32)
+    _, term_of = np.unique(codes, return_inverse=True)
+    frequencies = np.bincount(term_of, weights=rows >= counted_from)
+    weights *= np.log((1 + len(terms) - counted_from) / (1 + frequencies[term_of])) + 1
+    hashed = np.zeros((len(terms), _WORD_DIMENSIONS), np.float32)
+    np.add.at(hashed, (rows, codes % _WORD_DIMENSIONS), np.where(codes >> 31, weights, -weights))
+    return unit(hashed)
+
+
+def _addresses(sites: Sequence[int]) -> Vector:
+    """A row of random signs for each site: its own pages agree fully, and others hardly at all."""
+    mixed = np.array(sites, np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    bits = np.unpackbits(mixed.view(np.uint8)).reshape(len(sites), _ADDRESS_DIMENSIONS)
+    return unit(bits.astype(np.float32) - 0.5)
+
+
+def _spelled(terms: Mapping[str, float]) -> dict[str, float]:
+    return {gram: weight for term, weight in reversed(list(terms.items())) for gram in _grams(term)}
+
+
+@lru_cache(maxsize=10_000)
+def _grams(term: str) -> tuple[str, ...]:
+    """Pieces that compounds and inflections share. A Chinese character is such a piece itself."""
+    if term >= "\u3400":
+        return (term, *term)
+    padded = f" {term} "
+    return tuple(padded[start : start + _GRAM] for start in range(max(len(term) - 1, 1)))

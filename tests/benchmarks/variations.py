@@ -1,0 +1,168 @@
+"""The shared episodes, and variations on them that are more like everyday use.
+
+The shared searches have 97 results, an ambiguous query, and pages read that are snippets holding
+the query. Real ones often have none of that. Each variation changes one thing and keeps the labels.
+"""
+
+import random
+import re
+from dataclasses import replace
+from zlib import crc32
+
+from agent.evaluation import episodes
+from agent.evaluation.episodes import Episode, EpisodeFile, Reading
+
+FILES = ("search", "links", "topics", "ratings", "languages")
+
+
+def load(shared):
+    return {name: episodes.load(shared / "relevance" / f"{name}.jsonl.gz") for name in FILES}
+
+
+def is_held_out(episode):
+    """Half the queries, and every other episode that has none. Nothing is fitted on these."""
+    if episode.query and not episode.id.startswith("articles"):
+        return crc32(episode.query.encode()) % 2 == 1
+    return int(re.search(r"\d+", episode.id)[0]) % 2 == 1
+
+
+def varied(files):
+    chance = random.Random(1)
+    pages = files["search"].pages | files["topics"].pages | files["links"].pages
+    made = [
+        *_searches(files, pages, chance),
+        *_articles(files, pages, chance),
+        *_links(files, pages, chance),
+    ]
+    return EpisodeFile(pages, made)
+
+
+def _as(group, episode, **changes):
+    return episode.model_copy(update={"group": group, **changes})
+
+
+def _some(chance, candidates, count):
+    kept = set(chance.sample(candidates, min(count, len(candidates))))
+    return [page for page in candidates if page in kept]
+
+
+def _changed(pages, page, change, **fields):
+    pages[f"{page} {change}"] = replace(pages[page], **fields)
+    return f"{page} {change}"
+
+
+def _without_query(episode, pages):
+    words = [word for word in re.findall(r"\w+", episode.query) if word not in ("the", "of", "on")]
+    query = re.compile("|".join(rf"\b{word}\w*" for word in words), re.IGNORECASE)
+    for reading in episode.read:
+        page = pages[reading.page]
+        title, text = query.sub("", page.title), query.sub("", page.text)
+        masked = _changed(pages, reading.page, episode.query, title=title, text=text)
+        yield reading.model_copy(update={"page": masked})
+
+
+def _searches(files, pages, chance):
+    by_query = {}
+    for episode in files["search"].episodes:
+        by_query.setdefault(episode.query, []).append(episode)
+    for episode in files["search"].episodes:
+        results = episode.candidates
+        if episode.group == "search-60":
+            yield _as("query word unread", episode, read=list(_without_query(episode, pages)))
+            for fewest, most in ((5, 14), (15, 40)):
+                few = _some(chance, results, chance.randint(fewest, most) - 1)
+                few = [page for page in results if page in few or page == episode.relevant[0]]
+                yield _as(f"{fewest}-{most} results", episode, candidates=few)
+            meant = [page for page in results if page in episode.relevant]
+            own = {each for other in by_query[episode.query] for each in other.candidates}
+            read = [reading for reading in episode.read if reading.page in own]
+            if read := read[: chance.randint(1, 3)]:
+                yield _as("1-3 pages read", episode, candidates=results, read=read)
+            yield _as("one sense only", episode, candidates=meant[:20])
+        if episode.group == "search-600":
+            own = {each for other in by_query[episode.query] for each in other.candidates}
+            others = [reading for reading in episode.read if reading.page not in own]
+            read = others[-chance.choice([20, 60, 600]) :]
+            yield _as("stranger, any size", episode, read=read, relevant=[])
+        if episode.group == "stranger":
+            first = results[: chance.randint(10, 40)]
+            read = episode.read[-chance.choice([5, 20, 60]) :]
+            yield _as("stranger, small", episode, candidates=first, read=read)
+            read = chance.sample(chance.choice(files["topics"].episodes).read, 100)
+            yield _as("stranger, articles", episode, candidates=first, read=read)
+            category = chance.choice(chance.choice(files["topics"].episodes).topics)
+            read = [Reading(page=page) for page in chance.sample(category, chance.randint(1, 6))]
+            yield _as("stranger, one interest", episode, candidates=first, read=read)
+
+
+def _articles(files, pages, chance):
+    """Whole articles were read, and the candidates are snippets of other articles.
+
+    For a search, every snippet's title gains an unrelated query, which the pages read lack.
+    """
+    queries = sorted({episode.query for episode in files["search"].episodes})
+
+    def snippets(articles, query="", starts=(900,)):
+        return [
+            _changed(
+                pages,
+                page,
+                f"{start} {query}",
+                title=f"{query.title()} {pages[page].title}".strip(),
+                text=pages[page].text[start : start + 180].partition(" ")[2],
+            )
+            for page in articles
+            for start in starts
+        ]
+
+    def made(group, task, read, relevant, others, query=None):
+        return Episode(
+            type="episode",
+            id=f"articles {episode.id}",
+            group=group,
+            task=task,
+            query=query,
+            read=[Reading(page=page, days_ago=chance.uniform(0, 30)) for page in read + also_read],
+            candidates=chance.sample(relevant + others, len(relevant + others)),
+            relevant=relevant,
+        )
+
+    for episode in files["topics"].episodes:
+        for category in episode.topics:
+            rest = [other for other in episode.topics if other is not category]
+            chance.shuffle(rest)
+            own = chance.sample(category, len(category))
+            also_read = chance.sample([page for other in rest[:4] for page in other], 24)
+            unread = chance.sample([page for other in rest[4:] for page in other], 24)
+            yield made("feed entries", "pages", own[:6], snippets(own[6:11]), snippets(unread))
+
+            # One sense: the articles that have most words in common with one of them.
+            seed, query = _long_words(pages[own[0]]), chance.choice(queries)
+            kin = sorted(own, key=lambda page: -len(seed & _long_words(pages[page])))
+            relevant = snippets([kin[0], *kin[4:6]], query, (400, 900))
+            others = snippets(unread[:12], query, (400, 900))
+            yield made("long pages read", "search", kin[1:4], relevant, others, query)
+
+
+def _long_words(page):
+    return set(re.findall(r"[a-z]{6,}", page.text))
+
+
+def _links(files, pages, chance):
+    for episode in files["links"].episodes:
+        start = chance.randrange(len(episode.candidates) - 12)
+        yield _as("a dozen links", episode, candidates=episode.candidates[start : start + 12])
+        yield _as("three links", episode, candidates=episode.candidates[start : start + 3])
+
+    # Headlines on the sense that was read about, among those of queries that were not.
+    searches = [episode for episode in files["search"].episodes if episode.group == "search-20"]
+    for episode in searches:
+        read = {reading.page for reading in episode.read}
+        known = {other.query for other in searches if read.intersection(other.candidates)}
+        unknown = [other for other in searches if other.query not in known]
+        others = [chance.choice(other.candidates) for other in chance.sample(unknown, 10)]
+        meant = chance.sample(episode.relevant, chance.choice([1, 2, 3, 5]))
+        titles = [_changed(pages, page, "title", text="") for page in meant + others]
+        mixed = chance.sample(titles, len(titles))
+        relevant = titles[: len(meant)]
+        yield _as("headlines", episode, task="links", candidates=mixed, relevant=relevant)
