@@ -45,10 +45,12 @@ def split(tree: Tree, topic_id: int) -> list[int]:
     parts = tree.children(topic_id)
     if not parts:
         pages = _smaller_half(tree, topic_id)
-        parts = [tree.add_topic(topic.parent_id, pinned=topic.pinned, muted=topic.muted)]
+        parts = [tree.add_topic(topic.parent_id)]
         tree.assign(dict.fromkeys(pages, parts[0]))
     for part in (topic_id, *parts):
         tree.update(part, parent_id=topic.parent_id, placed_by_user=True)
+        if not (tree.topics[part].pinned or tree.topics[part].muted):
+            tree.update(part, pinned=topic.pinned, muted=topic.muted)
     tree.stale_labels.add(topic_id)
     return parts
 

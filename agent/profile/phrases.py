@@ -66,6 +66,8 @@ def _phrases(text: str, language: str) -> Iterator[tuple[Stems, Stems]]:
             if is_stop_word(word, language) or word[0].isdigit() or _PARTICLE.search(word):
                 spelling = stems = ()
                 continue
+            if word in spelling:
+                spelling = stems = ()
             spelling = (*spelling[1 - MAX_WORDS :], word)
             stems = (*stems[1 - MAX_WORDS :], stem(word, language))
             for start in range(len(stems)):

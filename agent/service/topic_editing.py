@@ -109,9 +109,6 @@ def keep(agent: Agent, topic_id: int) -> None:
 
 @contextmanager
 def _editing(agent: Agent, *topic_ids: int | None) -> Iterator[Tree]:
-    # Checked beforehand too, because a change that fails has the whole profile loaded again.
-    with agent.learner.reading() as profile:
-        require(profile.hierarchy, *topic_ids)
     with agent.learner.changing() as (_, profile):
         require(profile.hierarchy, *topic_ids)
         yield profile.hierarchy

@@ -50,6 +50,12 @@ def test_split_subtopics_are_not_joined_again(reader):
     assert [reader.tree.ancestors(part) for part in parts] == [[], []]
 
 
+def test_the_parts_of_a_muted_topic_stay_muted(reader):
+    food = reader.topic("food/bread", "food/cheese")
+    reader.tree.update(food, muted=True)
+    assert [reader.tree.topics[part].muted for part in edits.split(reader.tree, food)] == [True] * 2
+
+
 def test_splitting_a_leaf_finds_its_two_subjects(reader):
     chess = reader.topic("chess")
     edits.merge(reader.tree, reader.topic("space/stars"), chess)

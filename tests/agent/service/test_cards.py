@@ -4,10 +4,12 @@ from contextlib import closing
 import pytest
 
 from agent.errors import BadUsage
+from agent.profile.relevance import Surface
 from agent.service import cards, topic_editing, topics
 from agent.service.agent import Agent
-from agent.service.explaining import explain
-from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL
+from agent.service.scoring import judge
+from agent.text.document import Document
+from tests.support.pages import AGENTS_RESULTS, ASTRONOMY, BAKING, SOFTWARE, TRAVEL
 from tests.support.product import make_home
 
 
@@ -58,7 +60,7 @@ def test_an_empty_profile_shares_nothing(agent, friend):
     assert cards.compare(agent, card_of(friend, [BAKING[0].url]))["shared"] == []
 
 
-def test_a_card_seeds_a_new_profile_once(agent, friend, run_async):
+def test_a_card_seeds_a_new_profile_once(agent, friend):
     top, below, _ = ids(friend).values()
     topic_editing.move(friend, below, top)
     card = card_of(friend)
@@ -66,8 +68,9 @@ def test_a_card_seeds_a_new_profile_once(agent, friend, run_async):
     assert cards.seed(agent, card) == {"topics": 3, "added": 0}
     shapes = [{t["label"]: t["depth"] for t in topics.outline(each)} for each in (agent, friend)]
     assert shapes[0] == shapes[1]
-    assert run_async(explain(agent, SOFTWARE[3].text))["passes"]
-    assert not run_async(explain(agent, TRAVEL[1].text))["passes"]
+    results = [Document(*result) for _, *result in AGENTS_RESULTS]
+    shown = judge(agent, results, Surface.SEARCH, "agents").shown()
+    assert {AGENTS_RESULTS[index][0] for index in shown} == {"software"}
 
     agent.learner.learn([SOFTWARE[3].observation()])
     assert topics.detail(agent, ids(agent)["Software agents"])["experiences"] == 2
