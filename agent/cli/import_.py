@@ -20,10 +20,12 @@ NO_BROWSERS = (
 @click.command("import")
 @click.argument("files", nargs=-1, metavar="[FILE]...", type=click.Path(path_type=Path))
 @click.option("--yes", is_flag=True, help="Read every installed browser without asking.")
-@click.option("--watch", is_flag=True, help="Keep learning from those browsers' new bookmarks.")
+@click.option(
+    "--watch/--no-watch", default=None, help="Keep learning from those browsers' new bookmarks."
+)
 @click.option(
     "--fetch",
-    type=click.IntRange(1, 5000),
+    type=click.IntRange(min=1),
     metavar="N",
     help="Fetch the text of the N best pages from their sites. Otherwise no site is contacted.",
 )
@@ -32,7 +34,7 @@ NO_BROWSERS = (
 def command(
     files: tuple[Path, ...],
     yes: bool,
-    watch: bool,
+    watch: bool | None,
     fetch: int | None,
     interests: str | None,
     as_json: bool,
@@ -52,7 +54,8 @@ def command(
         paths = [profile.folder for profile in browsers.installed()]
     elif not files:
         paths = _ask(browsers.installed())
-        watch = watch or bool(paths and click.confirm("Keep learning from new bookmarks?", True))
+        if paths and watch is None:
+            watch = click.confirm("Keep learning from new bookmarks?", True)
     report = call(
         "imports.run", paths=[str(path.absolute()) for path in paths], watch=watch, fetch=fetch or 0
     )

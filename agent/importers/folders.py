@@ -1,6 +1,6 @@
 """Bookmark folders: walking a tree of them, and telling the user's subjects from the furniture."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from agent.addresses import host_of, within
 from agent.importers.entries import Bookmark, Row, rows_in, text
@@ -30,9 +30,9 @@ def inside(folder: tuple[str, ...], name: str) -> tuple[str, ...]:
     return (*folder, name)[:MAX_DEPTH] if name else folder
 
 
-def leaves(nodes: Iterable[Row], children: str, name: str) -> Iterator[tuple[Row, tuple[str, ...]]]:
+def leaves(nodes: list[Row], children: str, name: str) -> Iterator[tuple[Row, tuple[str, ...]]]:
     """Each node that is not a folder, with the names of the folders above it, in file order."""
-    pending: list[tuple[Row, tuple[str, ...]]] = [(node, ()) for node in nodes][::-1]
+    pending: list[tuple[Row, tuple[str, ...]]] = [(node, ()) for node in reversed(nodes)]
     seen: set[int] = set()
     while pending:
         node, folder = pending.pop()

@@ -83,7 +83,7 @@ def _of_visit(visit: Visit, now: float) -> Observation | str:
     else:
         worth = interest.estimate(visit.seconds, depth=float(visit.scrolled))
         scrolled = " and scrolled" if visit.scrolled else ""
-        reason = f"Open for {visit.seconds:.0f} s{scrolled}, by the browser's history"
+        reason = f"Open for at least {visit.seconds // 1:.0f} s{scrolled}, by the browser's history"
     if worth < interest.THRESHOLD:
         return "glance"
     at, dated = _when(visit.at, now)

@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Protocol
 
-from agent.addresses import is_web
 from agent.errors import Failure
 from agent.importers import archive
 from agent.importers.browsers import HISTORY_FILES, BrowserProfile, files_in
@@ -91,7 +90,7 @@ def read(source: Source, importers: tuple[Importer, ...] = IMPORTERS) -> list[En
         entry
         for reading in readings
         for entry in reading
-        if isinstance(entry, BadRow) or is_web(entry.url)
+        if isinstance(entry, BadRow) or entry.url[:6].lower().startswith(("http:", "https:"))
     ]
 
 

@@ -24,18 +24,14 @@ SPREADSHEET_DAY_ZERO = datetime.fromisoformat("1899-12-30")
 
 def from_unix(value: object) -> float | None:
     """A count since 1970, in seconds, milliseconds or microseconds: its size tells which."""
-    if not NUMBER.fullmatch(str(value)):
-        return None
-    number = float(str(value))
-    seconds = number / (1e6 if number > 1e14 else 1e3 if number > 1e11 else 1)
-    return seconds if EARLIEST < seconds < LATEST else None
+    number = _number(value)
+    unit = 10**6 if number > 1e14 else 10**3 if number > 1e11 else 1
+    return number / unit if EARLIEST * unit < number < LATEST * unit else None
 
 
 def from_chromium(value: object) -> float | None:
     """Microseconds since 1601, subtracted as integers because they exceed a float's precision."""
-    if not str(value).isdecimal() or not NUMBER.fullmatch(str(value)):
-        return None
-    return from_unix(int(str(value)) - MICROSECONDS_FROM_1601_TO_1970)
+    return from_unix(_number(value) - MICROSECONDS_FROM_1601_TO_1970)
 
 
 def from_text(value: object, day_first: bool | None = None) -> float | None:
@@ -77,6 +73,12 @@ def is_day_first(column: Iterable[str]) -> bool | None:
         elif int(date[1]) > 12 or date[2] == ".":
             answers.add(True)
     return answers.pop() if len(answers) == 1 else None
+
+
+def _number(value: object) -> float:
+    if isinstance(value, str) and NUMBER.fullmatch(value):
+        return float(value) if "." in value else int(value)
+    return value if isinstance(value, (int, float)) else 0
 
 
 def _parsed(written: str, day_first: bool) -> datetime:

@@ -8,6 +8,7 @@ from agent.importers import browsers, judging, registry
 from agent.importers.entries import Bookmark
 from agent.observation import Observation
 from agent.service.agent import Agent
+from profile_store import state
 
 
 def look(agent: Agent) -> None:
@@ -44,10 +45,20 @@ class BookmarkWatch:
         with registry.opened(path) as source:
             entries = registry.read(source, registry.BOOKMARKS)
         new = [e for e in entries if isinstance(e, Bookmark) and hash(e) not in self._seen]
-        if new and not self._agent.home.paused:
-            judged = judging.newest_first(new, self._agent.now())
-            self._agent.learner.record(each for each in judged if isinstance(each, Observation))
-        self._seen.update(map(hash, new))
+        if new:
+            self._learn(new)
+            self._seen.update(map(hash, new))
+
+    def _learn(self, bookmarks: list[Bookmark]) -> None:
+        """What was bookmarked during a pause stays unlearned, even after a restart."""
+        agent, now = self._agent, self._agent.now()
+        with agent.store.writing() as db:
+            if agent.home.paused:
+                state.put(db, "bookmarks_paused_at", now)
+                return
+            paused_at = state.get(db, "bookmarks_paused_at") or 0
+        judged = judging.newest_first([b for b in bookmarks if (b.at or now) > paused_at], now)
+        agent.learner.record(each for each in judged if isinstance(each, Observation))
 
 
 def _stamp(path: Path) -> list[tuple[int, int]]:

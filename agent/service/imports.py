@@ -5,8 +5,10 @@ that it already holds, so an import that was cut short is resumed by running it 
 """
 
 import asyncio
+import gc
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import batched, chain
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ from agent.service.recording import Tally
 # Rows in one transaction: few enough that a page being read meanwhile hardly waits for its turn.
 ENTRIES_AT_ONCE = 2000
 LINES_AT_ONCE = 200
+MAX_FETCHED = 5000
 MAX_INTERESTS = 50
 UNREADABLE = "unreadable"
 
@@ -37,21 +40,24 @@ async def run(
     agent: Agent,
     paths: Sequence[str],
     progress: Progress,
-    watch: bool = False,
+    watch: bool | None = None,
     fetch: int = 0,
     names: Sequence[str] = (),
 ) -> Report:
     """Import files and browsers' profile folders, called by `names` if those are given.
 
-    With `watch`, the profiles' new bookmarks are learned from now on. `fetch` is the number of
-    pages whose text may be fetched; otherwise nothing leaves this machine.
+    `watch` turns learning from the profiles' new bookmarks on or off. `fetch` is the number of
+    pages whose text may be fetched; otherwise no site is contacted.
     """
+    if not 0 <= fetch <= MAX_FETCHED:
+        raise BadUsage(f"The text of at most {MAX_FETCHED:,} pages can be fetched at a time.")
     places = [Path(path) for path in paths]
     holdings = await asyncio.to_thread(look_through, places, progress, names)
     report = await asyncio.to_thread(record, agent, holdings, progress)
-    if watch:
-        watched = [*agent.settings.browsers.watch, *(str(p) for p in places if p.is_dir())]
-        config.change(agent.home, {"browsers.watch": list(dict.fromkeys(watched))})
+    if watch is not None:
+        folders = [str(place) for place in places if place.is_dir()]
+        others = [folder for folder in agent.settings.browsers.watch if folder not in folders]
+        config.change(agent.home, {"browsers.watch": others + folders if watch else others})
     await asyncio.to_thread(agent.learner.study, progress)
     if fetch:
         urls = (entry.url for entry in holdings.entries)
@@ -75,6 +81,18 @@ def add_interests(agent: Agent, typed: str) -> Report:
     return {"interests": len(labels), "learned": learned}
 
 
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Rows form no cycles, yet looking through them for garbage took a fifth of an import."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
 def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str] = ()) -> Holdings:
     progress("Reading", 0, 0)
     holdings, called = Holdings(), dict(zip(paths, names, strict=False))
@@ -85,6 +103,7 @@ def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str]
     return holdings
 
 
+@_collecting_rarely()
 def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
     """Write it all down. Visits, bookmarks and unreadable rows equal learned plus skipped."""
     feeds = sum(sources.add_opml(agent, data)["added"] for data in holdings.feed_lists)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import batched
 
 from agent.addresses import key_of
-from agent.errors import BadUsage, Failure
+from agent.errors import Failure
 from agent.observation import Observation
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
@@ -14,7 +14,6 @@ from agent.service.operations import Progress
 from profile_store import experiences, texts
 from profile_store.records import Experience
 
-MAX_PAGES = 5000
 # So that one much-read site neither takes the whole allowance nor feels it.
 PAGES_A_SITE = 50
 AT_ONCE = 4
@@ -25,8 +24,6 @@ async def fetch(
     agent: Agent, urls: Iterable[str], limit: int, progress: Progress
 ) -> dict[str, int]:
     """Ask for at most `limit` of the pages that were learned without text, the best first."""
-    if not 0 < limit <= MAX_PAGES:
-        raise BadUsage(f"The text of 1 to {MAX_PAGES:,} pages can be fetched at a time.")
     wanted = (await asyncio.to_thread(_lacking, agent, urls))[:limit]
     waiting, outcome = iter(wanted), Counter(fetched=0, failed=0)
 

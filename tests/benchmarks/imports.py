@@ -12,13 +12,13 @@ import psutil
 from agent.importers.entries import Visit
 from agent.service import imports
 from agent.service.agent import Agent
-from agent.text.description import Describer
-from agent.text.document import Document
+from agent.text import model
+from agent.text.encoder import Encoder
 from tests.benchmarks.harness import Row, interleaved
 from tests.support.histories import chromium_history
 from tests.support.product import COMMAND
 
-# In real histories, about this share of visits are to a page not seen before.
+# The share of visits that are to a page not seen before.
 NEW_PAGES = 0.5
 
 
@@ -68,10 +68,10 @@ def copy_to_fts(history, copy):
 
 
 def embed(product, titles):
-    describer = Describer(product.settings.profile)
-    describer.describe([Document(title="warm")])
+    encoder = Encoder(model.locate(product.settings.profile))
     start = time.perf_counter()
-    describer.describe([Document(title=title) for title in titles])
+    for title in titles:
+        encoder.encode(title)
     return time.perf_counter() - start
 
 

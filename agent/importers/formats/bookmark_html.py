@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from html.parser import HTMLParser
 from io import StringIO
 
-from agent.importers.entries import Bookmark, Entry, Row, converted, text
+from agent.importers.entries import BadRow, Bookmark, Entry, Row, converted, text
 from agent.importers.folders import inside
 from agent.importers.source import Source
 from agent.importers.times import from_text
@@ -28,7 +28,9 @@ def read(source: Source) -> Iterator[Entry]:
         reader.feed(source.text)
     except AssertionError as error:  # How the parser reports a malformed declaration.
         raise source.damaged("it is not well-formed") from error
-    return converted(reader.links, _bookmark)
+    yield from converted(reader.links, _bookmark)
+    if "<" in reader.rawdata:
+        yield BadRow(f"line {reader.getpos()[0]}: a tag is never closed, so the rest is unread")
 
 
 def _bookmark(link: Row) -> Bookmark:

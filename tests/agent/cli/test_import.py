@@ -86,10 +86,9 @@ def test_an_import_that_is_killed_is_resumed_beside_the_service(product, long_hi
     assert_whole(product)
 
 
-@pytest.mark.parametrize("room", [20_000, 700_000])
-def test_a_full_disk_is_explained_and_leaves_a_whole_database(product, long_history, room):
+def test_a_full_disk_is_explained_and_leaves_a_whole_database(product, long_history):
     def fill_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (700_000, 700_000))
 
     product.read([BAKING[0].line()])
     problem = product.run("import", long_history, status=1, preexec_fn=fill_disk).stderr

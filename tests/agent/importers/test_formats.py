@@ -53,6 +53,14 @@ def test_a_link_after_a_subfolder_is_back_in_the_folder(read):
     ]
 
 
+def test_a_comment_that_swallows_the_rest_of_a_file_is_reported(read):
+    holdings = read(
+        NETSCAPE + '<A HREF="https://a.example/">A</A>\n<!-- <A HREF="https://b.example">'
+    )
+    assert len(holdings.entries) == 1
+    assert "line 3: a tag is never closed" in holdings.notes[0]
+
+
 def test_pockets_list_of_links(read):
     page = '<html><h1>Unread</h1><ul><li><a href="https://a.example/" time_added="1700000000">A</a>'
     assert read(page).entries == [Bookmark("https://a.example/", "A", AT)]

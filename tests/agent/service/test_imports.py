@@ -187,14 +187,18 @@ def test_new_bookmarks_in_a_chosen_browser_are_learned_while_it_runs(agent, take
             histories.add_firefox_visit(browser, Visit(TRAVEL[0].url, TRAVEL[0].title, AT, 90))
         bookmark_watch.look(agent)
     assert titles(agent) == {each.title for each in BAKING[:2]}
+    take(profile, watch=False)
+    assert agent.settings.browsers.watch == ()
 
 
 def test_our_own_browser_is_watched_but_not_during_a_pause(agent):
     (profile := agent.home.path / "browser" / "chromium" / "Default").mkdir(parents=True)
-    for count, change in enumerate((agent.home.pause, agent.home.resume), start=1):
+    saved = []
+    for page, change in zip(BAKING, (agent.home.pause, agent.home.resume), strict=False):
         change()
-        histories.chromium_bookmarks(profile / "Bookmarks", bookmarks(BAKING[:count]))
-        bookmark_watch.look(agent)
+        saved.append(Bookmark(page.url, page.title, time.time()))
+        histories.chromium_bookmarks(profile / "Bookmarks", saved)
+        bookmark_watch.BookmarkWatch(agent).look()  # A new one each time, as after a restart.
     assert titles(agent) == {BAKING[1].title}
 
 
