@@ -3,7 +3,7 @@
 const status = element("span", { role: "status" });
 const search = element("a", { target: "_blank", rel: "noreferrer" }, "Search all engines");
 const list = element("div");
-const heading = element("header", {}, element("strong", {}, "Ranked for you"), status, search);
+const heading = element("header", {}, element("strong", {}, "Personal Searcher"), status, search);
 document.body.append(heading, element("main", {}, list));
 let latest = null;
 
@@ -21,7 +21,7 @@ function show({ shown, folded, personalised, search: address }, page) {
   const fold = element("summary", {}, `${folded.length} folded away`);
   search.href = address;
   status.textContent = personalised
-    ? `${shown.length} of ${shown.length + folded.length} match what you read`
+    ? `${shown.length} of ${shown.length + folded.length} shown, ranked by what you have read`
     : "Nothing you have read bears on this, so the order stands";
   list.replaceChildren(...rows(shown));
   if (folded.length) list.append(element("details", {}, fold, ...rows(folded)));

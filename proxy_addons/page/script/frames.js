@@ -3,13 +3,13 @@
 // Shadow styles marked important beat the site's, and need no exception from its policy.
 const FRAME_STYLES = `
   :host { all: initial !important; display: block !important; }
-  :host([hidden]) { display: none !important; }
   :host([data-role=badge]), :host([data-role=marks]) {
     position: absolute !important; inset: 0 0 auto 0 !important;
     z-index: 2147483647 !important; pointer-events: none !important;
   }
-  div { overflow: clip; }
-  iframe { display: block; width: 100%; border: 0; color-scheme: light; }
+  div { display: block; overflow: clip; }
+  div[hidden] { visibility: hidden; }
+  iframe { display: block; width: 100%; height: 0; border: 0; color-scheme: light; }
   :host([data-role=badge]) iframe {
     position: fixed; left: 4px; bottom: 4px; width: 24px; height: 24px; pointer-events: auto;
   }
@@ -34,7 +34,7 @@ function openFrame(role, title, place) {
   const iframe = box.appendChild(document.createElement("iframe"));
   Object.assign(iframe, { title, src: `${location.protocol}${FRAME}?${role}` });
   host.dataset.role = role;
-  host.hidden = true;
+  box.hidden = true;
   place(host);
 
   let state = null;
@@ -48,9 +48,9 @@ function openFrame(role, title, place) {
     iframe.onload = () => {
       // A private channel keeps our messages away from the site's own listeners.
       const { port1, port2 } = new MessageChannel();
-      host.hidden = true;
+      box.hidden = true;
       port1.onmessage = ({ data }) => {
-        host.hidden = Boolean(data.hidden);
+        box.hidden = Boolean(data.hidden);
         frame.send = (message) => port1.postMessage(message);
         frame.greeting = data;
         if (state) frame.send(state);

@@ -8,9 +8,9 @@ const NAVIGATION = `nav, footer, menu, body > header, [role=navigation], [role=b
 const MOST_LINKS = 150;
 const SHORTEST_TEXT = 4;
 const LONGEST_TEXT = 200;
-// Links mostly run down the page in document order, so a run of this many whose two ends are off
-// the same edge of the screen is skipped unmeasured.
-const RUN = 16;
+// Links mostly run down the page in document order. They are cut into this many runs, and a run
+// whose two ends are off the same edge of the screen is skipped unmeasured.
+const RUNS = 80;
 
 // -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
 function sideOf(link) {
@@ -21,13 +21,15 @@ function sideOf(link) {
 
 function* linksOnScreen() {
   const links = document.querySelectorAll("a[href]");
+  const run = Math.ceil(links.length / RUNS);
   let end = links.length && sideOf(links[0]);
-  for (let first = 0; first < links.length; first += RUN) {
+  for (let first = 0; first < links.length; first += run) {
     const start = end;
-    const next = Math.min(first + RUN, links.length);
+    const next = Math.min(first + run, links.length);
     end = sideOf(links[Math.min(next, links.length - 1)]);
     if (start && start === end) continue;
-    for (let index = first; index < next; index++) {
+    if (start === 0) yield links[first];
+    for (let index = first + 1; index < next; index++) {
       if (sideOf(links[index]) === 0) yield links[index];
     }
   }
@@ -123,5 +125,4 @@ function watchLinks(frame) {
   listen(document, "load transitionend animationend toggle", request);
   listen(document.fonts, "loadingdone", request);
   listen(window, "click auxclick", follow);
-  new ResizeObserver(request).observe(document.documentElement);
 }

@@ -2,12 +2,14 @@
 
 // Time counts once something shows that the reader was still there: a later input, or leaving.
 // A longer silence than this was a break, not reading.
-const LONGEST_SILENCE_MS = 90_000;
+const LONGEST_SILENCE_MS = 45_000;
 // After scrolling or selecting, this much counts without waiting for the next sign.
 const TRUSTED_MS = 15_000;
 const TICK_MS = 1000;
-// The rendered page is taken when it is more than a glance, and once more for late content.
+// The rendered page is taken when it is more than a glance, and once more for late content. The
+// first time is spared a large page fresh from the network, of which the service has a copy.
 const SNAPSHOT_TICKS = [3, 12];
+const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
@@ -20,6 +22,7 @@ function newView() {
   return {
     route: route(),
     ticks: 0,
+    snapshotTicks: SNAPSHOT_TICKS,
     typed: false,
     report: { view: Math.random().toString(36).slice(2), url: location.href, seconds: 0, depth: 0 },
   };
@@ -83,7 +86,7 @@ function watchReading() {
     count(Math.min(performance.now(), trustedUntil));
     if (isPrivate()) view.report.private = true;
     send();
-    if (SNAPSHOT_TICKS.includes(view.ticks++)) takeSnapshot();
+    if (view.snapshotTicks.includes(view.ticks++)) takeSnapshot();
   }
 
   function scrolled({ target }) {
@@ -98,6 +101,12 @@ function watchReading() {
   function selected() {
     const editing = document.activeElement?.matches(":read-write");
     if (!editing && !getSelection().isCollapsed) engaged({ selected: true });
+  }
+
+  function parsed() {
+    const [{ transferSize, encodedBodySize }] = performance.getEntriesByType("navigation");
+    const isFresh = transferSize > encodedBodySize;
+    if (isFresh && document.all[LARGE_PAGE_ELEMENTS]) view.snapshotTicks = SNAPSHOT_TICKS.slice(1);
   }
 
   function on(target, types, listener) {
@@ -121,6 +130,7 @@ function watchReading() {
     visible = type !== "pagehide" && !document.hidden;
     trustedUntil = 0;
   });
+  document.addEventListener("readystatechange", parsed, { once: true });
   if (window.navigation) on(navigation, "currententrychange", followRoute);
   setInterval(tick, TICK_MS);
 

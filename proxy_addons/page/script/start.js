@@ -1,5 +1,6 @@
-// Frames wait for the page's own load, so that they never delay it, but not for a slow one.
-const LONGEST_WAIT_MS = 700;
+// Frames wait for the page's own load, so that they never delay it, but not for a slow one. On what
+// may be a result page they do not wait, since the ranking should be there before the pointer is.
+const LONGEST_WAIT_MS = /[?&](q|p|query)=/.test(location.search) ? 0 : 700;
 
 function pageIsReady() {
   return new Promise((resolve) => {

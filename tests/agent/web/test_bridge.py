@@ -232,7 +232,7 @@ def test_an_empty_profile_marks_nothing(bridge):
 
 def test_marks_obey_site_rules_and_settings(reader):
     blocked = reader.marked(FRONT, [*SOFTWARE, *TRAVEL]).pop()
-    sites.set_rule(reader.agent, blocked.site, "block")
+    sites.set_rule(reader.agent, "block", [blocked.site])
     assert blocked not in reader.marked(FRONT, [*SOFTWARE, *TRAVEL])
     assert not reader.marked(f"{FRONT}login", [*SOFTWARE, *TRAVEL])
     config.change(reader.agent.home, {"pages.marks": False})
@@ -287,8 +287,8 @@ def test_results_are_ranked_folded_and_overruled(reader):
     ranked = reader.rank(results)
     assert {row["site"] for row in ranked["folded"]} == {each.site for each in TRAVEL}
     assert ranked["search"].endswith("/search?q=agents")
-    sites.set_rule(reader.agent, TRAVEL[1].site, "pin")
-    sites.set_rule(reader.agent, SOFTWARE[0].site, "block")
+    sites.set_rule(reader.agent, "pin", [TRAVEL[1].site])
+    sites.set_rule(reader.agent, "block", [SOFTWARE[0].site])
     config.change(reader.agent.home, {"search.threshold": 0})
     ranked = reader.rank(results)
     assert ranked["shown"][0]["site"] == TRAVEL[1].site

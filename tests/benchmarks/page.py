@@ -1,0 +1,129 @@
+"""The script's share of a page's main thread, and the time until marks are on screen."""
+
+import gzip
+import json
+import statistics
+import time
+
+from playwright.sync_api import sync_playwright
+
+from agent import config
+from agent.text.description import Describer
+from agent.text.document import Document
+from tests.benchmarks.harness import Row
+from tests.browser.browsing import document, frame, unzipped, wait
+from tests.support.chromium import browser_for, chromium
+
+ROUNDS = 5
+LINK_HEAVY = "https://reference.example/"
+WATCHED_MS = 4500  # Long enough for the frames, the first marks and a few reports.
+
+# Runs in the frames: notes when the first mark is drawn.
+NOTE_FIRST_MARK = """new MutationObserver(() => {
+  if (document.querySelector('mark')) window.markedAt ??= performance.timeOrigin + performance.now();
+}).observe(document, {childList: true, subtree: true})"""
+
+
+def run(bench):
+    pages = max((size for size in bench.sizes if size <= 10_000), default=100)
+    with (
+        sync_playwright() as playwright,
+        bench.product(pages).start() as product,
+        browser_for(playwright, product, bench.web) as proxied,
+    ):
+        with chromium(playwright, bench.web.url, [bench.web.ca_file]) as direct:
+            yield from main_thread(bench, proxied, direct)
+        yield marks_on_screen(bench, proxied, pages)
+
+
+def main_thread(bench, proxied, direct):
+    """Our work begins at the load event, so it is what the main thread does beyond it."""
+    articles = sorted((bench.shared / "pages" / "link-heavy").glob("wikipedia-*"))
+    # The one video's spinner would repaint the page after its load, more often in some runs.
+    bench.web[LINK_HEAVY] = b"".join(map(unzipped, articles)).replace(b"<video", b"<span")
+    rounds = [(traced(proxied), traced(direct)) for _ in range(ROUNDS)]
+    load = statistics.median(b["load"] for _, b in rounds)
+    links, against = rounds[0][1]["links"], "main-thread time of the page's own load"
+
+    def added(part):
+        return statistics.median(sum(a[part]) - sum(b[part]) + a["start"] for a, b in rounds)
+
+    work = f"Script's main-thread time, page of {links:,} links"
+    yield Row(work, added("calls"), baseline=load, against=against, floor=0.05, target=0.01)
+    yield Row(
+        "The same with the repaints it causes", added("after"), baseline=load, against=against
+    )
+    longest = statistics.median(max(a["after"]) for a, _ in rounds)
+    yield Row("Longest task after that page's load", longest, floor=50)
+
+
+def traced(browser):
+    """Milliseconds of the main thread's CPU up to the load event, and in each call and task after it."""
+    tab, events, finished = browser.new_page(), [], []
+    session = browser.new_cdp_session(tab)
+    session.on("Tracing.dataCollected", lambda chunk: events.extend(chunk["value"]))
+    session.on("Tracing.tracingComplete", finished.append)
+    categories = ["devtools.timeline", "disabled-by-default-devtools.timeline", "v8"]
+    session.send("Tracing.start", {"traceConfig": {"includedCategories": categories}})
+    tab.goto(LINK_HEAVY)
+    tab.wait_for_timeout(WATCHED_MS)
+    session.send("Tracing.end")
+    wait(tab, lambda: finished)
+    links = tab.evaluate("document.links.length")
+    tab.close()
+    loaded = max(
+        (
+            e
+            for e in events
+            if e["name"] == "MarkLoad" and e["args"]["data"]["isOutermostMainFrame"]
+        ),
+        key=lambda event: event["ts"],
+    )
+    own = [e for e in events if (e["pid"], e["tid"]) == (loaded["pid"], loaded["tid"])]
+    tasks = [e for e in own if e["name"] == "RunTask"]
+    calls = [e for e in own if e["name"] == "v8.callFunction"]
+    return {
+        "load": sum(e.get("tdur", 0) / 1000 for e in tasks if e["ts"] <= loaded["ts"]),
+        "links": links,
+        "start": next((e["tdur"] for e in own if e["name"] == "EvaluateScript"), 0) / 1000,
+        "calls": [e.get("tdur", 0) / 1000 for e in calls if e["ts"] > loaded["ts"]],
+        "after": [e.get("tdur", 0) / 1000 for e in tasks if e["ts"] > loaded["ts"]],
+    }
+
+
+def marks_on_screen(bench, browser, pages):
+    """From the page's load event, with texts that neither side has embedded before."""
+    with gzip.open(bench.shared / "relevance" / "links.jsonl.gz", "rt") as lines:
+        titles = [page["title"] for page in map(json.loads, lines) if page.get("text")]
+    describer = Describer(config.Profile(languages=("en",)))
+    familiar = next(bench.observations(1)).title  # So that there is something to mark.
+    browser.add_init_script(NOTE_FIRST_MARK)
+    ours, embedding = [], []
+    for number in range(ROUNDS + 1):
+        links = [
+            Document(f"https://site.example/{index}", f"{title} ({number})")
+            for index, title in enumerate(titles[number::3][:300])
+        ]
+        links[5] = Document("https://site.example/familiar", f"{familiar} ({number})")
+        items = "".join(f'<p><a href="{link.url}">{link.title}</a></p>' for link in links)
+        bench.web[f"https://front{number}.example/"] = document(items)
+        tab = browser.new_page()
+        tab.goto(f"https://front{number}.example/")
+        tab.wait_for_timeout(1000)
+        marked = wait(tab, lambda tab=tab: frame(tab, "marks").evaluate("window.markedAt"))
+        loaded = (
+            "performance.timeOrigin + performance.getEntriesByType('navigation')[0].loadEventEnd"
+        )
+        ours.append(marked - tab.evaluate(loaded))
+        tab.close()
+        start = time.perf_counter()
+        describer.describe(links)
+        embedding.append((time.perf_counter() - start) * 1000)
+    return Row(
+        f"Marks on screen, page of {len(links)} links, {pages:,} pages read",
+        statistics.median(ours[1:]),
+        baseline=statistics.median(embedding[1:]),
+        against="embedding all their texts",
+        floor=1,
+        target=0.5,
+    )

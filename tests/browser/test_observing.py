@@ -1,0 +1,175 @@
+"""What is learned from real browsing, and what is not.
+
+Reading takes real seconds, so one sitting has all the tabs open at once, each on its own site.
+"""
+
+import time
+
+import pytest
+
+from tests.browser.browsing import badge, desk_in, document, frame, wait
+from tests.support.pages import BAKING, SOFTWARE, TRAVEL
+from tests.support.web import Reply
+
+STORY = SOFTWARE[0].html
+SECRET = "hunter2-zebra"
+PRIVATE = {
+    "password": "<input type=password>",
+    "latepassword": """<script>setTimeout(() =>
+        document.body.insertAdjacentHTML('beforeend', '<input type=password>'), 500)</script>""",
+    "latecard": """<script>setTimeout(() =>
+        document.body.insertAdjacentHTML('beforeend', '<input autocomplete=cc-number>'), 500)</script>""",
+    "shadowpassword": """<p id=host></p><script>
+        host.attachShadow({mode: 'open'}).innerHTML = '<input type=password>';
+        host.shadowRoot.firstChild.focus()</script>""",
+    "noindex": "<meta name=robots content=noindex>",
+}
+APP = document(
+    f"""<main></main><form><input><textarea></textarea><div contenteditable></div></form>
+    <script>
+      const stories = {{1: {BAKING[0].text!r}, 2: {TRAVEL[0].text!r}}};
+      function show(id) {{
+        history.pushState(null, '', '/v?id=' + id);
+        document.querySelector('main').innerHTML = '<p>' + stories[id];
+      }}
+      show(1);
+      document.querySelector('input').setAttribute('value', '{SECRET}');
+      for (const it of document.querySelectorAll('textarea, div')) it.textContent = '{SECRET}';
+    </script>""",
+    "<link rel=canonical href=/>",
+)
+
+
+def pdf_of(text):
+    stream = f"BT /F1 9 Tf 20 700 Td ({text}) Tj ET"
+    return (
+        "%PDF-1.4\n1 0 obj<</Type/Catalog/Pages 2 0 R>>endobj\n"
+        "2 0 obj<</Type/Pages/Kids[3 0 R]/Count 1>>endobj\n"
+        "3 0 obj<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R/Resources"
+        "<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>endobj\n"
+        f"4 0 obj<</Length {len(stream)}>>stream\n{stream}\nendstream endobj\n"
+        "trailer<</Root 1 0 R>>\nstartxref\n0\n%%EOF"
+    ).encode()
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory, playwright, describer):
+    folder = tmp_path_factory.mktemp("observing")
+    with desk_in(
+        folder, playwright, describer, ignore_default_args=["--disable-back-forward-cache"]
+    ) as desk:
+        yield desk
+
+
+@pytest.fixture(scope="module")
+def sitting(desk):
+    """The pages learned, the badges of the private pages, and all that the frames sent."""
+    sent = []
+    desk.browser.on("request", lambda request: sent.append(request.post_data or ""))
+    desk.web["https://untouched.example/next"] = STORY
+    desk.open("https://untouched.example/", STORY + "<link rel=prefetch href=/next>")
+    lunch = desk.open("https://lunch.example/", STORY)
+    hiding = "<script>Object.defineProperty(document, 'hidden', {value: true})</script>"
+    desk.web["https://background.example/"] = STORY + hiding
+    background = desk.browser.new_page()
+    background.goto("https://background.example/")
+    desk.web["https://error.example/"] = Reply(STORY, status=404)
+    error = desk.browser.new_page()
+    error.goto("https://error.example/")
+    private = {
+        name: desk.open(f"https://x{name}.example/", STORY + it) for name, it in PRIVATE.items()
+    }
+    header = Reply(STORY, headers={"X-Robots-Tag": "noindex"})
+    private["header"] = desk.open("https://xheader.example/", header)
+    app = desk.open("https://app.example/v?id=1", APP)
+    gbk = Reply("<meta charset=gbk><title>天气</title><p>天气".encode("gbk"), "text/html")
+    others = [desk.open("https://gbk.example/", gbk), desk.open("http://plain.example/", STORY)]
+    desk.read(
+        app, *others, background, error, *private.values(), until=lambda: len(desk.learned()) >= 3
+    )
+
+    lunch.evaluate("const now = performance.now() + 3600e3; performance.now = () => now")
+    lunch.mouse.move(50, 50)
+    app.evaluate("show(2)")
+    desk.read(app)
+    badges = {name: badge(tab) for name, tab in private.items()}
+    learned = desk.learned()
+    desk.close_tabs()
+    return learned, badges, sent
+
+
+def test_each_route_of_an_app_is_a_view_with_its_own_text_and_time(desk, sitting):
+    learned, _, _ = sitting
+    assert learned["https://app.example/v?id=1"] == BAKING[0].text
+    assert learned["https://app.example/v?id=2"] == TRAVEL[0].text
+    began = desk.product.sql("SELECT read_at FROM experiences WHERE url LIKE '%id=%' ORDER BY url")
+    assert began[1][0] - began[0][0] > 3
+
+
+def test_form_values_never_leave_the_browser(sitting):
+    _, _, sent = sitting
+    assert any("wild yeast" in body for body in sent)
+    assert not any(SECRET in body for body in sent)
+
+
+def test_plain_http_and_legacy_charsets_are_learned(sitting):
+    learned, _, _ = sitting
+    assert learned["https://gbk.example/"] == "天气"
+    assert "commit to plans" in learned["http://plain.example/"]
+
+
+@pytest.mark.parametrize("name", [*PRIVATE, "header"])
+def test_private_pages_are_not_learned_and_the_badge_says_so(sitting, name):
+    learned, badges, _ = sitting
+    assert badges[name] == "ignored"
+    assert not [url for url in learned if f"//x{name}." in url]
+
+
+@pytest.mark.parametrize("site", ["untouched", "lunch", "background", "error"])
+def test_idle_tabs_prefetches_and_error_pages_are_not_read(desk, sitting, site):
+    learned, _, _ = sitting
+    assert "https://untouched.example/next" in [asked.url for asked in desk.web.asked]
+    assert not [url for url in learned if f"//{site}." in url]
+
+
+def test_reading_goes_on_after_going_back(desk):
+    desk.web["https://away.example/"] = STORY
+    tab = desk.open("https://back.example/", STORY)
+    tab.evaluate("window.kept = true")
+    tab.goto("https://away.example/")
+    tab.evaluate("history.back()")
+    session = desk.browser.new_cdp_session(tab)
+
+    def read_on():
+        selecting = "getSelection().selectAllChildren(document.body), window.kept"
+        answer = session.send("Runtime.evaluate", {"expression": selecting})
+        return answer["result"].get("value") and "https://back.example/" in desk.learned()
+
+    wait(desk.browser.pages[0], read_on, pause=500)
+    assert "https://away.example/" not in desk.learned()
+    tab.close()
+
+
+def test_a_pdf_is_learned_from_the_time_until_the_next_page(desk):
+    url = "https://papers.example/plans.pdf"
+    desk.web[url] = Reply(pdf_of("How agents plan"), "application/pdf")
+    tab = desk.browser.new_page()
+    tab.goto(url, wait_until="commit")
+    time.sleep(17)  # The reading itself, of which half counts.
+    desk.open("https://next.example/", STORY)
+    assert wait(tab, lambda: desk.learned().get(url)) == "How agents plan"
+    desk.close_tabs()
+
+
+def test_a_page_whose_frames_are_blocked_is_left_uncovered(desk):
+    desk.web["https://blocking.example/"] = (
+        STORY
+        + """<script>document.head.append(Object.assign(
+        document.createElement('meta'),
+        {httpEquiv: 'Content-Security-Policy', content: "frame-src 'none'"}))</script>"""
+    )
+    tab = desk.browser.new_page()
+    tab.goto("https://blocking.example/")
+    wait(tab, lambda: len(tab.frames) == 3)
+    assert not any(blocked.frame_element().is_visible() for blocked in tab.frames[1:])
+    assert frame(desk.open("https://next.example/", STORY), "badge").frame_element().is_visible()
