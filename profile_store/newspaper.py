@@ -1,6 +1,7 @@
 """The newspaper's items: what arrived, what the scorer said of it, and what has been shown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
@@ -128,33 +129,50 @@ _is_news = items.c.story.is_not(None) & ~(
     .where(_twin.c.story == items.c.story, (_twin.c.shown_at < bindparam("since")) | _is_read)
     .exists()
 )
+# An edition runs these, so they are built once: that takes longer than running them.
 _BEST = _ITEMS.where(_is_news).order_by(items.c.merit.desc()).limit(bindparam("most"))
-_WANTED = _BEST.where(items.c.topic_id == bindparam("topic"), items.c.verdict == Verdict.WANTED)
+_WANTED = _BEST.offset(bindparam("taken")).where(
+    items.c.topic_id == bindparam("topic"), items.c.verdict == Verdict.WANTED
+)
 _UNKNOWN = _BEST.where(items.c.verdict == Verdict.UNKNOWN)
+_STOCKED = select(topics.c.id).where(
+    select(items).where(items.c.topic_id == topics.c.id, items.c.verdict == Verdict.WANTED).exists()
+)
+_LINKS = select(items.c.story, items.c.site, items.c.url).where(
+    items.c.story.in_(bindparam("stories", expanding=True))
+)
 
 
-def wanted(db: Connection, topic_id: int, since: float, most: int) -> list[Item]:
-    """A topic's best items whose story was neither read nor shown before `since`."""
-    rows = db.execute(_WANTED, {"topic": topic_id, "since": since, "most": most})
-    return [Item(*row) for row in rows]
+def wanted(db: Connection, topic_id: int, since: float) -> Iterator[Item]:
+    """A topic's items whose story was neither read nor shown before `since`, the best first.
+
+    Most topics get a place or two, so each query asks for only twice as many as the last.
+    """
+    taken, most = 0, 2
+    while True:
+        asked = {"topic": topic_id, "since": since, "taken": taken, "most": most}
+        rows = db.execute(_WANTED, asked).all()
+        yield from (Item(*row) for row in rows)
+        if len(rows) < most:
+            return
+        taken, most = taken + most, 2 * most
 
 
 def unknown(db: Connection, since: float, most: int) -> list[Item]:
     """The same, of the items that the profile says nothing for or against."""
-    return [Item(*row) for row in db.execute(_UNKNOWN, {"since": since, "most": most})]
+    return [Item(*row) for row in db.execute(_UNKNOWN, {"since": since, "most": most}).all()]
 
 
-def stocked_topics(db: Connection) -> list[int]:
-    stock = select(items).where(items.c.topic_id == topics.c.id, items.c.verdict == Verdict.WANTED)
-    return list(db.scalars(select(topics.c.id).where(stock.exists())))
+def stocked_topics(db: Connection) -> Sequence[int]:
+    return db.scalars(_STOCKED).all()
 
 
-def twins(db: Connection, shown: Sequence[Item]) -> list[Item]:
-    """The other items that tell the same stories."""
-    others = among(items.c.story, (i.story for i in shown)) & ~among(
-        items.c.id, (i.id for i in shown)
-    )
-    return [Item(*row) for row in db.execute(_ITEMS.where(others))]
+def links(db: Connection, stories: Sequence[int | None]) -> dict[int | None, dict[str, str]]:
+    """For each story, its address at each site that tells it."""
+    found: dict[int | None, dict[str, str]] = defaultdict(dict)
+    for story, site, url in db.execute(_LINKS, {"stories": stories}).all():
+        found[story].setdefault(site, url)
+    return found
 
 
 def shown_before(db: Connection, before: float, most: int) -> list[Item]:

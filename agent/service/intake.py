@@ -23,7 +23,7 @@ from profile_store.newspaper import Item, Verdict
 from profile_store.records import DAY, Experience
 
 BATCH = 32  # The scorer holds the profile meanwhile, and a search may be waiting for it.
-ROUND = 1024  # Items that reach the newspaper together.
+ROUND = 32 * BATCH  # Items that reach the newspaper together.
 GROWTH = 1.1  # A profile that has grown by this factor may think differently.
 COMPARED = 20_000  # The latest items, among which a new one's story is looked for.
 NEIGHBOURS = 128  # The items that a rating is felt by at once.
@@ -43,16 +43,15 @@ class Intake:
             with self._agent.store.reading() as db:
                 waiting = newspaper.to_judge(db)
                 self._agent.part(Habits).recent(db).prepare()
-            for number, ids in enumerate(batched(waiting, ROUND)):
-                for count, batch in enumerate(batched(ids, BATCH)):
-                    if self._agent.closing.is_set():
-                        return
-                    self._judge(batch)
-                    if progress:
-                        progress(
-                            "Ranking", number * ROUND + count * BATCH + len(batch), len(waiting)
-                        )
-                self._join_stories()
+            for number, ids in enumerate(batched(waiting, BATCH)):
+                if self._agent.closing.is_set():
+                    return
+                self._judge(ids)
+                done = number * BATCH + len(ids)
+                if done % ROUND == 0 or done == len(waiting):
+                    self._join_stories()
+                if progress:
+                    progress("Ranking", done, len(waiting))
 
     def reconsider(self, item: Item) -> None:
         """Judge again the items that are most like one that was rated."""

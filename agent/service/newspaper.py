@@ -22,7 +22,7 @@ from profile_store.database import Connection
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import Experience
 
-NEW_CANDIDATES = 4  # For each place in the edition, so that there are several sources to pick from.
+NEW_CANDIDATES = 2  # For each place in the edition, so that there are several sources to pick from.
 EARLIER = 200
 
 
@@ -56,7 +56,7 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
         items = [item for section in sections for item in section.items]
         pages = experiences.by_id(db, (case for item in items for case in item.cases[:1]))
         liked = experiences.by_key(db, (item.key for item in items))
-        twins = newspaper.twins(db, items)
+        links = newspaper.links(db, [item.story for item in items])
     return {
         "edition": moment.edition,
         "preview": hour is not None,
@@ -66,7 +66,8 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
                 "label": section.label,
                 "note": section.note,
                 "items": [
-                    _described(item, section, outline, pages, twins) | {"liked": item.key in liked}
+                    _described(item, section, outline, pages, links[item.story])
+                    | {"liked": item.key in liked}
                     for item in section.items
                 ],
             }
@@ -135,6 +136,8 @@ def opened(agent: Agent, item_id: int) -> None:
 def _sections(
     agent: Agent, db: Connection, outline: Outline, moment: Moment, *, is_preview: bool
 ) -> list[_Section]:
+    if not sources.count(db):
+        return []
     lineages, size = outline.lineages, agent.settings.newspaper.items
     since = Moment.at(agent.now()).edition_began
     snapshot = agent.part(Habits).recent(db)
@@ -150,7 +153,7 @@ def _sections(
         (topic for topic in newspaper.stocked_topics(db) if silent.isdisjoint(lineages[topic])),
         lineages,
         favouring(forecast, up_next, lineages),
-        lambda topic: newspaper.wanted(db, topic, since, size),
+        lambda topic: newspaper.wanted(db, topic, since),
     )
     unknown = [
         item
@@ -190,7 +193,7 @@ def _described(
     section: _Section,
     outline: Outline,
     pages: Mapping[int, Experience],
-    twins: Sequence[Item],
+    links: Mapping[str, str],
 ) -> dict[str, Any]:
     topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
     page = pages.get(item.cases[0]) if topic and item.cases else None
@@ -213,7 +216,7 @@ def _described(
         "relevance": round(item.relevance, 3),
         "topic": topic and topic.label,
         "reason": f"{reason}, and follow “{item.source}”" if item.followed else reason,
-        "also": [{"url": t.url, "site": t.site} for t in twins if t.story == item.story],
+        "also": [{"site": site, "url": url} for site, url in links.items() if site != item.site],
     }
 
 

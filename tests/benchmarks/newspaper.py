@@ -46,7 +46,11 @@ def _publish(bench):
     pages = batched(bench.observations(ITEMS, seed=1), ITEMS // FEEDS)
     urls = [f"https://feed{number}.example/rss" for number in range(FEEDS)]
     for number, (url, batch) in enumerate(zip(urls, pages, strict=True)):
-        articles = (Article(f"news{number}.example", page.title, page.text[:400]) for page in batch)
+        articles = (
+            # The same title as a page of the profile would count as read.
+            Article(f"news{number}.example", f"News of {page.title}", page.text[:400])
+            for page in batch
+        )
         bench.web[url] = rss(articles)
     return urls
 
