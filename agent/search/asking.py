@@ -11,6 +11,7 @@ from agent.search.engines.contract import Engine, Hit, Listing, NoAnswer, Questi
 from agent.search.query import one_line
 
 MAX_BYTES = 3_000_000  # the largest real answer is a tenth of this
+MAX_PARTS = 20_000  # tags and objects, which take the time to parse; real pages have 4,000
 MAX_HITS = 100
 MAX_TITLE, MAX_SNIPPET = 200, 400  # together they are a short text, whose description is cached
 REFUSALS = {
@@ -49,6 +50,8 @@ def interpret(engine: Engine, response: httpx.Response, question: Question) -> L
         raise NoAnswer(Status.ERROR, advice)
     if code in REFUSALS:
         raise NoAnswer(Status.BLOCKED, REFUSALS[code], _rest_asked(response))
+    if response.content.count(b"<") + response.content.count(b"{") > MAX_PARTS:
+        raise NoAnswer(Status.UNRECOGNISED, "its answer was far too long for a list of results")
     try:
         listing = engine.read(response, question)
     except MISREADINGS:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os.path import commonprefix
 
 from agent.search.query import one_line
 from agent.text.terms import stem
@@ -14,7 +13,7 @@ LEAD = 60  # characters before the match, and the most that a cut moves to fall 
 def excerpt(text: str, terms: Sequence[str], language: str) -> str:
     """The passage around the first of the terms, in any inflection, or else the opening."""
     # A stem need not be how its word begins: "gummy" gives "gummi".
-    roots = (commonprefix([term, stem(term, language)]) or term for term in map(str.lower, terms))
+    roots = (stem(term.lower(), language).removesuffix("i") or term for term in terms)
     found = re.search(rf"(?<![a-z])(?:{'|'.join(map(re.escape, roots))})", text, re.IGNORECASE)
     start = 0
     if found and found.end() > LENGTH - LEAD:

@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 CACHE_SECONDS = 600  # long enough to move the slider, try a sense and come back from a result
 CACHE_SIZE = 200
-BURST = 100  # beyond any run of searches by hand, so that only a runaway script is slowed
+BURST = 200  # beyond any run of searches by hand, so that only a runaway script is slowed
 BLOCK_REST = 3600  # about how long engines' blocks last
 LONGEST_REST = 86_400
 # An engine that keeps hanging holds up the end of every search, so it sits a few out.
@@ -162,7 +162,7 @@ class Engines:
             raise NoAnswer(Status.ERROR, f"set engines.{engine.name}.{engine.needs} to use it")
         if not route.settings.url:  # A server of the user's own needs no sparing.
             pace = self._paces.setdefault(route, Pace(engine.interval, BURST))
-            wait = pace.reserve(self._agent.now(), patience=engine.interval)
+            wait = pace.reserve(self._agent.now(), patience=timeout)
             if wait is None:
                 raise NoAnswer(Status.ERROR, f"it is asked at most once in {engine.interval:g} s")
             await asyncio.sleep(wait)

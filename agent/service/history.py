@@ -1,8 +1,7 @@
 """Searching the pages that the user has read, by their words and by their meaning. No network."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import batched, islice
 from typing import Any
@@ -16,9 +15,7 @@ from agent.service.agent import Agent
 from agent.service.operations import operation
 from agent.text.document import Document
 from agent.text.terms import is_stop_word
-from profile_store import experiences, history, texts
-from profile_store.database import Connection
-from profile_store.records import Experience
+from profile_store import history
 
 MAX_PAGES = 1000
 SPARE = 20  # candidates beyond the limit, for those that turn out to be disliked or ruled out
@@ -45,7 +42,7 @@ def search(agent: Agent, query: str, limit: int = 10) -> dict[str, Any]:
         raise BadUsage(f"The limit must be a number from 1 to {MAX_PAGES:,}.")
     return {
         "results": [
-            asdict(page) | {"read_at": f"{datetime.fromtimestamp(page.read_at, UTC):%FT%TZ}"}
+            vars(page) | {"read_at": f"{datetime.fromtimestamp(page.read_at, UTC):%FT%TZ}"}
             for page in find(agent, parse(query), limit)
         ]
     }
@@ -53,42 +50,39 @@ def search(agent: Agent, query: str, limit: int = 10) -> dict[str, Any]:
 
 def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) -> list[ReadPage]:
     """Best first, by the fusion of the two rankings. Blocks."""
-    language, count = agent.settings.profile.languages[0], limit + SPARE
+    language, describer = agent.settings.profile.languages[0], agent.describer
     terms = _terms(query, language)
-    with agent.learner.reading() as profile:
-        topics = dict(profile.hierarchy.topics)
-        branch = [] if topic_id is None else profile.hierarchy.branch(topic_id)
-        has_cases = len(profile.cases) > 0
-    scope = history.Scope([site.domain for site in query.sites], branch)
-
+    scope = history.Scope([site.domain for site in query.sites], _branch(agent, topic_id))
     with agent.store.reading() as db:
         if terms:
-            by_words = history.matching(db, terms, query.unwanted, scope, count)
+            by_words = history.matching(db, terms, query.unwanted, scope, limit + SPARE)
         else:
-            by_words = [] if query.wanted else history.latest(db, scope, count)
-    by_meaning = _by_meaning(agent, query, by_words, count) if terms and has_cases else []
-    votes: Counter[int] = Counter()
-    for weight, ids in ((1, by_words), (MEANING_WEIGHT, by_meaning)):
-        votes.update({id: weight / (RANK_OFFSET + rank) for rank, id in enumerate(ids)})
-
-    with agent.store.reading() as db:
+            by_words = [] if query.wanted else history.latest(db, scope, limit + SPARE)
+        by_meaning = _by_meaning(agent, query, by_words, limit) if terms else []
         matches = (
             ReadPage(
                 page.url,
                 page.title or page.url,
-                excerpt(text, terms, language),
+                excerpt(page.text, terms, language),
                 page.read_at,
                 page.topic_id,
-                topics[page.topic_id].label if page.topic_id in topics else None,
+                page.topic,
                 "words" if page.id in by_words else "meaning",
             )
-            for page, text in _pages(db, [id for id, _ in votes.most_common()], limit)
-            if page.rating >= 0
-            and (not branch or page.topic_id in branch)
-            and (page.id in by_words or is_understood(page.title or text[:200], agent.describer))
-            and query.admits(page.url, f"{page.title} {text}")
+            # Texts are long, so no more are read than are asked for.
+            for batch in batched(_fused(by_words, by_meaning), limit)
+            for page in history.pages(db, batch, scope)
+            if (page.id in by_words or is_understood(page.title or page.text[:200], describer))
+            and query.admits(page.url, f"{page.title} {page.text}")
         )
         return list(islice(matches, limit))
+
+
+def _branch(agent: Agent, topic_id: int | None) -> list[int]:
+    if topic_id is None:
+        return []
+    with agent.learner.reading() as profile:
+        return profile.hierarchy.branch(topic_id)
 
 
 def _terms(query: Query, language: str) -> list[str]:
@@ -99,18 +93,25 @@ def _terms(query: Query, language: str) -> list[str]:
     ] or terms
 
 
-def _by_meaning(agent: Agent, query: Query, by_words: list[int], count: int) -> list[int]:
+def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> list[int]:
+    """Where the words have found enough pages, meaning only puts those in order."""
     if query.phrases or not is_understood(query.plain, agent.describer):
         return []
     [description] = agent.describer.describe([Document(title=query.plain)])
     with agent.learner.reading() as profile:
-        nearest = profile.cases.nearest(description.vector, count)
+        if not len(profile.cases):
+            return []
+        if len(by_words) >= limit:
+            studied = [id for id in by_words if id in profile.cases]
+            cosines = profile.cases.vectors(studied) @ description.vector
+            return [studied[row] for row in (-cosines).argsort()]
+        nearest = profile.cases.nearest(description.vector, limit + SPARE)
     bar = SAME_MEANING if by_words else RELATED
     return [id for id, cosine in nearest if cosine >= bar or id in by_words]
 
 
-def _pages(db: Connection, ids: list[int], at_once: int) -> Iterator[tuple[Experience, str]]:
-    """Texts are long, so no more are read than are asked for."""
-    for batch in batched(ids, at_once):
-        pages, contents = experiences.by_id(db, batch), texts.by_id(db, batch)
-        yield from ((pages[id], contents[id].text) for id in batch if id in contents)
+def _fused(by_words: list[int], by_meaning: list[int]) -> list[int]:
+    votes: Counter[int] = Counter()
+    for weight, ids in ((1, by_words), (MEANING_WEIGHT, by_meaning)):
+        votes.update({id: weight / (RANK_OFFSET + rank) for rank, id in enumerate(ids)})
+    return [id for id, _ in votes.most_common()]

@@ -20,6 +20,7 @@ from agent.service.search_ranking import Result, Search, rank, with_senses
 from agent.text.document import Document
 
 MAX_PAGE = 10
+GRACE = 0.04  # seconds; engines that answer as good as together are ranked together
 FULL_TEXTS = 10  # the paper's agent also judged the first page of results
 
 
@@ -98,7 +99,9 @@ async def unfold(
             yield outcome
             continue
         done, _ = await asyncio.wait(waiting, timeout=patience, return_when="FIRST_COMPLETED")
-        if outcome and not done:
+        if done and is_gradual:
+            await asyncio.wait(waiting, timeout=GRACE)
+        elif outcome:
             yield replace(outcome, overdue=True)
     outcome = await _outcome(agent, search, [answer.result() for answer in asked], seen)
     results = await asyncio.to_thread(with_senses, agent, search.query, outcome.results)

@@ -19,6 +19,7 @@ from tests.support.engines import answer, play
 
 DELAYS = {"duckduckgo": 0.2, "keenable": 0.5, "mwmbl": 2.0}
 ROUNDS = 7
+QUERIES = 150
 # When the first result has been laid out, in milliseconds from the start of the navigation.
 WATCH = """new MutationObserver((_, observer) => {
     if (!document.querySelector('#results .target')) return;
@@ -65,26 +66,38 @@ def page_rows(bench, size):
     against = {"baseline": slowest, "against": "the slowest engine"}
     yield Row(f"First ranked results on screen, {size:,} pages", first, floor=0.25, **against)
     yield Row(f"Search page complete, {size:,} pages", complete, floor=1.05, **against)
+    yield Row(f"First results of the first search after a start, {size:,} pages", times[0][0])
 
 
 def history_rows(bench, size):
-    """Queries of one to three words from the pages' titles, each asked once."""
+    """Each query is asked once. Few pages have all the rare words, so meaning is searched too."""
     agent = Agent(bench.home(size))
     chance = random.Random(2)
-    titles = [re.findall(r"[A-Za-z]{4,}", page.title) for page in bench.observations(400, seed=2)]
-    queries = {" ".join(words[: chance.randint(1, 3)]) for words in titles if words}
+    titles = [re.findall(r"[A-Za-z]{4,}", page.title) for page in bench.observations(900, seed=2)]
+    titles = [words for words in titles if words]
+    kinds = {
+        "a title's words": {" ".join(words[: chance.randint(1, 3)]) for words in titles},
+        "rare words": {f"{one[0]} {other[0]}" for one, other in itertools.pairwise(titles)},
+    }
     with closing(sqlite3.connect(agent.home.database)) as db:
-        ours, theirs = iter(sorted(queries)), iter(sorted(queries))
-
-        def bare():
-            query = next(theirs)
-            match = " ".join(f'"{word}"' for word in query.split())
-            top = "SELECT rowid, title FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 10"
-            db.execute(top, [match]).fetchall()
-            agent.describer.describe([Document(text=query)])
-
-        taken, baseline = interleaved(lambda: history.search(agent, next(ours)), bare, rounds=200)
+        for kind, queries in kinds.items():
+            ours, baseline = time_history(agent, db, chance.sample(sorted(queries), QUERIES + 1))
+            against = "a bare FTS5 query and one embedding"
+            floor = 3 if size >= 100_000 else None
+            work = f"History search for {kind}, {size:,} pages"
+            yield Row(work, ours, "ms", baseline, against, floor)
     agent.store.close()
-    against = "a bare FTS5 query and one embedding"
-    floor = 3 if size >= 100_000 else None
-    yield Row(f"History search, {size:,} pages", taken, "ms", baseline, against, floor)
+
+
+def time_history(agent, db, queries):
+    ours, theirs = iter(queries), iter(queries)
+
+    def bare():
+        query = next(theirs)
+        match = " ".join(f'"{word}"' for word in query.split())
+        top = "SELECT rowid, title FROM texts WHERE texts MATCH ? ORDER BY rank LIMIT 10"
+        db.execute(top, [match]).fetchall()
+        # As text where ours is a title, so that neither finds the other's in the cache.
+        agent.describer.describe([Document(text=query)])
+
+    return interleaved(lambda: history.search(agent, next(ours)), bare, rounds=QUERIES)

@@ -38,7 +38,8 @@ def read(response: httpx.Response, question: Question) -> Listing:
         empty=".no-results",
     )
     # Asking for the next page without the fields of its form gets the address flagged.
-    fields = page.select('form:has(> input[value^="Next"]) input[type="hidden"][name]')
+    button = page.select_one('form input[value^="Next"]')
+    fields = button.find_parents("form")[0].select("input[type=hidden][name]") if button else []
     cursor = tuple((str(field["name"]), str(field.get("value", ""))) for field in fields)
     return Listing(hits, more=bool(cursor), cursor=cursor)
 

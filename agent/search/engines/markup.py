@@ -12,6 +12,7 @@ from agent.text.extraction import plain
 if TYPE_CHECKING:
     from bs4 import Tag
 
+MAX_DEPTH = 100  # selectors cost more with each level; real pages have fewer than 40
 CHALLENGE = "it asked for proof of a human"
 # Result pages are laid out for browsers only. Never varied: DuckDuckGo ties paging to it.
 BROWSER = {
@@ -22,12 +23,18 @@ BROWSER = {
 
 
 def soup_of(response: httpx.Response, parser: str = "lxml") -> "Tag":
-    from bs4 import BeautifulSoup
+    from bs4 import BeautifulSoup, Tag
 
     # Beautiful Soup warns of a body that holds no tag, and quotes it.
     if b"<" not in response.content:
         raise ValueError("not markup")
-    return BeautifulSoup(response.text, parser)
+    soup = BeautifulSoup(response.text, parser)
+    level: list[Tag] = [soup]
+    for _ in range(MAX_DEPTH):
+        level = [child for tag in level for child in tag.contents if isinstance(child, Tag)]
+    if level:
+        raise ValueError("nested too deeply")
+    return soup
 
 
 def text_of(parent: "Tag | None", selector: str) -> str:

@@ -127,7 +127,6 @@ def test_only_a_runaway_script_is_held_back(web, agent, ask, wait):
     config.change(agent.home, {"search.engines": ["mwmbl"]})
     play(web, mwmbl=AGENTS)
     assert {ask(f"agents {n}")["mwmbl"].status for n in range(engines.BURST)} == {"ok"}
-    wait(-1)  # so that the next turn is too far off to wait for
     assert "at most once in 10 s" in ask()["mwmbl"].detail
     wait(11)
     assert ask()["mwmbl"].status == "ok"

@@ -97,7 +97,21 @@ def test_no_results_is_empty(name):
 
 
 @each_engine
-@pytest.mark.parametrize("body", [b"", b"\xff\x00\xfe", "{}", "null", "[1]", "<p>Hi", "[" * 99_999])
+@pytest.mark.parametrize(
+    "body",
+    [
+        b"",
+        b"\xff\x00\xfe",
+        "{}",
+        "null",
+        "[1]",
+        "<p>Hi",
+        "[" * 99_999,
+        "<b>" * 99_999,
+        "<div id=web><div class=algo-sr>" * 999,
+    ],
+    ids=lambda body: repr(body[:9]),
+)
 def test_garbage_is_never_taken_for_no_results(name, body):
     assert read(name, body)[0] == "unrecognised"
 
