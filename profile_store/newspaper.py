@@ -132,7 +132,7 @@ _is_news = items.c.story.is_not(None) & ~(
 # An edition runs these, so they are built once: that takes longer than running them.
 _BEST = _ITEMS.where(_is_news).order_by(items.c.merit.desc()).limit(bindparam("most"))
 _WANTED = _BEST.offset(bindparam("taken")).where(
-    items.c.topic_id == bindparam("topic"), items.c.verdict == Verdict.WANTED
+    items.c.topic_id.is_not_distinct_from(bindparam("topic")), items.c.verdict == Verdict.WANTED
 )
 _UNKNOWN = _BEST.where(items.c.verdict == Verdict.UNKNOWN)
 _STOCKED = select(topics.c.id).where(
@@ -143,7 +143,7 @@ _LINKS = select(items.c.story, items.c.site, items.c.url).where(
 )
 
 
-def wanted(db: Connection, topic_id: int, since: float) -> Iterator[Item]:
+def wanted(db: Connection, topic_id: int | None, since: float) -> Iterator[Item]:
     """A topic's items whose story was neither read nor shown before `since`, the best first.
 
     Most topics get a place or two, so each query asks for only twice as many as the last.
@@ -218,11 +218,12 @@ def make_all_stale(db: Connection) -> None:
     db.execute(items.update().values(stale=True))
 
 
-def to_judge(db: Connection) -> list[int]:
-    """New items, stale ones, and those that lack a story or a topic; the newest first."""
-    orphaned = items.c.topic_id.is_(None) & (items.c.verdict == Verdict.WANTED)
-    query = select(items.c.id).where(items.c.stale.is_(True) | items.c.story.is_(None) | orphaned)
-    return list(db.scalars(query.order_by(items.c.published_at.desc())))
+def to_judge(db: Connection, *, unsorted: bool) -> list[int]:
+    """The new and the stale items, newest first; also, if asked, the wanted ones with no topic."""
+    due = items.c.stale.is_(True) | items.c.story.is_(None)
+    if unsorted:
+        due |= items.c.topic_id.is_(None) & (items.c.verdict == Verdict.WANTED)
+    return list(db.scalars(select(items.c.id).where(due).order_by(items.c.published_at.desc())))
 
 
 def by_id(db: Connection, ids: Iterable[int]) -> list[Item]:

@@ -11,6 +11,7 @@ from profile_store.records import DAY
 
 NEW_SHARE = 1 / 8  # The room for items that match no topic, so that a profile can still grow.
 DAILY_LOSS = 0.04  # An item a week old needs 0.28 more relevance to beat one of today.
+UNSORTED_SHARE = 0.1  # For items like pages that have no topic yet, and so no forecast.
 LEAST_SHARE = 1e-4  # For a topic with no dated readings: it gets the room that others leave.
 
 
@@ -34,12 +35,12 @@ def apportioned(
     stocked: Iterable[int],
     lineages: Lineages,
     shares: Mapping[int, float],
-    best_of: Callable[[int], Iterable[Item]],
+    best_of: Callable[[int | None], Iterable[Item]],
 ) -> Iterator[Item]:
     """Items in such an order that any number of the first give each topic its share.
 
     Space is divided among the top topics, each one's among its children, and so on. A topic's
-    items are only asked for when its turn comes.
+    items are only asked for when its turn comes. Those with no topic are the items of None.
     """
     has_items = set(stocked)
     children: dict[int | None, set[int]] = defaultdict(set)
@@ -47,12 +48,14 @@ def apportioned(
         for parent, child in zip((None, *lineages[topic]), lineages[topic], strict=False):
             children[parent].add(child)
 
-    def own(topic: int) -> Iterator[Item]:
+    def own(topic: int | None) -> Iterator[Item]:
         yield from best_of(topic)
 
     def below(topic: int | None) -> Iterator[Item]:
         streams = [(shares.get(child, 0), below(child)) for child in sorted(children[topic])]
-        if topic is not None and topic in has_items:
+        if topic is None:
+            streams.append((UNSORTED_SHARE, own(None)))
+        elif topic in has_items:
             rest = shares.get(topic, 0) - sum(share for share, _ in streams)
             streams.append((rest, own(topic)))
         yield from in_proportion(streams)

@@ -33,6 +33,7 @@ class Intake:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._lock = threading.Lock()
+        self._revision: int | None = None
 
     def catch_up(self, progress: Progress | None = None) -> None:
         with self._lock:
@@ -41,7 +42,9 @@ class Intake:
                     return
             self._notice_change()
             with self._agent.store.reading() as db:
-                waiting = newspaper.to_judge(db)
+                # Topics come and go between revisions, and with them the items' topics.
+                last, self._revision = self._revision, self._agent.part(Habits).outline(db).revision
+                waiting = newspaper.to_judge(db, unsorted=last != self._revision)
                 self._agent.part(Habits).recent(db).prepare()
             for number, ids in enumerate(batched(waiting, BATCH)):
                 if self._agent.closing.is_set():
@@ -93,9 +96,8 @@ class Intake:
             changes = {}
             for index, (item, judged) in enumerate(zip(items, ranking.judgements, strict=True)):
                 topic_id = next((topic for topic, _ in judged.topics if topic in topics), None)
-                is_wanted = index in passed and topic_id is not None
                 changes[item.id] = {
-                    "verdict": _verdict(item, judged, is_wanted, read),
+                    "verdict": _verdict(item, judged, index in passed, read),
                     "relevance": judged.relevance,
                     "merit": merit(judged.relevance, item.published_at),
                     "topic_id": topic_id,

@@ -32,6 +32,7 @@ class _Section:
     label: str
     note: str
     items: list[Item]
+    is_new: bool = False
 
 
 @operation
@@ -164,7 +165,8 @@ def _sections(
 
     by_top: dict[int, list[Item]] = defaultdict(list)
     for item in familiar:
-        by_top[lineages[item.topic_id or 0][0]].append(item)
+        if item.topic_id is not None:
+            by_top[lineages[item.topic_id][0]].append(item)
     related = ((lineages[r.antecedent][0], lineages[r.consequent][0]) for r in rules)
     sections = [
         _Section(
@@ -172,9 +174,11 @@ def _sections(
         )
         for top in arranged(list(by_top), related)
     ]
+    if unsorted := [item for item in familiar if item.topic_id is None]:
+        sections.append(_Section(None, "For you", "Like pages that have no topic yet", unsorted))
     if new:
         label, note = ("Something new", "Outside your usual topics") if familiar else ("Latest", "")
-        sections.append(_Section(None, label, note, new))
+        sections.append(_Section(None, label, note, new, is_new=True))
     return sections
 
 
@@ -196,9 +200,11 @@ def _described(
     links: Mapping[str, str],
 ) -> dict[str, Any]:
     topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
-    page = pages.get(item.cases[0]) if topic and item.cases else None
+    page = pages.get(item.cases[0]) if item.cases and not section.is_new else None
     if page and page.key != item.key:
         reason = f"Because you {'liked' if page.rating else 'read'} “{page.title or page.site}”"
+    elif page:
+        reason = "You liked this"
     elif topic:
         reason = f"Because you read about {topic.label}"
     else:

@@ -35,7 +35,8 @@ def world(tmp_path_factory, playwright, describer):
             product.run("feeds", "add", url)
         with browser_for(playwright, product, web) as browser:
             page = browser.new_page()
-            page.goto(product.sign_in_url)
+            # Only previews are opened, so that no test loses items when the clock ends an edition.
+            page.goto(product.ui(f"/sources?token={product.home.token}"))
             yield SimpleNamespace(web=web, product=product, page=page)
     web.close()
 
@@ -46,7 +47,7 @@ def sources_shown(page):
 
 def test_the_morning_and_evening_editions_differ_as_the_habits_say(world):
     page = world.page
-    page.goto(world.product.ui())
+    page.goto(world.product.ui("/?hour=13"))
     for edition, usual in (("Morning", "The Crumb"), ("Evening", "Night Sky Notes")):
         page.get_by_role("link", name=edition, exact=True).click()
         expect(page.locator("h1")).to_have_text(f"The {edition.lower()} edition")

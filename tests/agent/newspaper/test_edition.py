@@ -25,12 +25,12 @@ def test_any_number_of_places_is_shared_to_within_a_half(share, places):
 def test_space_is_shared_down_the_tree_and_what_is_unused_stays_in_the_family():
     lineages = {1: (1,), 2: (1, 2), 3: (1, 3), 4: (1, 4), 5: (5,)}
     shares = {1: 0.75, 2: 0.2, 3: 0.1, 4: 0.45, 5: 0.25}
-    taken = apportioned([2, 3, 5], lineages, shares, repeat)
+    taken = apportioned([2, 3, 5], lineages, shares, lambda topic: repeat(topic) if topic else [])
     assert Counter(islice(taken, 12)) == {2: 6, 3: 3, 5: 3}
 
 
 def test_a_topic_that_runs_out_leaves_its_room_to_others():
-    taken = apportioned([1, 2], {1: (1,), 2: (2,)}, {1: 1.0}, lambda topic: [topic] * topic)
+    taken = apportioned([1, 2], {1: (1,), 2: (2,)}, {1: 1.0}, lambda topic: [topic] * (topic or 0))
     assert list(taken) == [1, 2, 2]
 
 

@@ -1,4 +1,5 @@
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import feedparser
@@ -22,6 +23,7 @@ from tests.support.feeds import (
     rss,
 )
 from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL, Article
+from tests.support.product import PATIENCE, eventually
 from tests.support.web import Reply
 
 
@@ -168,9 +170,9 @@ def test_a_followed_topic_is_searched_for_by_its_query_alone(reader, web, run_as
     results = [{"url": url, "title": title, "content": text} for url, title, text in found]
     web["https://meta.example/*"] = Reply.json({"results": results})
     run_async(sources.follow(reader, topic_of(reader, BAKING[0]), "sourdough"))
-    followed = [item for item in items(reader) if item["followed"]]
-    assert followed[0]["url"] == found[0][0]
-    assert followed[0]["reason"].endswith("and follow “sourdough”")
+    (followed,) = (item for item in items(reader) if item["followed"])
+    assert followed["url"] == found[0][0]
+    assert followed["reason"].endswith("and follow “sourdough”")
     reader.now = lambda: at_hour(23)
     run_async(sources.refresh(reader))
     assert [asked.query["q"] for asked in web.asked_of("meta.example")] == ["sourdough"]
@@ -208,6 +210,26 @@ def test_a_habit_keeps_its_hour_across_zones_and_daylight_saving(agent, monkeypa
             agent.learner.learn(BAKING[0].observation(at) for at in mornings)
         time.tzset()
     assert habits.hours(agent) == {topic_of(agent, BAKING[0]): [0] * 8 + [6] + [0] * 15}
+
+
+def test_mining_does_not_take_the_lock_that_searches_need(agent):
+    agent.learner.learn(article.observation(at) for article, at in readings_with_habits())
+    with ThreadPoolExecutor() as pool, agent.learner.reading():
+        pool.submit(lambda: agent.part(habits.Habits).current().prepare()).result(PATIENCE)
+
+
+def test_the_front_page_welcomes_a_newcomer(ui):
+    welcome = ui.get("/").text.partition("<main")[2]
+    assert all(f'"{path}"' in welcome for path in ("/search", "/import", "/setup", "/sources"))
+
+
+def test_the_front_page_counts_as_shown(reader, ui):
+    page = ui.get("/").text
+    assert eventually(lambda: all(item["shown_at"] for item in items(reader)))
+    reader.now = lambda: at_hour(13)
+    assert SKY_NEWS[2].title in page
+    assert SKY_NEWS[2].title not in ui.get("/").text
+    assert SKY_NEWS[2].title in ui.get("/newspaper/earlier").text
 
 
 def test_with_no_profile_the_latest_items_are_shown(agent, web, run_async):
