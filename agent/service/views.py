@@ -100,7 +100,8 @@ class Views:
             self._served.add(served)
         if not is_prefetch:
             self._end_unscripted(at)
-            self._unscripted = (served, at) if is_permitted and not has_script else None
+            if is_permitted and not (has_script or self._served.is_noindex(served.url)):
+                self._unscripted = served, at
 
     def report(self, report: Report) -> View:
         """Take in a page's report, believing no more of its time than the clock allows."""
@@ -122,6 +123,8 @@ class Views:
             view.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
             if report.private:
                 view.private = view.private or "password field, card field or noindex"
+            if any(map(self._served.is_noindex, (view.url, report.loaded_from))):
+                view.private = "noindex"
             self._find_text(view, report.html)
             self._learn(view)
         return view
@@ -129,7 +132,6 @@ class Views:
     def _find_text(self, view: View, rendered: str) -> None:
         """What the server sent comes first, because it cannot hold anything that was typed."""
         served = self._served.get(view.url)
-        view.private = view.private or (served and served.private)
         now, had_text = self._agent.now(), bool(view.page)
 
         def may_extract() -> bool:
@@ -150,7 +152,7 @@ class Views:
         if not unscripted:
             return
         served, began = unscripted
-        view = View(served.url, began, (at - began) * UNSCRIPTED_SHARE, private=served.private)
+        view = View(served.url, began, (at - began) * UNSCRIPTED_SHARE)
         if view.seconds >= interest.GLANCE_SECONDS and at - began < UNSCRIPTED_BREAK_SECONDS:
             view.take(served.read())
             self._views[key_of(view.url), ""] = view

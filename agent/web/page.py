@@ -66,9 +66,14 @@ async def rate(request: Request) -> Response:
 
 def _document(agent: Agent, url: str) -> Document | None:
     """The page's text, from the freshest source that has it, unless it may not be learned."""
-    view, served = agent.part(Views).latest(url), agent.part(ServedDocuments).get(url)
-    if exclusion(url, agent.settings.privacy) or any(it and it.private for it in (view, served)):
+    view, documents = agent.part(Views).latest(url), agent.part(ServedDocuments)
+    if (
+        exclusion(url, agent.settings.privacy)
+        or documents.is_noindex(url)
+        or (view and view.private)
+    ):
         return None
+    served = documents.get(url)
     if page := (view and view.page) or (served and served.read()):
         return None if page.private else page.document
     key = key_of(url)

@@ -20,7 +20,7 @@ WATCHED_MS = 4500  # Long enough for the frames, the first marks and a few repor
 
 # Runs in the frames: notes when the first mark is drawn.
 NOTE_FIRST_MARK = """new MutationObserver(() => {
-  if (document.querySelector('mark')) window.markedAt ??= performance.timeOrigin + performance.now();
+  if (document.querySelector('mark')) window.markedAt ??= Date.now();
 }).observe(document, {childList: true, subtree: true})"""
 
 
@@ -58,7 +58,7 @@ def main_thread(bench, proxied, direct):
 
 
 def traced(browser):
-    """Milliseconds of the main thread's CPU up to the load event, and in each call and task after it."""
+    """Milliseconds of main-thread CPU up to the load event, and in each call and task after."""
     tab, events, finished = browser.new_page(), [], []
     session = browser.new_cdp_session(tab)
     session.on("Tracing.dataCollected", lambda chunk: events.extend(chunk["value"]))

@@ -12,13 +12,14 @@ from tests.support.pages import BAKING, SOFTWARE, TRAVEL
 from tests.support.web import Reply
 
 STORY = SOFTWARE[0].html
+TALL = '<div style="height: 3000px"></div>'
 SECRET = "hunter2-zebra"
 PRIVATE = {
     "password": "<input type=password>",
     "latepassword": """<script>setTimeout(() =>
         document.body.insertAdjacentHTML('beforeend', '<input type=password>'), 500)</script>""",
-    "latecard": """<script>setTimeout(() =>
-        document.body.insertAdjacentHTML('beforeend', '<input autocomplete=cc-number>'), 500)</script>""",
+    "latecard": """<script>setTimeout(() => document.body.insertAdjacentHTML(
+        'beforeend', '<input autocomplete=cc-number>'), 500)</script>""",
     "shadowpassword": """<p id=host></p><script>
         host.attachShadow({mode: 'open'}).innerHTML = '<input type=password>';
         host.shadowRoot.firstChild.focus()</script>""",
@@ -69,6 +70,11 @@ def sitting(desk):
     desk.web["https://untouched.example/next"] = STORY
     desk.open("https://untouched.example/", STORY + "<link rel=prefetch href=/next>")
     lunch = desk.open("https://lunch.example/", STORY)
+    abandoned = desk.browser.new_page()
+    desk.web["https://abandoned.example/"] = (
+        STORY + "<script>setTimeout(scrollBy, 500, 0, 50)</script>" + TALL
+    )
+    abandoned.goto("https://abandoned.example/")
     hiding = "<script>Object.defineProperty(document, 'hidden', {value: true})</script>"
     desk.web["https://background.example/"] = STORY + hiding
     background = desk.browser.new_page()
@@ -125,7 +131,7 @@ def test_private_pages_are_not_learned_and_the_badge_says_so(sitting, name):
     assert not [url for url in learned if f"//x{name}." in url]
 
 
-@pytest.mark.parametrize("site", ["untouched", "lunch", "background", "error"])
+@pytest.mark.parametrize("site", ["untouched", "lunch", "abandoned", "background", "error"])
 def test_idle_tabs_prefetches_and_error_pages_are_not_read(desk, sitting, site):
     learned, _, _ = sitting
     assert "https://untouched.example/next" in [asked.url for asked in desk.web.asked]
@@ -141,9 +147,9 @@ def test_reading_goes_on_after_going_back(desk):
     session = desk.browser.new_cdp_session(tab)
 
     def read_on():
-        selecting = "getSelection().selectAllChildren(document.body), window.kept"
+        selecting = "getSelection().empty(), getSelection().selectAllChildren(document.body), kept"
         answer = session.send("Runtime.evaluate", {"expression": selecting})
-        return answer["result"].get("value") and "https://back.example/" in desk.learned()
+        return answer["result"].get("value") is True and "https://back.example/" in desk.learned()
 
     wait(desk.browser.pages[0], read_on, pause=500)
     assert "https://away.example/" not in desk.learned()

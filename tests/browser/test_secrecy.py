@@ -27,7 +27,7 @@ LISTENING = """<script>
 
 ALL_THAT_SHOWS = """() => {
   const attempt = read => { try { return read() } catch (error) { return error.name } };
-  const styleOf = it => [...getComputedStyle(it)].map(p => getComputedStyle(it).getPropertyValue(p));
+  const styleOf = it => [...it.computedStyleMap()].map(String);
   const frames = roots.map(root => root.querySelector('iframe'));
   return {
     heard: heard.map(it => JSON.stringify(it)).sort(),
@@ -42,7 +42,7 @@ ALL_THAT_SHOWS = """() => {
     highlights: CSS.highlights.size,
     resources: performance.getEntriesByType('resource').filter(it => !it.name.endsWith('.ico'))
       .map(it => [it.name, it.transferSize]).sort(),
-    inside: frames.map(it => [attempt(() => it.contentWindow.document.title), it.contentWindow.length]),
+    inside: frames.map(({contentWindow: it}) => [attempt(() => it.document.title), it.length]),
     globals: Object.keys(window).filter(name => !name.startsWith('__')),
   };
 }"""
@@ -117,7 +117,8 @@ def test_forged_reports_teach_nothing(desk):
           for (const origin of [location.origin, 'https://victim.example']) {{
             for (let n = 0; n < 30; n++) {{
               const url = `${{origin}}/${{n}}`;
-              port.postMessage({{report: {{view: 'forged', url, origin, seconds: 900, printed: true, html}}}});
+              const report = {{view: 'forged', url, origin, seconds: 900, printed: true, html}};
+              port.postMessage({{report}});
             }}
           }}
         }}""",

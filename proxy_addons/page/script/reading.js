@@ -3,7 +3,8 @@
 // Time counts once something shows that the reader was still there: a later input, or leaving.
 // A longer silence than this was a break, not reading.
 const LONGEST_SILENCE_MS = 45_000;
-// After scrolling or selecting, this much counts without waiting for the next sign.
+// After scrolling or selecting, as much again as was read so far counts without waiting for the
+// next sign, up to this much. A glance at a tab that is then abandoned stays a glance.
 const TRUSTED_MS = 15_000;
 const TICK_MS = 1000;
 // The rendered page is taken when it is more than a glance, and once more for late content. The
@@ -12,6 +13,7 @@ const SNAPSHOT_TICKS = [3, 12];
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
+const LOADED_FROM = location.href;
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
 
 function route() {
@@ -24,7 +26,13 @@ function newView() {
     ticks: 0,
     snapshotTicks: SNAPSHOT_TICKS,
     typed: false,
-    report: { view: Math.random().toString(36).slice(2), url: location.href, seconds: 0, depth: 0 },
+    report: {
+      view: Math.random().toString(36).slice(2),
+      url: location.href,
+      loaded_from: LOADED_FROM,
+      seconds: 0,
+      depth: 0,
+    },
   };
 }
 
@@ -51,7 +59,7 @@ function watchReading() {
 
   function engaged(signs) {
     present();
-    trustedUntil = lastSign + TRUSTED_MS;
+    trustedUntil = lastSign + Math.min(TRUSTED_MS, view.report.seconds * 1000);
     Object.assign(view.report, signs);
   }
 
@@ -131,7 +139,7 @@ function watchReading() {
     trustedUntil = 0;
   });
   document.addEventListener("readystatechange", parsed, { once: true });
-  if (window.navigation) on(navigation, "currententrychange", followRoute);
+  if (window.navigation instanceof EventTarget) on(navigation, "currententrychange", followRoute);
   setInterval(tick, TICK_MS);
 
   return (badge) => {

@@ -125,6 +125,12 @@ def test_private_pages_are_not_learned(bridge, extra, headers, signs):
     assert (answer["state"], answer["wants_text"], bridge.learned) == ("ignored", False, {})
 
 
+def test_a_noindex_header_covers_every_route_of_an_app(bridge):
+    bridge.serve(FRONT, "<div id=app></div>", X_Robots_Tag="noindex")
+    answer = bridge.read(f"{FRONT}notes/7", 60, loaded_from=FRONT, html=ARTICLE.html)
+    assert (answer["state"], bridge.learned) == ("ignored", {})
+
+
 def test_other_robots_directives_do_not_matter(bridge):
     bridge.serve(ARTICLE.url, ARTICLE.html, X_Robots_Tag="max-image-preview:none")
     assert bridge.read(ARTICLE.url, 60)["state"] == "learned"
