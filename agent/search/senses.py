@@ -12,9 +12,10 @@ from agent.text.terms import is_stop_word, stem, words
 
 # The mean cosine, once what all results share is taken away, at which two groups are one sense.
 SAME_SENSE = 0.1
+ONE_SUBJECT = 0.6  # results this alike on average have no senses, only details
 MAX_SENSES = 7
-TITLE_BONUS = 0.25
-NEARLY = 0.75
+TITLE_BONUS = 0.25  # for a label that the titles use
+NEARLY = 0.75  # how strong a label's second word must be beside its first
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ def find_senses(
     query: str, documents: Sequence[Document], vectors: Vector, language: str
 ) -> list[Sense]:
     """The largest groups of two or more, in the order of their best members. None, if only one."""
+    if (vectors @ vectors.T).mean() > ONE_SUBJECT:
+        return []
     groups = [group for group in _cluster(vectors) if len(group) > 1]
     # The first is the user's own, and stays however small it is.
     groups[1:] = sorted(sorted(groups[1:], key=len, reverse=True)[: MAX_SENSES - 1])

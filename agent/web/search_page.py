@@ -73,6 +73,9 @@ class View:
             for piece in re.split(r"(\w+)", text)
         )
 
+    def is_named_in(self, title: str) -> bool:
+        return self._stems <= spelled_stems(title, self.language).keys()
+
     @staticmethod
     def trail(url: str) -> str:
         return one_line(" › ".join(unquote(path_of(url)).rstrip("/").split("/")))
@@ -106,9 +109,11 @@ async def stream(view: View, context: Mapping[str, Any]) -> AsyncIterator[str]:
                 history.find, agent, search.query, READ_PAGES, search.topic_id
             )
         yield _piece("search/opening.html", view, pages=pages)
+        is_familiar = search.personal and sum(view.is_named_in(page.title) for page in pages) > 1
         # A sense is only known once every result is in.
         async for outcome in unfold(agent, search, asked, None if view.sense else PATIENCE):
-            yield _piece("search/results.html", view, placed=_place(view, showing, outcome))
+            placed = _place(view, showing, outcome, is_familiar)
+            yield _piece("search/results.html", view, placed=placed)
         ending = await _ending(view, showing, outcome)
         yield _piece("search/ending.html", view, **context, **ending)
     except EXPECTED as error:
@@ -116,12 +121,16 @@ async def stream(view: View, context: Mapping[str, Any]) -> AsyncIterator[str]:
     yield tail
 
 
-def _place(view: View, showing: Showing, outcome: Outcome) -> list[tuple[int, Result]]:
+def _place(
+    view: View, showing: Showing, outcome: Outcome, is_familiar: bool
+) -> list[tuple[int, Result]]:
     if chosen := [result for result in outcome.results if result.sense == view.sense]:
         return showing.place(chosen)
     shown = [result for result in outcome.results if result.shown]
     if outcome.complete or outcome.overdue:
         return showing.place(shown)
+    if is_familiar and not outcome.personalised:
+        return []  # The user has read about this, and so far only other senses have come.
     weight = sum(answer.engine.weight for answer in outcome.answers if answer.hits)
     return showing.place(shown, room=int(EARLY_PLACES * weight))
 

@@ -19,6 +19,16 @@ def test_results_are_grouped_by_sense_in_the_order_given(describer):
     assert "software" in senses[2].label
 
 
+def test_results_on_one_subject_have_no_senses(describer):
+    titles = [
+        "How caffeine affects sleep",
+        "How caffeine affects your sleep at night",
+        "Effects of caffeine on sleep quality: a review",
+        "Caffeine and sleep quality: a systematic review",
+    ]
+    assert senses_of(describer, [("", "", title, "") for title in titles]) == []
+
+
 def test_one_result_or_many_alike_have_no_senses(describer):
     assert senses_of(describer, AGENTS_RESULTS[:1]) == []
     assert senses_of(describer, AGENTS_RESULTS[:1] * 5) == []

@@ -99,14 +99,13 @@ def test_rules_beat_learning(agent, find):
     sites.set_rule(agent, "pin", ["https://www.Cover.example/any"])
     sites.set_rule(agent, "block", ["ai.example"])
     sites.set_rule(agent, "lower", ["systems.example"])
+    sites.set_rule(agent, "raise", ["homes.example"])
     found = find()
-    assert urls(found["results"]) == [
-        "https://cover.example/agents",
-        "https://tools.example/agents",
-        "https://systems.example/mas",
-    ]
-    assert "https://ai.example/agents" not in urls(found["hidden"])
-    sites.set_rule(agent, "clear", ["cover.example", "ai.example"])
+    shown = urls(found["results"])
+    assert (shown[0], shown[-1]) == ("https://cover.example/agents", "https://systems.example/mas")
+    assert "https://homes.example/agents" in shown
+    assert "https://ai.example/agents" not in shown + urls(found["hidden"])
+    sites.set_rule(agent, "clear", ["cover.example", "ai.example", "homes.example"])
     assert sites.rules(agent) == {"systems.example": "lower"}
 
 

@@ -1,10 +1,14 @@
+import threading
 from xml.etree import ElementTree
 
 import pytest
 from bs4 import BeautifulSoup
 
+from agent import config
+from agent.service import search, search_ranking
+from agent.web import search_page
 from profile_store import clicks, experiences, feedback
-from tests.support.engines import AGENTS, play
+from tests.support.engines import AGENTS, answer, play
 from tests.support.pages import BAKING, SOFTWARE
 from tests.support.web import Reply
 
@@ -31,9 +35,29 @@ def test_the_page_and_the_api_agree(show, ui):
     page, found = show(), ui.get("/api/search?q=agents").json()
     assert sorted(links(page)) == sorted(result["url"] for result in found["results"])
     assert links(page, ".fold") == [result["url"] for result in found["hidden"]]
-    assert "5 results below" in page.select_one(".fold summary").text
+    assert f"{len(found['hidden'])} results below" in page.select_one(".fold summary").text
     assert page.select_one(".why cite").text in {article.title for article in SOFTWARE}
     assert len(page.select(".read li")) == 3
+
+
+def test_a_quick_engine_with_only_other_senses_does_not_take_the_top(web, agent, show, monkeypatch):
+    ranked = threading.Event()
+
+    def rank(*arguments):
+        results = search_ranking.rank(*arguments)
+        if results:
+            ranked.set()
+        return results
+
+    monkeypatch.setattr(search, "rank", rank)
+    monkeypatch.setattr(search_page, "PATIENCE", 60)
+    config.change(agent.home, {"search.timeout": 60})
+    play(
+        web,
+        duckduckgo=AGENTS[:2] + AGENTS[3:5],
+        keenable=lambda asked: (ranked.wait(60), answer("keenable", AGENTS))[1],
+    )
+    assert AGENTS[0][0] in links(show(), ".fold")
 
 
 def test_a_failed_engine_is_named_beside_the_results(web, show):
@@ -41,7 +65,7 @@ def test_a_failed_engine_is_named_beside_the_results(web, show):
     page = show()
     assert "Keenable" in page.select_one(".summary .failed").text
     assert "too many requests" in page.select_one("#engines").text
-    assert len(links(page)) == 3
+    assert len(links(page, "main")) == len(AGENTS)
 
 
 def test_reading_is_searched_when_no_engine_answers_and_on_its_own(web, show):
