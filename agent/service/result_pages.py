@@ -16,18 +16,21 @@ from agent.service.agent import Agent
 FILE = "result_pages.toml"
 SELECTORS = ("list", "result", "link", "title", "snippet", "site", "skip")
 
+# CSS takes a no-break space, as pasted from a web page, for part of a name.
+Selector = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
+
 
 class Layout(Section):
     hosts: tuple[Annotated[str, AfterValidator(str.lower)], ...]
     paths: tuple[str, ...] = ("*",)
     query: str = "q"
-    list: str
-    result: str
-    link: str
-    title: str
-    snippet: str = ""
-    site: str = ""
-    skip: str = ""
+    list: Selector
+    result: Selector
+    link: Selector
+    title: Selector
+    snippet: Selector = ""
+    site: Selector = ""
+    skip: Selector = ""
 
     def covers(self, url: str) -> bool:
         host, path = host_of(url), path_of(url) or "/"

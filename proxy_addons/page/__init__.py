@@ -11,6 +11,9 @@ FRAME_PATH = "/frame"
 ROLES = ("badge", "marks", "results")
 """A frame's role is its query string, which a Content-Security-Policy does not compare."""
 
+POSTING_ENGINES = ("startpage.com", "html.duckduckgo.com", "lite.duckduckgo.com")
+"""Their result pages answer a form, and need the script all the same. They are never learned."""
+
 
 def frame_url(scheme: str) -> str:
     """The address of the frames on a page of this scheme."""

@@ -7,6 +7,7 @@ import pytest
 
 from agent.service.result_pages import FILE
 from tests.browser.browsing import desk_in, document, frame, wait
+from tests.support.engines import AGENTS, answer
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL
 
 RESULTS = [TRAVEL[0], BAKING[0], SOFTWARE[0], TRAVEL[1], SOFTWARE[1]]
@@ -88,6 +89,17 @@ def test_lists_that_scripts_render_and_replace_are_followed(desk):
         tab.evaluate("it => document.querySelector('main').innerHTML = it", bing_list(articles))
         wanted = {article.url for article in articles}
         wait(tab, lambda wanted=wanted: set(links(tab)) == wanted)
+
+
+def test_results_that_answer_a_form_are_ranked_too(desk):
+    address = ADDRESSES["duckduckgo-html"]
+    form = f'<form method=post action="{address}"><input name=q value=agents></form>'
+    desk.web[address] = document(form + answer("duckduckgo", AGENTS).body)
+    tab = desk.open("https://start.example/", document(form))
+    tab.press("input", "Enter")
+    tab.wait_for_url(address)
+    assert sorted(links(tab)) == sorted(url for url, _, _ in AGENTS)
+    assert links(tab, "header a") == [desk.product.ui("/search?q=agents")]
 
 
 def test_markup_and_script_addresses_in_results_stay_inert(desk):

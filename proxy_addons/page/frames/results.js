@@ -22,7 +22,7 @@ function show({ shown, folded, personalised, search: address }, page) {
   search.href = address;
   status.textContent = personalised
     ? `${shown.length} of ${shown.length + folded.length} shown, ranked by what you have read`
-    : "Nothing you have read bears on this, so the order stands";
+    : "Not reordered: you have read nothing on this";
   list.replaceChildren(...rows(shown));
   if (folded.length) list.append(element("details", {}, fold, ...rows(folded)));
 }

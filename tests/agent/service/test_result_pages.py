@@ -8,7 +8,7 @@ BING = "https://www.bing.com/search?q=a"
 def test_users_change_single_keys_and_name_their_own_hosts(agent):
     assert layout_for(agent, "https://searx.example/search?q=a") is None
     (agent.home.path / FILE).write_text(
-        '[bing]\nsnippet = ".new p"\n[searxng]\nhosts = ["Searx.example"]\n[google]\nhosts = []'
+        '[bing]\nsnippet = ".new\xa0p"\n[searxng]\nhosts = ["Searx.example"]\n[google]\nhosts = []'
     )
     assert (layout_for(agent, BING).snippet, layout_for(agent, BING).title) == (".new p", "h2")
     assert layout_for(agent, "https://searx.example/search?q=a").list == "#urls"
