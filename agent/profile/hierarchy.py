@@ -31,11 +31,12 @@ class Hierarchy(Tree):
             return
         best = best_topics(self.cases.vectors(new), self.classifiers)
         self.assign(dict(zip(new, best, strict=True)))
-        if 2 * len(new) < len(cases):
+        kept = sum(case.topic_id is not None for case in cases)
+        if kept > len(new):
             return  # A profile is being restored, or its model changed; the tree is as it was.
         # Until that is finished, some topics have no cases and must not be judged.
         complete = self.classifiers.keys() == self.topics.keys()
-        if complete and _stage(len(self.cases)) > _stage(len(self.cases) - len(new)):
+        if complete and _stage(len(self.cases)) > _stage(len(self.cases) - len(cases) + kept):
             review(self)
         else:
             found_topics(self, new, make_room=complete and len(new) <= FEW)

@@ -78,16 +78,17 @@ class Tree:
     def pages_in(self, topic_ids: Iterable[int | None]) -> Ids:
         """The pages that are in these topics themselves; `None` stands for those in no topic."""
         wanted = [NO_TOPIC if each is None else each for each in topic_ids]
-        inside = np.isin(self.cases.topic_ids, wanted, kind="table")
+        inside = np.isin(self.cases.topic_ids, wanted)
         return np.sort(self.cases.ids[inside])
 
     def sizes(self) -> dict[int, int]:
         """How many pages are in or below each topic."""
-        own = np.bincount(self.cases.topic_ids - NO_TOPIC, minlength=self._last_id + 2)
         sizes = dict.fromkeys(self.topics, 0)
-        for topic_id in self.topics:
-            for holder in self.lineage(topic_id):
-                sizes[holder] += int(own[topic_id - NO_TOPIC])
+        for topic_id, count in zip(
+            *np.unique(self.cases.topic_ids, return_counts=True), strict=True
+        ):
+            for holder in self.lineage(int(topic_id)) if topic_id in sizes else ():
+                sizes[holder] += int(count)
         return sizes
 
     def settled(self) -> set[int]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from agent.profile import forgetting
-from agent.profile.cases import NO_TOPIC
 from agent.profile.tree import Tree
 
 CHANGE = 1.5  # One weight must be this many times the other to make a trend.
@@ -30,12 +29,13 @@ def weights(tree: Tree, now: float) -> dict[int, Weight]:
     """For each topic, of the pages in or below it."""
     cases = tree.cases
     interest = cases.interest * (cases.rating >= 0)
-    slots = cases.topic_ids - NO_TOPIC
+    holders, slots = np.unique(cases.topic_ids, return_inverse=True)
     shares = []
     for fading in (forgetting.short_term, forgetting.long_term):
-        own = np.bincount(slots, interest * fading(cases.read_at, now), max([0, *tree.topics]) + 2)
-        shares.append(own[-NO_TOPIC:] / max(own.sum(), IDLE))
+        own = np.bincount(slots, interest * fading(cases.read_at, now))
+        shares.append(own / max(own.sum(), IDLE))
+    inside = {topic_id: np.isin(holders, tree.branch(topic_id)) for topic_id in tree.topics}
     return {
-        topic_id: Weight(*(float(share[tree.branch(topic_id)].sum()) for share in shares))
-        for topic_id in tree.topics
+        topic_id: Weight(*(float(share[held].sum()) for share in shares))
+        for topic_id, held in inside.items()
     }

@@ -73,6 +73,12 @@ def test_the_overview_and_a_topic_in_detail(agent):
     assert sorted(page["rating"] for page in topics.unsorted(agent)["pages"]) == [-1, -1, 0]
 
 
+def test_many_dislikes_do_not_keep_a_few_likes_from_their_topic(agent):
+    liked = [article.observation() for article in SOFTWARE[:2]]
+    agent.learner.learn([*liked, *(each.observation(rating=-1) for each in TRAVEL + BAKING)])
+    assert list(by_label(agent)) == ["Software agents"]
+
+
 def test_long_lists_come_in_parts(agent):
     now = time.time()
     agent.learner.record(Observation(f"https://{n}.example/", now - n, "x") for n in range(35))
