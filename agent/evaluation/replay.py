@@ -84,6 +84,7 @@ def _observation(page: Document, reading: Reading, now: float) -> Observation:
         text=page.text,
         emphasis=page.emphasis,
         language=page.language,
+        source="pages",  # As an imported pages file, on which no site has a daily cap.
         rating=reading.rating or 0,
     )
 

@@ -1,17 +1,19 @@
 """Compares documents with the cases retrieved for them. What it finds is not yet calibrated."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from agent.profile import interests, senses
+from agent.profile.objections import approval, discounted
 from agent.profile.retrieval import Evidence, Retrieval
-from agent.profile.similarity import Items, Scores, features, without
+from agent.profile.similarity import Items, Scores, features, mean_of_largest, without
 from agent.text.description import Description
 from agent.text.encoder import Vector
 
 PROFILE_SIZES = (20, 600)  # Those that the calibration has seen.
+TO_COSINE_SCALE = 0.1  # Keeps the fit from leaning on a count or a logarithm for its large range.
+NAMED = 0.04  # Less still, since the pages read in the episodes hold the query unusually often.
 
 
 @dataclass(frozen=True)
@@ -29,58 +31,64 @@ class Assessment:
 
 def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assessment:
     evidence = retrieval.matching(items.vectors)
-    results, cases, objections = _rows(items, evidence, retrieval, together=True)
+    rows = results, cases, _ = _rows(items, evidence, retrieval, together=True)
     asked = np.zeros(results.shape[1], np.float32)
-    asked[: len(query.vector)] = query.vector if query.terms else 0
-    weights = senses.case_weights(results, cases, asked, evidence.strengths)
-    circumstances = _circumstances(evidence, weights, query, len(retrieval))
+    if query.terms:
+        asked[: len(query.vector)] = query.vector
+    weights = senses.case_weights(results, cases, evidence.strengths)
+
+    # Cases can match by stock phrases alone ("official site"), so only meaning counts here.
+    meaning = mean_of_largest(evidence.items.vectors @ items.vectors.T, 3)
+    # A page that holds the query is no chance match; a large profile has better chance matches.
+    named = [len(query.terms.keys() & terms) for terms in evidence.items.terms]
+    familiarity = [
+        *senses.familiarity(results, cases, asked, weights),
+        np.sort(meaning)[-3:].mean(),
+        weights @ _lengths(evidence),
+        NAMED * (weights @ named) / max(len(query.terms), 1),
+        TO_COSINE_SCALE * np.log(np.clip(len(retrieval), *PROFILE_SIZES)),
+    ]
     return Assessment(
         evidence,
         senses.signals(results, cases, asked, weights),
-        results @ cases.T * np.sqrt(weights / weights.max()),
-        interests.approval(*(without(rows, asked) for rows in (results, cases, objections))),
-        np.array([*senses.familiarity(results, cases, asked, weights), *circumstances]),
+        senses.support(results, cases, weights),
+        approval(*(without(each, asked) for each in rows)),
+        np.array(familiarity),
     )
 
 
 def of_links(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
-    links, cases, objections = _rows(items, evidence, retrieval, together=True)
-    signals = interests.link_signals(links, cases, evidence.strengths)
-    return Assessment(
-        evidence, signals, links @ cases.T, interests.approval(links, cases, objections)
+    links, cases, against = _rows(items, evidence, retrieval, together=True)
+    signals = interests.link_signals(
+        discounted(links, against), discounted(cases, against), evidence.strengths
     )
+    return Assessment(evidence, signals, links @ cases.T, approval(links, cases, against))
 
 
 def of_pages(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
-    pages, cases, objections = _rows(items, evidence, retrieval, together=False)
-    signals = interests.page_signals(pages, cases, evidence.strengths)
-    return Assessment(
-        evidence, signals, pages @ cases.T, interests.approval(pages, cases, objections)
+    pages, cases, against = _rows(items, evidence, retrieval, together=False)
+    signals = interests.page_signals(
+        discounted(pages, against),
+        discounted(cases, against),
+        evidence.strengths,
+        _lengths(evidence).mean(),
     )
+    return Assessment(evidence, signals, pages @ cases.T, approval(pages, cases, against))
 
 
-def approval(retrieval: Retrieval, items: Items) -> Scores:
+def approval_alone(retrieval: Retrieval, items: Items) -> Scores:
     """`Assessment.approval`, for a profile that holds nothing but objections."""
-    rows = features(items + retrieval.objections(items.vectors))
-    return interests.approval(rows[: len(items)], rows[:0], rows[len(items) :])
+    documents, against = np.split(features(items + retrieval.objections), [len(items)])
+    return approval(documents, documents[:0], against)
 
 
-def _circumstances(evidence: Evidence, weights: Vector, query: Description, size: int) -> Scores:
-    """What makes a match mean more or less, on about the scale of a cosine.
-
-    A page that holds the query is no chance match. A long page is never as near to a snippet as
-    another snippet is. And a large profile has better chance matches than a small one.
-    """
-    terms = evidence.items.terms
-    named = weights @ [len(query.terms.keys() & each) for each in terms] / max(len(query.terms), 1)
-    length = weights @ np.log1p([len(each) for each in terms])
-    return np.array([named, length, np.log(np.clip(size, *PROFILE_SIZES))]) / 10
-
-
-def _rows(
-    items: Items, evidence: Evidence, retrieval: Retrieval, together: bool
-) -> Sequence[Vector]:
+def _rows(items: Items, evidence: Evidence, retrieval: Retrieval, together: bool) -> list[Vector]:
     """The features of the documents, of the cases for them, and of the cases against."""
-    everything = items + evidence.items + retrieval.objections(items.vectors)
+    everything = items + evidence.items + retrieval.objections
     rows = features(everything, counted_from=0 if together else len(items))
     return np.split(rows, [len(items), len(items) + len(evidence)])
+
+
+def _lengths(evidence: Evidence) -> Scores:
+    """A long page is never as near to a snippet as another snippet is, so its match says more."""
+    return TO_COSINE_SCALE * np.log1p([len(terms) for terms in evidence.items.terms])

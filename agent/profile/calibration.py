@@ -28,14 +28,14 @@ class Calibration:
 
 
 BY_MEANING = Calibration(
-    familiarity=Curve((26.69, 17.78, 2.24, 21.56, 13.83, -22.15), -7.11),
-    search=Curve((10.95, 1.58, -4.83, 42.5), -2.2),
-    links=Curve((12.6, -6.47, 23.74), -4.85),
-    pages=Curve((3.1, 21.53), -5.92),
+    familiarity=Curve((14.98, 4.4, 23.37, 14.52, 12.0, -16.58), -11.2),
+    search=Curve((13.63, -5.81, 44.69, -5.38), 0.66),
+    links=Curve((9.23, 10.8, -4.99), -4.54),
+    pages=Curve((22.45, 26.97), -18.0),
 )
 BY_SPELLING = Calibration(
-    familiarity=Curve((10.36, 51.53, 0.54, 60.12, 0.88, -11.97), -1.82),
-    search=Curve((2.88, 4.64, 2.31, 14.93), -3.82),
-    links=Curve((0.3, 0.42, 34.89), -2.05),
-    pages=Curve((0.43, 25.85), -3.43),
+    familiarity=Curve((52.34, 2.88, 10.92, 0.04, 65.02, -10.42), -3.74),
+    search=Curve((14.0, -1.84, 20.88, -6.65), 0.83),
+    links=Curve((2.36, 14.91, -5.81), -1.57),
+    pages=Curve((19.52, 14.44), -9.4),
 )

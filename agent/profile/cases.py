@@ -11,6 +11,7 @@ from agent.text.encoder import Vector, unit
 from profile_store.records import Case
 
 NO_TOPIC = -1
+SHORTLIST = 1000  # The cases that a rough first pass hands on to be compared exactly.
 
 _COLUMNS = np.dtype(
     [
@@ -21,7 +22,6 @@ _COLUMNS = np.dtype(
         ("interest", np.float32),
         ("successes", np.float32),
         ("failures", np.float32),
-        ("length", np.float32),
         ("rating", np.int8),
     ],
     align=True,
@@ -29,7 +29,6 @@ _COLUMNS = np.dtype(
 # Terms are counted by their hash, because a vocabulary would take ten times the memory.
 _TERM_BUCKETS = 2**20
 _WEIGHT_STEPS = 10  # A term's weight is kept to a tenth, in one byte.
-_BLOCK = 512  # Vectors are widened this many at a time, which stays in the processor's cache.
 
 
 def pack(vector: Vector) -> bytes:
@@ -48,6 +47,7 @@ class CaseBase:
         self._row_of: dict[int, int] = {}
         self._columns = np.zeros(0, _COLUMNS)
         self._vectors = np.zeros((0, 0), np.int8)
+        self._signs = np.zeros((0, 0), np.uint64)
         self._terms: list[bytes] = []
         self._frequencies = np.zeros(_TERM_BUCKETS, np.int32)
         for case in cases:
@@ -94,8 +94,8 @@ class CaseBase:
         vector = np.frombuffer(case.vector, np.int8)
         row = self._row_of[case.id] = len(self)
         if row == len(self._columns):
-            self._grow(len(vector))
-        self._vectors[row] = vector
+            self._grow(vector)
+        self._vectors[row], self._signs[:, row] = vector, _signs(vector)
         self._columns[row] = (
             case.id,
             NO_TOPIC if case.topic_id is None else case.topic_id,
@@ -104,7 +104,6 @@ class CaseBase:
             case.interest,
             case.successes,
             case.failures,
-            np.linalg.norm(vector) or 1,
             case.rating,
         )
         stems = " ".join(case.terms).encode()
@@ -121,6 +120,7 @@ class CaseBase:
             if row != last:
                 self._terms[row] = last_terms
                 self._columns[row], self._vectors[row] = self._columns[last], self._vectors[last]
+                self._signs[:, row] = self._signs[:, last]
                 self._row_of[int(self._columns["id"][row])] = row
 
     def assign(self, ids: Iterable[int], topic_id: int | None) -> None:
@@ -151,33 +151,48 @@ class CaseBase:
         frequencies = self._frequencies[_buckets(term.encode() for term in terms)]
         return np.log((1 + len(self)) / (1 + frequencies)) + 1
 
-    def best_cosines(self, vectors: Vector) -> Vector:
-        """Each case's cosine with the nearest of a few unit vectors."""
-        best = np.empty(len(self), np.float32)
-        for start in range(0, len(self), _BLOCK):
-            block = slice(start, min(start + _BLOCK, len(self)))
-            best[block] = (vectors @ self._vectors[block].astype(np.float32).T).max(axis=0)
-        best /= self.columns["length"]
-        return best
+    def rough_cosines(self, vectors: Vector) -> Vector:
+        """Each case's cosine with the nearest of a few vectors, to within about 0.1.
+
+        It compares only signs, which is ten times as quick: a first pass for a large profile.
+        """
+        fewest = np.full(len(self), vectors.shape[1], np.uint16)
+        for vector in vectors:
+            differing = np.zeros(len(self), np.uint16)
+            for theirs, ours in zip(self._signs[:, : len(self)], _signs(vector), strict=True):
+                differing += np.bitwise_count(theirs ^ ours)
+            np.minimum(fewest, differing, out=fewest)
+        return np.cos(fewest * np.float32(np.pi / vectors.shape[1]))
 
     def nearest(self, vector: Vector, k: int) -> list[tuple[int, float]]:
         """The k cases nearest to a unit vector, nearest first, with their cosines."""
-        cosines = self.best_cosines(vector[None])
-        return [(int(self.ids[row]), float(cosines[row])) for row in largest(cosines, k)]
+        if not len(self):
+            return []
+        ids = self.ids[largest(self.rough_cosines(vector[None]), k + SHORTLIST)].tolist()
+        cosines = self.vectors(ids) @ vector
+        return [(ids[index], float(cosines[index])) for index in largest(cosines, k)]
 
-    def _grow(self, dimensions: int) -> None:
-        count = len(self)
-        columns = np.zeros(2 * count + 16, _COLUMNS)
-        vectors = np.zeros((len(columns), dimensions), np.int8)
+    def _grow(self, vector: NDArray[np.int8]) -> None:
+        count, room = len(self), 2 * len(self) + 16
+        columns = np.zeros(room, _COLUMNS)
+        vectors = np.zeros((room, len(vector)), np.int8)
+        signs = np.zeros((len(_signs(vector)), room), np.uint64)
         if count:
             columns[:count], vectors[:count] = self._columns, self._vectors
-        self._columns, self._vectors = columns, vectors
+            signs[:, :count] = self._signs
+        self._columns, self._vectors, self._signs = columns, vectors, signs
 
 
 def largest(values: NDArray[np.floating], k: int) -> NDArray[np.intp]:
     """The indexes of the k largest values, largest first."""
     found = np.argpartition(-values, k)[:k] if k < len(values) else np.arange(len(values))
     return found[np.argsort(-values[found], kind="stable")]
+
+
+def _signs(vector: NDArray[Any]) -> NDArray[np.uint64]:
+    bits = np.zeros(-(-len(vector) // 64) * 64, bool)
+    bits[: len(vector)] = vector > 0
+    return np.packbits(bits).view(np.uint64)
 
 
 def _buckets(terms: Iterable[bytes]) -> Sequence[int]:

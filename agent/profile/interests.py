@@ -8,19 +8,18 @@ from agent.text.encoder import Vector, unit
 KINSHIP = 0.2  # Cases this alike are as likely to be on one subject as not.
 KINSHIP_SOFTNESS = 0.1
 DOUBT = 0.05  # What an interest loses, as a cosine, for each factor of e that it has faded.
-FEW_LINKS = 5  # Fewer than this say little about their page.
+NEAREST_CASES = 0.25  # Their share in a page's nearness, beside the interest's.
 
-OBJECTION_SHARPNESS = 0.05
-BENEFIT_OF_DOUBT = 0.35  # An objection must be nearer than this, even if nothing speaks for it.
-OBJECTION_CENTRING = 0.5
-RAW = 0.5
-TOP = 1
+FEW_LINKS = 5  # Fewer than this say little about their page,
+USUAL_LINK = 0.15  # and are compared with a link of this nearness instead.
+CLOSE_LINK = 0.45  # Beside a link that is nearer than this, the others need to be nearer too.
 
 
-def page_signals(pages: Vector, cases: Vector, strengths: Scores) -> Scores:
+def page_signals(pages: Vector, cases: Vector, strengths: Scores, length: float) -> Scores:
     """Signs that a page is of interest: a row for each, which does not depend on the others."""
-    nearest = mean_of_largest(pages @ cases.T, 3)
-    return np.column_stack([_to_interests(pages, cases, strengths), nearest])
+    nearness = (1 - NEAREST_CASES) * _to_interests(pages, cases, strengths)
+    nearness += NEAREST_CASES * mean_of_largest(pages @ cases.T, 3)
+    return np.column_stack(np.broadcast_arrays(nearness, length))
 
 
 def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Scores:
@@ -32,23 +31,9 @@ def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Scores:
     common = overlap**2 * page
     own = unit(links - common)
     shared = shared_among_alike(_to_interests(own, unit(cases - common), strengths), own)
-    standing = (shared - shared.mean()) * len(links) / (len(links) + FEW_LINKS)
-    return np.column_stack([alone, shared, standing])
-
-
-def approval(documents: Vector, cases: Vector, objections: Vector) -> Scores:
-    """From 0 to 1: whether each document is more like what was read than what was rejected."""
-    if not len(objections):
-        return np.ones(len(documents))
-
-    def nearness(side: Vector) -> Scores:
-        if not len(side):
-            return np.zeros(len(documents))
-        nearest = mean_of_largest(documents @ side.T, TOP)
-        return RAW * nearest + (1 - RAW) * _to_interests(documents, side, np.ones(len(side)))
-
-    margin = np.maximum(nearness(cases), BENEFIT_OF_DOUBT) - nearness(objections)
-    return logistic(margin / OBJECTION_SHARPNESS)
+    usual = (shared.sum() + FEW_LINKS * USUAL_LINK) / (len(links) + FEW_LINKS)
+    competition = max(0, alone.max() - CLOSE_LINK)
+    return np.column_stack(np.broadcast_arrays(alone, shared - usual, competition))
 
 
 def _to_interests(documents: Vector, cases: Vector, strengths: Scores) -> Scores:
@@ -58,7 +43,6 @@ def _to_interests(documents: Vector, cases: Vector, strengths: Scores) -> Scores
     """
     alike = cases @ cases.T
     weights = logistic((alike - KINSHIP) / KINSHIP_SOFTNESS) * strengths
-    lengths = np.sqrt(((weights @ alike) * weights).sum(axis=1)) + 1e-9
-    cosines = (documents @ cases.T) @ weights.T / lengths
-    doubt = DOUBT * np.log1p(1 / weights.sum(axis=1))
-    return mean_of_largest(cosines - doubt, 1)
+    norms = np.sqrt(((weights @ alike) * weights).sum(axis=1)) + 1e-9
+    cosines = (documents @ cases.T) @ weights.T / norms
+    return mean_of_largest(cosines - DOUBT * np.log1p(1 / weights.sum(axis=1)), 1)

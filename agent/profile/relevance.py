@@ -75,7 +75,7 @@ class Ranking:
 def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Description) -> Ranking:
     """Ranks a search, unless its first results show that the profile knows nothing about it."""
     if not retrieval:
-        return _left_alone([assessment.approval(retrieval, batch) for batch in batches])
+        return _left_alone([assessment.approval_alone(retrieval, batch) for batch in batches])
     found = [assessment.of_results(retrieval, batch, query) for batch in batches]
     calibration = _calibration(batches[0])
     if not retrieval.is_one_topic and calibration.familiarity.log_odds(found[0].familiarity) < 0:
@@ -97,7 +97,9 @@ def rank_by_interests(
 ) -> Ranking:
     """Ranks links or pages."""
     if not retrieval:
-        approval = np.concatenate([assessment.approval(retrieval, batch) for batch in batches])
+        approval = np.concatenate(
+            [assessment.approval_alone(retrieval, batch) for batch in batches]
+        )
         return Ranking(
             [Judgement(0, unwanted=bool(each < 0.5)) for each in approval], False, surface
         )

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from agent.observation import READ
 from agent.profile import forgetting
-from agent.profile.cases import NO_TOPIC, largest
+from agent.profile.cases import NO_TOPIC, SHORTLIST, largest
 from agent.profile.profile import Profile
 from agent.profile.similarity import Items, Scores, mean_of_largest
 from agent.text.encoder import Vector, unit
@@ -22,14 +23,16 @@ PINNED = 2.0
 TRUST = 2.0  # The successes that a new case is credited with, so one failure does not sink it.
 MAX_CONFIDENCE = 2.0
 
+# These keep the cost of a judgement the same for any size of profile.
 SAMPLE = 320
 LATEST = 32
-OBJECTIONS = 64
-FIRST_PASS = 512
+OBJECTIONS = 128
 PROBES = 12
 MATCHES = 40
+
 BEST_RESULTS = 5
 AGE_IN_COSINES = 0.05  # A case that counts e times less must be this much nearer.
+GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
 @dataclass(frozen=True)
@@ -97,34 +100,33 @@ class Retrieval:
         as with 100,000, among which anything has some near neighbour.
         """
         rows = self._for
-        # Priority sampling. A case's lot comes from its id, so it is the same on every call.
-        lots = 1 - (self._cases.ids[rows] * 0.6180339887498949) % 1
-        drawn = largest(self._strengths[rows] / lots, SAMPLE)
+        drawn = largest(self._strengths[rows] / self._lots(rows), SAMPLE)  # Priority sampling.
         return self._evidence(rows[np.union1d(drawn, largest(self._cases.read_at[rows], LATEST))])
 
     def matching(self, results: Vector) -> Evidence:
         """The cases that are most like some group of a search's results."""
         rows = self._for
         lift = AGE_IN_COSINES * np.log(self._strengths)
-        if len(rows) > FIRST_PASS:
-            nearness = self._cases.best_cosines(_probes(results)) + lift
-            rows = rows[largest(nearness[rows], FIRST_PASS)]
+        if len(rows) > SHORTLIST:
+            nearness = self._cases.rough_cosines(_probes(results)) + lift
+            rows = rows[largest(nearness[rows], SHORTLIST)]
         cosines = self._cases.vectors(self._cases.ids[rows].tolist()) @ results.T
         match = mean_of_largest(cosines, best_few(len(results)))
         return self._evidence(rows[largest(match + lift[rows], MATCHES)])
 
-    def objections(self, documents: Vector) -> Items:
-        """The disliked or muted cases that are nearest to these documents."""
+    @cached_property
+    def objections(self) -> Items:
+        """The latest dislikes, and a sample of the pages of muted topics."""
         rows = self._against
-        if not len(rows):
-            return Items(documents[:0], [], [])
-        # Every dislike comes before the pages of muted topics, which are many and alike.
         disliked = self._cases.rating[rows] < 0
-        rows = rows[largest(self._cases.read_at[rows] * (1 + disliked), 16 * OBJECTIONS)]
-        cosines = self._cases.vectors(self._cases.ids[rows].tolist()) @ documents.T
-        nearest = np.argsort(-cosines, axis=0)[:3]
-        kept = rows if len(rows) <= OBJECTIONS else rows[np.unique(nearest)]
-        return self._evidence(kept).items
+        dislikes, muted = rows[disliked], rows[~disliked]
+        dislikes = dislikes[largest(self._cases.read_at[dislikes], OBJECTIONS)]
+        muted = muted[largest(self._lots(muted), OBJECTIONS)]
+        return self._evidence(np.concatenate([dislikes, muted])).items
+
+    def _lots(self, rows: Rows) -> Scores:
+        """Numbers spread evenly over (0, 1]. They come from ids, so every call draws alike."""
+        return 1 - (self._cases.ids[rows] * GOLDEN_RATIO) % 1
 
     def _evidence(self, rows: Rows) -> Evidence:
         cases = self._cases

@@ -26,7 +26,7 @@ ADDRESS_WEIGHT = 0.01
 # Where the model does not know the language, its vectors say little but "this is German".
 SPELLING_WEIGHT = 2.5
 
-NEIGHBOURS = 8
+NEIGHBOURS = 6
 SHARED_SCORE = 0.8
 SOLITUDE = 0.1  # Likeness to others below which a document mostly keeps its own score.
 
@@ -58,6 +58,8 @@ class Items:
         return len(self.terms)
 
     def __add__(self, other: "Items") -> "Items":
+        if not other:  # An empty case base does not know how wide its vectors are.
+            return self
         return Items(
             np.concatenate([self.vectors, other.vectors]),
             [*self.terms, *other.terms],

@@ -14,7 +14,7 @@ from agent.text import model
 from agent.text.document import Document
 from agent.text.encoder import Encoder, Vector, unit
 from agent.text.terms import language_of, weighted_terms
-from agent.text.titles import without_site_name
+from agent.text.titles import from_address, without_site_name
 
 WORDS = "words"
 """The name stored beside vectors that were made without a model."""
@@ -78,7 +78,10 @@ class Describer:
 
 def content_of(document: Document) -> Document:
     """All that a description depends on."""
-    return replace(document, url="", title=without_site_name(document.title, document.url))
+    title = without_site_name(document.title, document.url)
+    if not (title or document.text):
+        title = from_address(document.url)
+    return replace(document, url="", title=title)
 
 
 def _hashed(terms: Mapping[str, float]) -> Vector:

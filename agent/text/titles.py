@@ -1,14 +1,15 @@
-"""Titles without the site's name, which would make all of a site's pages alike."""
+"""Titles as evidence of a subject."""
 
 import re
+from urllib.parse import unquote
 
-from agent.addresses import site_of
+from agent.addresses import path_of, site_of
 
 _SEPARATOR = re.compile(r"\s[-–—|·•»/]\s|\s::\s")
 
 
 def without_site_name(title: str, url: str) -> str:
-    """The title less a last part that names its site, or that follows a bar.
+    """The title less a last part that names its site, which would make a site's pages alike.
 
     >>> without_site_name("Plum - Wikipedia", "https://en.wikipedia.org/wiki/Plum")
     'Plum'
@@ -24,3 +25,13 @@ def without_site_name(title: str, url: str) -> str:
     names_site = any(len(label) > 2 and label in form for label in labels for form in forms)
     is_signature = "|" in last[0] and len(ending) <= 4 and last.start() > len(forms[0])
     return title[: last.start()] if names_site or is_signature else title
+
+
+def from_address(url: str) -> str:
+    """A stand-in for a page that has neither title nor text.
+
+    >>> from_address("https://books.example/File-System-Forensics/032.html")
+    'File System Forensics'
+    """
+    path = re.sub(r"\.\w{2,5}$", "", unquote(path_of(url)))
+    return " ".join(re.findall(r"[^\W\d_]{3,}", path)) or site_of(url)

@@ -16,9 +16,11 @@ from agent.text.document import Document
 from tests.benchmarks import variations
 from tests.conftest import SHARED
 
-MISSED = 1.3  # Folding a good result away is worse than showing a poor one.
-INTRUSION = 1.5  # Reordering a search about something new is worse than leaving one alone.
-TYPICAL_LIST = 30  # A longer list counts no more than one of this length.
+# How much worse it is to miss something good than to show something poor.
+MISSED = {"search": 1.5, "links": 2.3, "pages": 2.0}
+INTRUSION = 2.0  # Reordering a search about something new is worse than leaving one alone.
+TRAP = 3.0  # A mark on the wrong sense of a word is the mistake that users notice.
+TYPICAL_LIST = 15  # A longer list counts no more than one of this length.
 
 
 def assess(episode, pages, describer):
@@ -40,12 +42,13 @@ def fit(assessed):
         known = bool(episode.relevant)
         if episode.task == "search":
             examples["familiarity"].append((found.familiarity, known, 1 if known else INTRUSION))
-        if known:
+        if known or episode.task != "search":
             share = TYPICAL_LIST / max(len(episode.candidates), TYPICAL_LIST)
+            poor = TRAP if "traps" in episode.group else 1
             for page, signals in zip(episode.candidates, found.signals, strict=True):
                 relevant = page in episode.relevant
                 examples[episode.task].append(
-                    (signals, relevant, share * (MISSED if relevant else 1))
+                    (signals, relevant, share * (MISSED[episode.task] if relevant else poor))
                 )
     return {name: _curve(*zip(*rows, strict=True)) for name, rows in examples.items()}
 

@@ -76,8 +76,12 @@ def _searches(files, pages, chance):
             meant = [page for page in results if page in episode.relevant]
             own = {each for other in by_query[episode.query] for each in other.candidates}
             read = [reading for reading in episode.read if reading.page in own]
-            if read := read[: chance.randint(1, 3)]:
-                yield _as("1-3 pages read", episode, candidates=results, read=read)
+            yield _as("1-3 pages read", episode, read=read[: chance.randint(1, 3)])
+            again = [reading.page for reading in read[: chance.randint(1, 2)]]
+            good = again + chance.sample(meant, chance.randint(1, 4))
+            poor = chance.sample([page for page in results if page not in meant], 6)
+            mixed = chance.sample(good + poor, len(good + poor))
+            yield _as("results read before", episode, candidates=mixed, relevant=good)
             yield _as("one sense only", episode, candidates=meant[:20])
         if episode.group == "search-600":
             own = {each for other in by_query[episode.query] for each in other.candidates}
@@ -154,15 +158,26 @@ def _links(files, pages, chance):
         yield _as("a dozen links", episode, candidates=episode.candidates[start : start + 12])
         yield _as("three links", episode, candidates=episode.candidates[start : start + 3])
 
-    # Headlines on the sense that was read about, among those of queries that were not.
+    # Headlines on the sense that was read about, among those of queries that were not; and among
+    # traps, which use the same word in another sense.
     searches = [episode for episode in files["search"].episodes if episode.group == "search-20"]
     for episode in searches:
         read = {reading.page for reading in episode.read}
         known = {other.query for other in searches if read.intersection(other.candidates)}
         unknown = [other for other in searches if other.query not in known]
-        others = [chance.choice(other.candidates) for other in chance.sample(unknown, 10)]
+        strangers = [chance.choice(other.candidates) for other in chance.sample(unknown, 10)]
+        traps = chance.sample([p for p in episode.candidates if p not in episode.relevant], 3)
         meant = chance.sample(episode.relevant, chance.choice([1, 2, 3, 5]))
-        titles = [_changed(pages, page, "title", text="") for page in meant + others]
-        mixed = chance.sample(titles, len(titles))
-        relevant = titles[: len(meant)]
-        yield _as("headlines", episode, task="links", candidates=mixed, relevant=relevant)
+        for group, task, chosen in (
+            ("headlines", "links", meant + strangers),
+            ("headlines and traps", "links", meant + traps + strangers[:6]),
+            ("headlines, all good", "links", meant),
+            ("headlines, none good", "links", strangers[: chance.randint(1, 10)]),
+            ("entries and traps", "pages", meant + traps + strangers[:6]),
+        ):
+            shown = {
+                _changed(pages, page, "title", text="") if task == "links" else page: page in meant
+                for page in chance.sample(chosen, len(chosen))
+            }
+            relevant = [page for page, is_meant in shown.items() if is_meant]
+            yield _as(group, episode, task=task, candidates=list(shown), relevant=relevant)
