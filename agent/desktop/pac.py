@@ -15,14 +15,16 @@ function FindProxyForURL(url, host) {{
 """
 
 # Patterns, because `isInNet` would look up every name before its request.
-_LOCAL_GOES_DIRECT = r"""
+_RULES = r"""
   function within(domain) { return dnsDomainIs("." + host, domain); }
   host = host.toLowerCase().replace(/^\[|[\].]$/g, "");
   if (%(observed)s.some(within)) return proxy;
+  if (within(".localhost") || /^(127\.[\d.]+|::1)$/.test(host)) return "DIRECT";
 
-  // Local addresses are left to the browser, which knows what page is asking for them.
+  // The proxy keeps public pages off the local network, but only where it can see who is asking.
+  if (/^(http|ws):/.test(url)) return proxy;
   if (/^[\d.]+$/.test(host)) {
-    var ours = /^(0|10|127|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\./;
+    var ours = /^(0|10|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\./;
     var shared = /^100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\./;
     return ours.test(host) || shared.test(host) ? "DIRECT" : proxy;
   }
@@ -30,7 +32,7 @@ _LOCAL_GOES_DIRECT = r"""
   return host.indexOf(".") < 0 || %(local)s.some(within) ? "DIRECT" : proxy;
 """
 
-_ONLY_OUR_UI_GOES_DIRECT = r"""
+_FIREFOX_RULES = r"""
   // Firefox lets a page that came through a proxy reach any local address, so the proxy must judge.
   return /^http:\/\/(\w+\.localhost|127\.0\.0\.1):%(ui_port)d\//.test(url) ? "DIRECT" : proxy;
 """
@@ -39,7 +41,7 @@ _ONLY_OUR_UI_GOES_DIRECT = r"""
 def script(settings: Settings, *, for_firefox: bool = False) -> str:
     """It is served without the token, so of the user's sites it names only those that it must."""
     observed = [f".{host}" for host in settings.privacy.always if is_private_host(host)]
-    rules = (_ONLY_OUR_UI_GOES_DIRECT if for_firefox else _LOCAL_GOES_DIRECT) % {
+    rules = (_FIREFOX_RULES if for_firefox else _RULES) % {
         "ui_port": settings.ui.port,
         "observed": json.dumps(observed),
         "local": json.dumps(PRIVATE_DOMAINS),

@@ -140,11 +140,12 @@ class Soak:
         if reads:
             self.expected.add(url)
             self._count(self.done, "read")
-            report = {"view": str(number), "seconds": 1, "depth": 1, "copied": True}
+            report = {"view": str(number), "depth": 1, "copied": True}
             answer = {"wants_text": False}
-            for _ in range(PATIENCE):
+            for seconds in range(1, PATIENCE):
                 time.sleep(1)
-                answer = call("report", **report, html=markup if answer["wants_text"] else "")
+                html = markup if answer["wants_text"] else ""
+                answer = call("report", **report, seconds=seconds, html=html)
                 if answer["state"] == "learned":
                     return
 

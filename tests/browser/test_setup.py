@@ -2,6 +2,7 @@
 
 from contextlib import closing, contextmanager
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
@@ -89,7 +90,7 @@ def test_the_web_still_works_when_the_proxy_is_stopped(everyday, web):
         assert desk.browser.pages[0].goto("http://site.example/direct").text() == "Reached directly"
 
 
-def test_the_pac_file_sends_direct_the_hosts_that_we_call_private(everyday):
+def test_the_pac_file_sends_direct_only_loopback_and_https_to_private_hosts(everyday):
     _, start = everyday
     hosts = """a.example 10.example local.example nas a.localhost printer.local x.home.arpa a.lan.
         127.0.0.1 10.1.2.3 172.15.0.1 172.16.0.1 172.31.9.9 172.32.0.1 192.168.1.1 169.254.0.7
@@ -99,13 +100,24 @@ def test_the_pac_file_sends_direct_the_hosts_that_we_call_private(everyday):
     script = pac.script(config.Settings(privacy=privacy))
     assert "example" not in script
     with start() as desk:
-        routes = desk.browser.pages[0].evaluate(
+        secure, plain = desk.browser.pages[0].evaluate(
             f"""hosts => {{
                 const dnsDomainIs = (host, domain) => host.endsWith(domain);
                 {script}
-                return hosts.map(host => FindProxyForURL("", host));
+                return ["https", "http"].map(scheme =>
+                    hosts.map(host => FindProxyForURL(`${{scheme}}://${{host}}/`, host)));
             }}""",
             [*hosts, "wiki.corp"],
         )
     proxied = "PROXY 127.0.0.1:8642; DIRECT"
-    assert routes == [*("DIRECT" if is_private_host(h) else proxied for h in hosts), proxied]
+    assert secure == [*("DIRECT" if is_private_host(h) else proxied for h in hosts), proxied]
+    direct = [host for host, route in zip(hosts, plain, strict=False) if route == "DIRECT"]
+    assert direct == ["a.localhost", "127.0.0.1", "::1", "[::1]"]
+
+
+def test_firefox_is_served_a_pac_file_that_hands_local_hosts_to_the_proxy(everyday):
+    product, _ = everyday
+    address = pac.served_url(product.settings.ui.port)
+    served = httpx.get(address, headers={"User-Agent": "Gecko Firefox/153.0"}, trust_env=False)
+    assert served.text == pac.script(product.settings, for_firefox=True)
+    assert served.text != httpx.get(address, trust_env=False).text
