@@ -32,10 +32,6 @@ class Agent:
         self._described_with = self.settings.profile
         self._describer = describer or Describer(self._described_with)
 
-    @classmethod
-    def open(cls, home: Home) -> "Agent":
-        return cls(home)
-
     @property
     def settings(self) -> config.Settings:
         return self.live_settings.current

@@ -6,7 +6,7 @@ from typing import Any
 from agent import config
 from agent.addresses import is_web, key_of
 from agent.errors import BadUsage
-from agent.service import look_ahead
+from agent.service import look_ahead, topics
 from agent.service.agent import Agent
 from agent.service.operations import operation
 from agent.service.recording import EVERY_ADDRESS, site_subject
@@ -120,8 +120,7 @@ def _key(url: str) -> str:
 
 def _branch(agent: Agent, topic_id: int) -> list[int]:
     with agent.learner.reading() as profile:
-        if topic_id not in profile.hierarchy.topics:
-            raise BadUsage(f"There is no topic {topic_id}; `personal-searcher profile` lists them.")
+        topics.require(profile.hierarchy, topic_id)
         return profile.hierarchy.branch(topic_id)
 
 

@@ -48,7 +48,7 @@ def file(agent, tmp_path):
     agent.learner.learn(page.observation(NOW - DAY) for page in (*SOFTWARE, *BAKING, TRAVEL[1]))
     feedback.rate(agent, Document(TRAVEL[0].url, TRAVEL[0].title), -1)
     feedback.link_followed(agent, Document("https://a.example/", "A link"), [1])
-    sites.set_rule(agent, "spam.example", "block")
+    sites.set_rule(agent, "block", ["spam.example"])
     forget.forget(agent, url=TRAVEL[1].url)
     with agent.learner.changing() as (db, profile):
         query = "SELECT topic_id FROM v_experiences WHERE url = ?"
@@ -71,7 +71,7 @@ def test_a_restored_profile_is_the_same_profile(agent, other, file):
 
 def test_a_merge_joins_both_keeps_edits_and_can_be_repeated(other, file):
     other.learner.learn(page.observation(NOW - 3 * DAY) for page in (*ASTRONOMY, *BAKING[:2]))
-    sites.set_rule(other, "spam.example", "lower")
+    sites.set_rule(other, "lower", ["spam.example"])
     tally = take(other, file)
     assert (tally.learned, tally.skipped) == (len(SOFTWARE) + 2, {"duplicate": 2})
     merged = labels(other)
