@@ -152,7 +152,9 @@ class Tunnels:
 
 
 def _drop(tunnels: dict[str, Tunnel], site: str) -> list[Tunnel]:
-    return [tunnels.pop(host) for host in list(tunnels) if within(host, site)]
+    """Remove the site's own tunnel and any trouble beneath it. Other choices stay."""
+    beneath = [t.host for t in tunnels.values() if t.until and within(t.host, site)]
+    return [tunnels.pop(host) for host in {site, *beneath} & tunnels.keys()]
 
 
 def _parse(text: str) -> list[Tunnel]:

@@ -9,13 +9,14 @@ from proxy_addons.frame import Frame
 from proxy_addons.local_addresses import LocalAddresses
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.pacing import Pacing
+from proxy_addons.repairs import Repairs
 from proxy_addons.streaming import Streaming
 from proxy_addons.trouble import Trouble
 from proxy_addons.tunnelling import Tunnelling
 
 home = Home.locate()
 settings = LiveSettings(home)
-courier = Courier(home, settings)
+courier = Courier(home)
 tunnels = Tunnels(home)
 local = LocalHosts()
 
@@ -26,5 +27,6 @@ addons = [
     Trouble(tunnels, local),
     Streaming(),
     Pacing(),
-    Documents(home, settings, courier, local),
+    Repairs(),
+    Documents(home, settings, tunnels, local, courier),
 ]

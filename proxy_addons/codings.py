@@ -1,5 +1,6 @@
 """Content codings, undone and redone a piece at a time, since a few bytes can hold gigabytes."""
 
+import struct
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -34,13 +35,12 @@ class Identity:
 
 
 class Deflate:
-    _EITHER_HEADER = 32 + zlib.MAX_WBITS
-    _HEADER_STARTS = b"\x1f\x08\x18\x28\x38\x48\x58\x68\x78"
+    _HEADER_STARTS = bytes(range(0x08, 0x80, 0x10))
 
-    def __init__(self, wbits: int = zlib.MAX_WBITS) -> None:
-        self._decoder = zlib.decompressobj(self._EITHER_HEADER)
-        self._encoder = zlib.compressobj(zlib.Z_BEST_SPEED, wbits=wbits)
-        self._may_be_bare = wbits == zlib.MAX_WBITS
+    def __init__(self) -> None:
+        self._decoder = zlib.decompressobj()
+        self._encoder = zlib.compressobj(zlib.Z_BEST_SPEED)
+        self._may_be_bare = True
 
     def decode(self, data: bytes) -> Iterator[bytes]:
         # Browsers take "deflate" with or without the header that it should have.
@@ -70,6 +70,32 @@ class Deflate:
 
     def end(self) -> bytes:
         return self._encoder.flush()
+
+
+class Gzip(Deflate):
+    """Compressing again would cost more than all else that we do to a page, so ordinary pages are
+    only wrapped. zlib cannot change its level in a stream, which is why the framing is done here.
+    """
+
+    _HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
+    _LAST_BLOCK = b"\x03\0"
+    _MOST_WRAPPED = 4 << 20
+
+    def __init__(self) -> None:
+        self._decoder = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        self._may_be_bare = False
+        self._size = self._checksum = 0
+
+    def encode(self, data: bytes) -> bytes:
+        header = b"" if self._size else self._HEADER
+        self._size += len(data)
+        self._checksum = zlib.crc32(data, self._checksum)
+        level = zlib.Z_BEST_SPEED if self._size > self._MOST_WRAPPED else zlib.Z_NO_COMPRESSION
+        encoder = zlib.compressobj(level, wbits=-zlib.MAX_WBITS)
+        return header + encoder.compress(data) + encoder.flush(zlib.Z_SYNC_FLUSH)
+
+    def end(self) -> bytes:
+        return self._LAST_BLOCK + struct.pack("<II", self._checksum, self._size % 2**32)
 
 
 class Brotli:
@@ -111,15 +137,11 @@ class Zstandard:
         return self._encoder.flush()
 
 
-def _gzip() -> Deflate:
-    return Deflate(wbits=16 + zlib.MAX_WBITS)
-
-
 CODINGS: dict[str, Callable[[], Coding]] = {
     "": Identity,
     "identity": Identity,
-    "gzip": _gzip,
-    "x-gzip": _gzip,
+    "gzip": Gzip,
+    "x-gzip": Gzip,
     "deflate": Deflate,
     "br": Brotli,
     "zstd": Zstandard,

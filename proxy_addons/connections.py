@@ -1,23 +1,31 @@
 """What we need of a live connection and mitmproxy's hooks do not offer."""
 
+import asyncio
+
 from mitmproxy import connection, ctx
-from mitmproxy.proxy.server import ConnectionHandler
+from mitmproxy.proxy.server import ConnectionIO
 
 from agent.addresses import normal_host
 
 
-def _handler_of(client: connection.Client) -> ConnectionHandler | None:
-    handlers: dict[str, ConnectionHandler] = ctx.master.addons.lookup["proxyserver"].connections
-    return handlers.get(client.id)
+def host_of_server(server: connection.Server) -> str:
+    return normal_host(server.address[0]) if server.address else ""
 
 
 def hang_up(client: connection.Client, end: connection.Connection | None = None) -> None:
     """Close a client's connection, or one made for it. What has been written is still sent."""
-    handler = _handler_of(client)
-    transport = handler.transports.get(end or client) if handler else None
-    if transport and transport.writer:
-        transport.writer.close()
+    if writer := _transport(client, end or client).writer:
+        writer.close()
 
 
-def host_of_server(server: connection.Server) -> str:
-    return normal_host(server.address[0]) if server.address else ""
+def read_in_pieces_of(size: int, client: connection.Client, server: connection.Server) -> None:
+    reader = _transport(client, server).reader
+    if isinstance(reader, asyncio.StreamReader):
+        read = reader.read
+        vars(reader).update(read=lambda _: read(size), _limit=size)
+
+
+def _transport(client: connection.Client, end: connection.Connection) -> ConnectionIO:
+    handler = ctx.master.addons.lookup["proxyserver"].connections.get(client.id)
+    transport: ConnectionIO | None = handler and handler.transports.get(end)
+    return transport or ConnectionIO()

@@ -10,7 +10,6 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from typing import NamedTuple
 
-from agent.config import LiveSettings
 from agent.home import Home
 
 # Past either limit the oldest messages are dropped.
@@ -31,9 +30,8 @@ class _Message(NamedTuple):
 
 
 class Courier:
-    def __init__(self, home: Home, settings: LiveSettings) -> None:
+    def __init__(self, home: Home) -> None:
         self._home = home
-        self._port = settings.current.ui.port
         self._waiting: deque[_Message] = deque()
         self._delivery: asyncio.Task[None] | None = None
         self._asking: list[int] = []
@@ -70,7 +68,9 @@ class Courier:
         self, path: str, body: bytes, headers: Mapping[str, str]
     ) -> tuple[int, bytes] | None:
         def exchange() -> tuple[int, bytes]:
-            with closing(HTTPConnection("127.0.0.1", self._port, ANSWER_SECONDS)) as connection:
+            # The settings may name another port already, for the next start.
+            port = int(self._home.service_port.read_text())
+            with closing(HTTPConnection("127.0.0.1", port, ANSWER_SECONDS)) as connection:
                 token = {"Authorization": f"Bearer {self._home.token}"}
                 connection.request("POST", path, body, {**headers, **token})
                 response = connection.getresponse()

@@ -15,6 +15,7 @@ from agent import privacy
 from agent.addresses import normal_host, within
 from agent.config import LiveSettings
 from agent.home import Home
+from agent.tunnels import Tunnels
 from proxy_addons import page, policy
 from proxy_addons.codings import CODINGS
 from proxy_addons.courier import Courier
@@ -33,12 +34,18 @@ _UTF_16 = re.compile(r"utf-?16|ucs-2|unicode(fffe|feff)?$", re.IGNORECASE)
 
 class Documents:
     def __init__(
-        self, home: Home, settings: LiveSettings, courier: Courier, local: LocalHosts
+        self,
+        home: Home,
+        settings: LiveSettings,
+        tunnels: Tunnels,
+        local: LocalHosts,
+        courier: Courier,
     ) -> None:
         self._home = home
         self._settings = settings
         self._courier = courier
         self._local = local
+        self._tunnels = tunnels
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
@@ -73,10 +80,10 @@ class Documents:
         if flow.request.method != "GET" or not is_top_level(flow.request):
             return False
         host, rules = normal_host(flow.request.host), self._settings.current.privacy
-        is_wanted = any(within(host, site) for site in rules.always)
-        return privacy.may_decrypt(host, rules) and (
-            is_wanted or not self._local.may_be_local(host)
-        )
+        if self._local.may_be_local(host) and not any(within(host, s) for s in rules.always):
+            return False
+        # Plain HTTP cannot be tunnelled, but it can be left alone.
+        return privacy.may_decrypt(host, rules) and not self._tunnels.covers(host)
 
 
 def _begin_passage(response: http.Response, request: http.Request) -> None:

@@ -31,7 +31,6 @@ class LocalAddresses:
         self._tunnels = tunnels
         self._local = local
         self._latest: dict[connection.Client, http.Request] = {}
-        self._has_explained = False
 
     def client_connected(self, client: connection.Client) -> None:
         # A user's own mitmdump listens everywhere, and our frames show the profile.
@@ -81,12 +80,10 @@ class LocalAddresses:
         if self._local.may_be_local(host) and not (is_named or self._tunnels.covers(host)):
             data.ignore_connection = data.establish_server_tls_first = False
             hang_up(client)
-            if not self._has_explained:
-                self._has_explained = True
-                logger.warning(
-                    "The proxy refused a secure connection to a local address. If you asked "
-                    "for it, allow it with `personal-searcher tunnels add HOST`."
-                )
+            logger.warning(
+                "The proxy refused a secure connection to a local address. If you asked "
+                "for it, allow it with `personal-searcher tunnels add HOST`."
+            )
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response

@@ -5,16 +5,18 @@ import gc
 import logging
 import signal
 from contextlib import suppress
+from functools import partial
 
+from mitmproxy import addonmanager, hooks
 from mitmproxy.addons import disable_h2c, next_layer, proxyserver, tlsconfig
 from mitmproxy.master import Master
 from mitmproxy.options import Options
 
-from agent import faults
 from agent.errors import Failure
 from agent.home import Home
 from proxy_addons import authority, upstream
 from proxy_addons.addons import addons, settings
+from proxy_addons.log import DiscreetLog
 from proxy_addons.watchdog import Watchdog
 
 # mitmproxy would end a quiet WebSocket or event stream after ten minutes.
@@ -24,8 +26,9 @@ IDLE_SECONDS = 24 * 3600
 async def serve(home: Home) -> None:
     port, network = settings.current.proxy.port, settings.current.network
     authority.ensure(home)
-    _log_no_addresses()
+    logging.basicConfig(level=logging.WARNING, handlers=[DiscreetLog()])
     master = Master(Options(confdir=str(home.ca_dir)))
+    master.addons.trigger_event = partial(_dispatch, master)  # type: ignore[method-assign]
     listener = proxyserver.Proxyserver()
     master.addons.add(
         listener,
@@ -58,23 +61,17 @@ async def serve(home: Home) -> None:
     await master.run()
 
 
+async def _dispatch(master: Master, event: hooks.Hook) -> None:
+    """Calls the addons that have a hook, without mitmproxy's costly search for nested ones."""
+    for addon in master.addons.chain:
+        if hook := getattr(addon, event.name, None):
+            with addonmanager.safecall():
+                if waiting := hook(*event.args()):
+                    await waiting
+
+
 class _Announcer:
     def running(self) -> None:
         gc.freeze()  # What start-up made stays, so the collector need not look at it again.
         with suppress(BrokenPipeError):
             print("ready", flush=True)
-
-
-def _log_no_addresses() -> None:
-    handler = logging.StreamHandler()
-    handler.addFilter(_without_addresses)
-    logging.basicConfig(format="%(message)s", level=logging.WARNING, handlers=[handler])
-
-
-def _without_addresses(record: logging.LogRecord) -> logging.LogRecord | bool:
-    """Our own messages; of mitmproxy's, which name sites, only where a fault arose."""
-    if record.name.startswith(("proxy_addons", "agent")):
-        return True
-    if record.exc_info and isinstance(error := record.exc_info[1], Exception):
-        return logging.makeLogRecord({"msg": faults.describe(error)})
-    return False

@@ -3,6 +3,7 @@
 import logging
 
 from mitmproxy import http, tls
+from OpenSSL import SSL
 
 from agent.addresses import normal_host
 from agent.tunnels import Reason, Tunnels
@@ -31,7 +32,6 @@ class Trouble:
         self._local = local
         self._tunnels = tunnels
         self._is_trusted = False
-        self._has_pointed_to_setup = False
         self._refused: set[str] = set()
         self._hang_ups: Recent[int] = Recent()
         self._failures: Recent[int] = Recent()
@@ -55,11 +55,17 @@ class Trouble:
         # The browser can judge that certificate itself. It may know more authorities than we do.
         self._needs_browser[host_of_server(data.context.server)] = None
 
-    def tls_established_server(self, data: tls.TlsData) -> None:
+    def tls_start_server(self, data: tls.TlsData) -> None:
         host = host_of_server(data.context.server)
         self._needs_browser.pop(host, None)
-        if data.ssl_conn and data.ssl_conn.get_client_ca_list():
-            self._needs_browser[host] = None  # It asks for a client certificate.
+
+        def watch(handshake: SSL.Connection, *_: int) -> None:
+            # Only the browser has the user's certificates.
+            if handshake.get_state_string().endswith(b"read server certificate request"):
+                self._needs_browser[host] = None
+
+        if data.ssl_conn:
+            data.ssl_conn.set_info_callback(watch)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         host = normal_host(flow.request.host)
@@ -102,9 +108,7 @@ class Trouble:
             return
         self._is_trusted, self._tunnels.distrusted = False, True
         self._refused.clear()
-        if not self._has_pointed_to_setup:
-            self._has_pointed_to_setup = True
-            logger.warning("A browser refused our certificate; run `personal-searcher setup`.")
+        logger.warning("A browser refused our certificate; run `personal-searcher setup`.")
 
     def _strike(self, strikes: Recent[int], host: str, reason: Reason) -> None:
         if host not in self._answering:

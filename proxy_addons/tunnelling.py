@@ -88,6 +88,7 @@ class Tunnelling:
             return True
         return (
             host in self._assets
+            and host not in settings.privacy.always
             and not self._tunnels.serves_documents(host)
             and all(host_of(engine.url) != host for engine in settings.engines.values())
         )

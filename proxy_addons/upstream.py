@@ -30,7 +30,8 @@ def authorities(home: Home, network: Network) -> str:
     except OSError as error:
         raise BadUsage(f"network.ca_file holds no certificate: {network.ca_file}") from error
     bundle = home.ca_dir / "upstream.bundle"
-    home.write(bundle, f"{certifi.contents()}\n{Path(network.ca_file).read_text('latin-1')}")
+    extra = Path(network.ca_file).read_text("utf-8-sig", errors="replace")
+    home.write(bundle, f"{certifi.contents()}\n{extra}")
     return str(bundle)
 
 

@@ -33,6 +33,14 @@ def test_a_choice_covers_subdomains_and_is_seen_by_another_process(home):
     assert theirs.all() == []
 
 
+def test_ending_trouble_keeps_a_choice_beneath_it(home):
+    tunnels = Tunnels(home)
+    tunnels.choose("b.a.example")
+    tunnels.add("www.a.example", Reason.FAILED)
+    tunnels.release("www.a.example")
+    assert [tunnel.host for tunnel in tunnels.all()] == ["b.a.example"]
+
+
 @pytest.mark.parametrize("typed", ["", "two words", "<b>", "\x1b[2J"])
 def test_what_is_no_site_is_refused(home, typed):
     with pytest.raises(BadUsage, match="is not a site"):

@@ -23,6 +23,8 @@ REAL_PAGES = sorted(file.relative_to(SHARED).as_posix() for file in SHARED.glob(
 ONLY_PLAYED_HOSTS = [
     {"urlPattern": f"*://{host}/*", "block": host == "*"} for host in ("*.example", HOST, "*")
 ]
+STAY_ON_PLAYED_HOSTS = """navigation.onnavigate = (event) =>
+  event.destination.url.includes(".example/") || event.preventDefault()"""
 APPEARANCE = """() => ({
   text: document.body?.innerText, title: document.title,
   charset: document.characterSet, mode: document.compatMode,
@@ -35,6 +37,7 @@ class Tab:
         devtools = browser.new_cdp_session(self.page)
         devtools.send("Network.enable")
         devtools.send("Network.setBlockedURLs", {"urlPatterns": ONLY_PLAYED_HOSTS})
+        self.page.add_init_script(STAY_ON_PLAYED_HOSTS)
         self.errors = set()
         self.page.on("console", self._note)
         self.page.on("pageerror", lambda error: self.errors.add(error.message))
@@ -65,7 +68,7 @@ class Pair:
         for tab in (self.ours, self.theirs):
             tab.page.wait_for_load_state()
         if marked:
-            eventually(self.ours.has_our_frame, 8)
+            eventually(self.ours.has_our_frame)
         ours, theirs = (tab.page.evaluate(APPEARANCE) for tab in (self.ours, self.theirs))
         assert ours == theirs
         assert self.ours.errors <= self.theirs.errors

@@ -154,3 +154,12 @@ def test_an_upload_arrives_whole_and_its_answer_is_left_alone(proxy, url):
             response = client.post(url, content=content, headers=NAVIGATION)
             assert response.content == PAGE + b"".join(upload)
     assert url not in proxy.copies()
+
+
+def test_a_body_with_trailers_ends(proxy):
+    with proxy.connect("site.example:80") as tunnel:
+        tunnel.sendall(
+            b"POST / HTTP/1.1\r\nHost: site.example\r\nTransfer-Encoding: chunked\r\n\r\n"
+            b"1\r\nx\r\n0\r\nChecksum: 1\r\n\r\n"
+        )
+        assert tunnel.recv(4096).startswith(b"HTTP/1.1 404")

@@ -2,6 +2,7 @@
 
 import base64
 import socket
+import ssl
 import stat
 import subprocess
 import sys
@@ -11,9 +12,10 @@ import psutil
 import pytest
 
 import proxy_addons
+from agent.config import Network
 from agent.errors import Failure
 from agent.home import Home
-from proxy_addons import authority
+from proxy_addons import authority, upstream
 from tests.support.product import PATIENCE
 from tests.support.proxy import ELEMENT, Proxy
 
@@ -43,6 +45,18 @@ def test_a_port_in_use_and_a_wrong_ca_file_get_a_sentence_each(home, web):
         assert "is in use; choose another `proxy.port`" in complaint(home)
     proxy.configure({"network.ca_file": str(home.config)})
     assert "network.ca_file holds no certificate" in complaint(home)
+
+
+def test_a_ca_file_saved_on_windows_is_trusted_beside_the_usual_authorities(home, web, tmp_path):
+    (saved := tmp_path / "saved.pem").write_text(
+        web.ca_file.read_text(), "utf-8-sig", newline="\r\n"
+    )
+    authority.ensure(home)
+    usual, extended = (
+        ssl.create_default_context(cafile=upstream.authorities(home, network)).get_ca_certs(True)
+        for network in (Network(), Network(ca_file=str(saved)))
+    )
+    assert set(extended) == {*usual, ssl.PEM_cert_to_DER_cert(web.ca_file.read_text())}
 
 
 def test_each_installation_has_its_own_authority_with_a_private_key(tmp_path, home):

@@ -85,13 +85,25 @@ def test_a_site_that_we_cannot_verify_is_never_vouched_for(proxy, tunnels, tmp_p
     assert not proxy.web.asked_of(host)
 
 
-def test_a_site_that_wants_a_client_certificate_is_tunnelled(proxy, tunnels):
-    context = proxy.web.authority.context("staff.example")
+@pytest.mark.parametrize("headers", [NAVIGATION, IMAGE])
+def test_a_site_that_wants_a_client_certificate_is_tunnelled(proxy, tunnels, headers):
+    host = f"staff-{headers['Sec-Fetch-Dest']}.example"
+    context = proxy.web.authority.context(host)
     context.verify_mode = ssl.CERT_REQUIRED
     context.load_verify_locations(proxy.web.ca_file)
+    assert proxy.get(f"https://{host}/", headers).status_code == 502
+    assert reasons(tunnels)[host] == Reason.FAILED
+
+
+def test_a_site_that_keeps_hanging_up_on_us_is_tunnelled(proxy, tunnels):
+    def hang_up(asked):
+        raise ConnectionResetError
+
+    proxy.web["https://curt.example/"] = hang_up
     for _ in range(STRIKES):
-        assert proxy.get("https://staff.example/").status_code == 502
-    assert reasons(tunnels)["staff.example"] == Reason.FAILED
+        assert "curt.example" not in reasons(tunnels)
+        assert proxy.get("https://curt.example/").status_code == 502
+    assert reasons(tunnels)["curt.example"] == Reason.FAILED
 
 
 def test_a_site_whose_answer_mitmproxy_refuses_is_tunnelled(proxy):
@@ -124,6 +136,12 @@ def test_the_users_choice_reaches_a_connection_that_is_already_open(proxy, tunne
         tunnels.choose("odd.example")
         eventually(lambda: response.extensions["network_stream"].get_extra_info("is_readable"))
         assert client.get("https://docs.odd.example/", headers=NAVIGATION).text == "<p>Hello"
+
+
+def test_a_chosen_site_is_left_alone_over_plain_http_too(proxy, tunnels):
+    proxy.web["http://old.example/"] = "<p>Hello"
+    tunnels.choose("old.example")
+    assert proxy.get("http://old.example/").text == "<p>Hello"
 
 
 def test_a_host_of_assets_or_of_one_large_file_is_tunnelled_and_written_nowhere(proxy):
@@ -178,3 +196,11 @@ def test_a_guess_expires():
     assert "img.example" in hosts
     now += GUESS_SECONDS
     assert "img.example" not in hosts
+
+
+def test_with_a_damaged_list_pages_load_and_nothing_is_decrypted(proxy):
+    (damaged := proxy.home.path / "tunnels.json").write_text("{")
+    decrypted = [proxy.decrypts("site.example") for _ in range(2)]
+    damaged.unlink()
+    assert decrypted == [False, False]
+    assert proxy.log.read_text().count("tunnels.json is damaged") == 1

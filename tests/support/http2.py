@@ -142,10 +142,11 @@ class Http2Client(_End):
         self._host = host
         self._ended = set()
 
-    def request(self, path, body=None):
+    def request(self, path, body=None, headers=None):
         stream = self.h2.get_next_available_stream_id()
         line = {":method": "POST" if body else "GET", ":scheme": "https", ":path": path}
-        self.h2.send_headers(stream, [*line.items(), (":authority", self._host)], not body)
+        fields = line | {":authority": self._host} | (headers or {})
+        self.h2.send_headers(stream, list(fields.items()), not body)
         if body:
             self.send_body(stream, body)
         return stream

@@ -27,8 +27,9 @@ NAVIGATION = {
 class Recorder(http.server.ThreadingHTTPServer):
     """Keeps what is posted to it, as (path, headers, body)."""
 
-    def __init__(self, port):
-        super().__init__(("127.0.0.1", port), _Recording)
+    def __init__(self, home):
+        super().__init__(("127.0.0.1", 0), _Recording)
+        home.write(home.service_port, str(self.server_port))
         self.posts = []
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
@@ -52,7 +53,7 @@ class Proxy(Product):
         self.web = web
 
     def start(self, *command):
-        self.service = Recorder(self.settings.ui.port)
+        self.service = Recorder(self.home)
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 command or [sys.executable, "-m", "proxy_addons"],
