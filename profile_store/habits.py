@@ -19,6 +19,8 @@ quiet_hours = Table(
 )
 
 _is_reading = experiences.c.topic_id.is_not(None) & (experiences.c.rating >= 0)
+_ANY_PAGE = select(experiences.c.id).where(experiences.c.rating >= 0).limit(1)
+_VISITS = select(func.count()).select_from(visits)
 
 
 @dataclass(frozen=True)
@@ -43,11 +45,11 @@ def readings(db: Connection) -> list[list[int]]:
 
 
 def has_read(db: Connection) -> bool:
-    return db.scalar(select(experiences.c.id).where(experiences.c.rating >= 0).limit(1)) is not None
+    return db.scalar(_ANY_PAGE) is not None
 
 
 def visit_count(db: Connection) -> int:
-    return db.scalar(select(func.count()).select_from(visits)) or 0
+    return db.scalar(_VISITS) or 0
 
 
 def latest_visit(db: Connection) -> float:

@@ -12,6 +12,7 @@ from sqlalchemy import (
     Integer,
     String,
     Table,
+    bindparam,
     func,
     select,
 )
@@ -72,6 +73,17 @@ class Offer:
     pages: int  # How many the user has read there.
 
 
+# The front page runs these, so they are built once: that takes longer than running them.
+_COUNT = select(func.count()).select_from(sources)
+_FAILING = _COUNT.where(sources.c.failures > 0)
+_OPEN_OFFERS = (
+    select(offers.c.site, offers.c.url, offers.c.pages)
+    .where(offers.c.pages >= bindparam("least"), ~offers.c.answered)
+    .where(~select(sources).where(sources.c.url == offers.c.url).exists())
+    .order_by(offers.c.pages.desc())
+)
+
+
 def load(db: Connection) -> list[Source]:
     query = select(sources).order_by(func.lower(sources.c.title))
     return [Source(*row) for row in db.execute(query)]
@@ -83,11 +95,11 @@ def get(db: Connection, source_id: int) -> Source | None:
 
 
 def count(db: Connection) -> int:
-    return db.scalar(select(func.count()).select_from(sources)) or 0
+    return db.scalar(_COUNT) or 0
 
 
 def failing(db: Connection) -> int:
-    return db.scalar(select(func.count()).where(sources.c.failures > 0)) or 0
+    return db.scalar(_FAILING) or 0
 
 
 def due(db: Connection, now: float) -> list[Source]:
@@ -122,10 +134,7 @@ def offer(db: Connection, experience_id: int, site: str, url: str) -> None:
 
 def open_offers(db: Connection, least_pages: int) -> list[Offer]:
     """The offers that await an answer, from the most read site down."""
-    is_taken = select(sources).where(sources.c.url == offers.c.url).exists()
-    query = select(offers.c.site, offers.c.url, offers.c.pages).order_by(offers.c.pages.desc())
-    rows = db.execute(query.where(offers.c.pages >= least_pages, ~offers.c.answered, ~is_taken))
-    return [Offer(*row) for row in rows]
+    return [Offer(*row) for row in db.execute(_OPEN_OFFERS, {"least": least_pages})]
 
 
 def answer_offer(db: Connection, site: str) -> str | None:

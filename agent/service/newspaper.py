@@ -22,7 +22,6 @@ from profile_store.database import Connection
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import Experience
 
-NEW_CANDIDATES = 2  # For each place in the edition, so that there are several sources to pick from.
 EARLIER = 200
 
 
@@ -143,7 +142,9 @@ def _sections(
     since = Moment.at(agent.now()).edition_began
     snapshot = agent.part(Habits).recent(db)
     rules = [r for r in snapshot.relationships if {r.antecedent, r.consequent} <= lineages.keys()]
-    just_read = set() if is_preview else habits.topics_read_since(db, agent.now() - WINDOW)
+    just_read = (
+        habits.topics_read_since(db, agent.now() - WINDOW) if rules and not is_preview else ()
+    )
     in_mind = {above for topic in just_read for above in lineages[topic]}
     up_next = [rule for rule in rules if rule.afterwards and rule.antecedent in in_mind]
     forecast = snapshot.forecast.shares(moment.local)
@@ -158,7 +159,7 @@ def _sections(
     )
     unknown = [
         item
-        for item in newspaper.unknown(db, since, NEW_CANDIDATES * size)
+        for item in newspaper.unknown(db, since, size)
         if item.topic_id is None or silent.isdisjoint(lineages[item.topic_id])
     ]
     familiar, new = chosen(wanted, unknown, size)
