@@ -99,10 +99,8 @@ def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> 
         return []
     [description] = agent.describer.describe([Document(title=query.plain)])
     with agent.learner.reading() as profile:
-        if not len(profile.cases):
-            return []
-        if len(by_words) >= limit:
-            studied = [id for id in by_words if id in profile.cases]
+        studied = [id for id in by_words if id in profile.cases]
+        if len(studied) >= limit:
             cosines = profile.cases.vectors(studied) @ description.vector
             return [studied[row] for row in (-cosines).argsort()]
         nearest = profile.cases.nearest(description.vector, limit + SPARE)
