@@ -44,7 +44,7 @@ def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assess
     familiarity = [
         *senses.familiarity(results, cases, asked, weights),
         np.sort(meaning)[-3:].mean(),
-        weights @ _lengths(evidence),
+        weights @ _lengths(evidence.items),
         NAMED * (weights @ named) / max(len(query.terms), 1),
         TO_COSINE_SCALE * np.log(np.clip(len(retrieval), *PROFILE_SIZES)),
     ]
@@ -67,11 +67,12 @@ def of_links(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessme
 
 def of_pages(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
     pages, cases, against = _rows(items, evidence, retrieval, together=False)
+    lengths = np.maximum(_lengths(items), _lengths(evidence.items).mean())
     signals = interests.page_signals(
         discounted(pages, against),
         discounted(cases, against),
         evidence.strengths,
-        _lengths(evidence).mean(),
+        lengths,
     )
     return Assessment(evidence, signals, pages @ cases.T, approval(pages, cases, against))
 
@@ -89,6 +90,6 @@ def _rows(items: Items, evidence: Evidence, retrieval: Retrieval, together: bool
     return np.split(rows, [len(items), len(items) + len(evidence)])
 
 
-def _lengths(evidence: Evidence) -> Scores:
+def _lengths(items: Items) -> Scores:
     """A long page is never as near to a snippet as another snippet is, so its match says more."""
-    return TO_COSINE_SCALE * np.log1p([len(terms) for terms in evidence.items.terms])
+    return TO_COSINE_SCALE * np.log1p([len(terms) for terms in items.terms])

@@ -30,12 +30,12 @@ class Calibration:
 BY_MEANING = Calibration(
     familiarity=Curve((14.98, 4.4, 23.37, 14.52, 12.0, -16.58), -11.2),
     search=Curve((13.63, -5.81, 44.69, -5.38), 0.66),
-    links=Curve((9.23, 10.8, -4.99), -4.54),
-    pages=Curve((22.45, 26.97), -18.0),
+    links=Curve((9.89, 9.06, -2.85), -4.66),
+    pages=Curve((20.62, 24.65), -16.66),
 )
 BY_SPELLING = Calibration(
     familiarity=Curve((52.34, 2.88, 10.92, 0.04, 65.02, -10.42), -3.74),
     search=Curve((14.0, -1.84, 20.88, -6.65), 0.83),
-    links=Curve((2.36, 14.91, -5.81), -1.57),
-    pages=Curve((19.52, 14.44), -9.4),
+    links=Curve((3.29, 14.91, -2.71), -1.73),
+    pages=Curve((20.09, 14.53), -9.53),
 )

@@ -7,6 +7,7 @@ from agent.text.encoder import Vector, unit
 
 KINSHIP = 0.2  # Cases this alike are as likely to be on one subject as not.
 KINSHIP_SOFTNESS = 0.1
+MAX_KIN = 20
 DOUBT = 0.05  # What an interest loses, as a cosine, for each factor of e that it has faded.
 NEAREST_CASES = 0.25  # Their share in a page's nearness, beside the interest's.
 
@@ -15,11 +16,11 @@ USUAL_LINK = 0.15  # and are compared with a link of this nearness instead.
 CLOSE_LINK = 0.45  # Beside a link that is nearer than this, the others need to be nearer too.
 
 
-def page_signals(pages: Vector, cases: Vector, strengths: Scores, length: float) -> Scores:
+def page_signals(pages: Vector, cases: Vector, strengths: Scores, lengths: Scores) -> Scores:
     """Signs that a page is of interest: a row for each, which does not depend on the others."""
     nearness = (1 - NEAREST_CASES) * _to_interests(pages, cases, strengths)
     nearness += NEAREST_CASES * mean_of_largest(pages @ cases.T, 3)
-    return np.column_stack(np.broadcast_arrays(nearness, length))
+    return np.column_stack([nearness, lengths])
 
 
 def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Scores:
@@ -43,6 +44,8 @@ def _to_interests(documents: Vector, cases: Vector, strengths: Scores) -> Scores
     """
     alike = cases @ cases.T
     weights = logistic((alike - KINSHIP) / KINSHIP_SOFTNESS) * strengths
+    # Or the many cases that are not kin would outweigh the few that are.
+    weights[alike < np.sort(alike, axis=1)[:, -MAX_KIN:][:, :1]] = 0
     norms = np.sqrt(((weights @ alike) * weights).sum(axis=1)) + 1e-9
     cosines = (documents @ cases.T) @ weights.T / norms
     return mean_of_largest(cosines - DOUBT * np.log1p(1 / weights.sum(axis=1)), 1)

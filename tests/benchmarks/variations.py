@@ -153,9 +153,12 @@ def _long_words(page):
 
 
 def _links(files, pages, chance):
+    large = [episode for episode in files["search"].episodes if episode.group == "search-600"]
     for episode in files["links"].episodes:
         start = chance.randrange(len(episode.candidates) - 12)
         yield _as("a dozen links", episode, candidates=episode.candidates[start : start + 12])
+        noise = chance.choice(large).read[-270:]
+        yield _as("links, many interests", episode, read=episode.read + noise)
         yield _as("three links", episode, candidates=episode.candidates[start : start + 3])
 
     # Headlines on the sense that was read about, among those of queries that were not; and among
@@ -180,4 +183,8 @@ def _links(files, pages, chance):
                 for page in chance.sample(chosen, len(chosen))
             }
             relevant = [page for page, is_meant in shown.items() if is_meant]
-            yield _as(group, episode, task=task, candidates=list(shown), relevant=relevant)
+            varied = _as(group, episode, task=task, candidates=list(shown), relevant=relevant)
+            yield varied
+            if group == "headlines":
+                articles = chance.choice(files["topics"].episodes).read
+                yield _as("headlines, many interests", varied, read=episode.read + articles)
