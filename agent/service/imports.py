@@ -94,7 +94,7 @@ def _collecting_rarely() -> Iterator[None]:
 
 @_collecting_rarely()
 def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str] = ()) -> Holdings:
-    progress("Reading", 0, 0)
+    progress("Reading", 0, len(paths))
     holdings, called = Holdings(), dict(zip(paths, names, strict=False))
     holdings.add_profiles([path for path in paths if path.is_dir()])
     for path in paths:

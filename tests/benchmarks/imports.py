@@ -36,10 +36,14 @@ def run(bench):
     yield Row(f"{size:,} visits searchable by words", ours, "ms", bare, "a bare FTS5 copy", 10)
 
     product = bench.product()
-    embedding = embed(product, {visit.title for visit in visits})
+    embedding, embedding_cpu = embed(product, {visit.title for visit in visits})
     with product.start("--no-proxy"):
+        service = psutil.Process(product.process.pid)
+        starting_up = sum(service.cpu_times()[:2])
         seconds, peak, searches = import_while_searching(product, file)
+        cpu = sum(service.cpu_times()[:2]) - starting_up
     yield Row(f"{size:,} visits fully learned", seconds, "s", embedding, "embedding the titles", 3)
+    yield Row("The same in the service's processor time", cpu, "s", embedding_cpu, "the same", 3)
     yield Row("Peak memory of the service and the command meanwhile", peak, "MB", floor=600)
     yield Row("A history search meanwhile, median", statistics.median(searches))
     yield Row("A history search meanwhile, slowest", max(searches))
@@ -69,10 +73,10 @@ def copy_to_fts(history, copy):
 
 def embed(product, titles):
     encoder = Encoder(model.locate(product.settings.profile))
-    start = time.perf_counter()
+    start, cpu = time.perf_counter(), time.process_time()
     for title in titles:
         encoder.encode(title)
-    return time.perf_counter() - start
+    return time.perf_counter() - start, time.process_time() - cpu
 
 
 def import_while_searching(product, file):
