@@ -10,7 +10,7 @@ const SHORTEST_TEXT = 4;
 const LONGEST_TEXT = 200;
 // Links mostly run down the page in document order. They are cut into this many runs, and a run
 // whose two ends are off the same edge of the screen is skipped unmeasured.
-const RUNS = 80;
+const RUNS = 60;
 
 // -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
 function sideOf(link) {

@@ -24,6 +24,7 @@ function newView() {
   return {
     route: route(),
     ticks: 0,
+    sentSeconds: null,
     snapshotTicks: SNAPSHOT_TICKS,
     typed: false,
     report: {
@@ -64,7 +65,11 @@ function watchReading() {
   }
 
   function send() {
-    frame?.update({ report: { ...view.report } });
+    // An idle tab costs nothing: the fields are looked at only when time has been counted.
+    if (!frame || view.sentSeconds === view.report.seconds) return;
+    view.sentSeconds = view.report.seconds;
+    if (isPrivate()) view.report.private = true;
+    frame.update({ report: { ...view.report } });
   }
 
   function followRoute() {
@@ -82,7 +87,7 @@ function watchReading() {
 
   function takeSnapshot() {
     // What was typed may be echoed anywhere in the page, as in a preview.
-    if (view.typed || view.report.private || document.designMode === "on") return;
+    if (view.typed || view.report.private || isPrivate() || document.designMode === "on") return;
     const html = document.documentElement.outerHTML;
     if (html.length <= LONGEST_SNAPSHOT) frame.send({ report: view.report, html });
   }
@@ -92,7 +97,6 @@ function watchReading() {
     if (!visible || !frame) return;
     besideBody(frame.host);
     count(Math.min(performance.now(), trustedUntil));
-    if (isPrivate()) view.report.private = true;
     send();
     if (view.snapshotTicks.includes(view.ticks++)) takeSnapshot();
   }
