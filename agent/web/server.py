@@ -1,9 +1,11 @@
 """Serves the UI on loopback, with the proxy beside it, until Ctrl-C or SIGTERM."""
 
 import asyncio
+import ctypes
 import errno
 import logging
 import os
+import platform
 import signal
 import socket
 import subprocess
@@ -21,8 +23,11 @@ from agent.home import Home
 # A search that is still streaming must not hold up Ctrl-C.
 SHUTDOWN_SECONDS = 3
 
+M_ARENA_MAX = -8  # From glibc's malloc.h.
+
 
 def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[], None]) -> None:
+    _share_one_heap()
     # uvicorn raises the signal again once it has shut down, and by then we have more to put away.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
@@ -34,6 +39,12 @@ def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[
         if wait_for_proxy:
             wait_for_proxy()
         _Server(config, on_ready, on_stopped=stack.close).run([listener])
+
+
+def _share_one_heap() -> None:
+    """glibc gives each thread a heap, and each that has run the model keeps tens of MB for good."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
 
 
 def _listen(home: Home, port: int) -> socket.socket:
