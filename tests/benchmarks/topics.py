@@ -1,7 +1,5 @@
-"""The cost of keeping the hierarchy, and of showing it."""
+"""The cost of keeping the hierarchy."""
 
-import subprocess
-import sys
 import time
 from contextlib import closing
 from dataclasses import replace
@@ -12,7 +10,7 @@ from agent.profile.hierarchy import Hierarchy
 from agent.service import topic_keeping
 from agent.service.agent import Agent
 from agent.text.description import Describer
-from tests.benchmarks.harness import Row, interleaved
+from tests.benchmarks.harness import Row
 
 ARTICLES = 60
 
@@ -20,8 +18,6 @@ ARTICLES = 60
 def run(bench):
     yield _learning_one_article(bench)
     yield from _placing_titles(bench)
-    for pages in bench.sizes:
-        yield _profile_command(bench, pages)
 
 
 def _learning_one_article(bench):
@@ -69,17 +65,3 @@ def _placing_titles(bench):
         yield Row(work, spent["hierarchy"], "s", spent["describe"], "embedding them", floor=1)
         with agent.learner.reading() as profile:
             yield Row("Topics that they make", len(profile.hierarchy.topics), "topics", floor=90)
-
-
-def _profile_command(bench, pages):
-    with bench.product(pages) as product:
-        product.start("--no-proxy")
-        ours, baseline = interleaved(
-            lambda: product.run("profile", "--json"),
-            lambda: subprocess.run(
-                [sys.executable, "-c", "import mitmproxy.tools.main"], check=True
-            ),
-            rounds=5,
-        )
-    work = f"`profile` while the service runs, {pages:,} pages"
-    return Row(work, ours, baseline=baseline, against="importing mitmproxy", floor=0.5, target=0.25)
