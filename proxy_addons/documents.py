@@ -3,6 +3,7 @@
 import codecs
 import re
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
@@ -49,7 +50,7 @@ class Documents:
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
-        if not (response and response.stream and self._is_watched(flow)):
+        if not (response and response.stream and self._is_watched(request)):
             return
         if response.status_code == HTTPStatus.NOT_MODIFIED:
             # These replace the policies of the cached page, which may hold our script.
@@ -63,7 +64,7 @@ class Documents:
             return
         document = passage.take_copy()
         is_excluded = privacy.exclusion(request.url, self._settings.current.privacy)
-        if document and not is_excluded and not self._home.paused:
+        if document and request.method == "GET" and not is_excluded and not self._home.paused:
             purpose = request.headers.get("Sec-Purpose", "") + request.headers.get("Purpose", "")
             headers = {
                 "Content-Type": _printable(response.headers["Content-Type"]),
@@ -75,15 +76,22 @@ class Documents:
             }
             self._courier.send("/bridge/document", document, headers)
 
-    def _is_watched(self, flow: http.HTTPFlow) -> bool:
-        # The answer to a form may repeat what the user typed into it.
-        if flow.request.method != "GET" or not is_top_level(flow.request):
+    def _is_watched(self, request: http.Request) -> bool:
+        if not is_top_level(request):
             return False
-        host, rules = normal_host(flow.request.host), self._settings.current.privacy
-        if self._local.may_be_local(host) and not any(within(host, s) for s in rules.always):
+        host, rules = normal_host(request.host), self._settings.current.privacy
+        # The answer to a form may repeat what the user typed into it.
+        is_search = request.method == "POST" and _among(host, page.POSTING_ENGINES)
+        if request.method != "GET" and not is_search:
+            return False
+        if self._local.may_be_local(host) and not _among(host, rules.always):
             return False
         # Plain HTTP cannot be tunnelled, but it can be left alone.
         return privacy.may_decrypt(host, rules) and not self._tunnels.covers(host)
+
+
+def _among(host: str, sites: Iterable[str]) -> bool:
+    return any(within(host, site) for site in sites)
 
 
 def _begin_passage(response: http.Response, request: http.Request) -> None:

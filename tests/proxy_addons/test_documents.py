@@ -156,6 +156,13 @@ def test_an_upload_arrives_whole_and_its_answer_is_left_alone(proxy, url):
     assert url not in proxy.copies()
 
 
+def test_an_engines_answer_to_its_form_gets_the_script_but_is_not_copied(proxy):
+    proxy.web[url := "https://html.duckduckgo.com/html/"] = Reply(PAGE)
+    with proxy.client() as client:
+        assert client.post(url, data={"q": "agents"}, headers=NAVIGATION).content == WITH_SCRIPT
+    assert url not in proxy.copies()
+
+
 def test_a_body_with_trailers_ends(proxy):
     with proxy.connect("site.example:80") as tunnel:
         tunnel.sendall(
