@@ -85,11 +85,14 @@ def _on_disk(name: str, file: str) -> Path | None:
 
 def _fetch(name: str, file: str) -> bool:
     """Downloads one file. False if the model has no such file."""
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
+    revision = _REVISIONS.get(name)
     try:
-        hf_hub_download(name, file, revision=_REVISIONS.get(name))
+        # Asked first because this fails at once, where a download retries aloud for half a minute.
+        get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
+        hf_hub_download(name, file, revision=revision)
     except RemoteEntryNotFoundError:
         return False
     except Exception as error:  # The hub client lets its transport's own errors through.

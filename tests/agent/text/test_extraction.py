@@ -1,0 +1,155 @@
+import gzip
+import io
+import json
+import re
+from collections import Counter
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pypdf import PdfWriter
+from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
+
+from agent.errors import Failure
+from agent.text.extraction import MAX_LINKS, MAX_TEXT, extract, extract_pdf, plain
+from tests.support.pages import BAKING
+
+URL = "https://a.example/dir/page"
+
+
+def test_an_article_is_read_without_its_template():
+    page = extract(
+        f"""<html lang="de-AT"><title>Bread</title>
+        <link rel=alternate type="application/rss+xml" href="/feed">
+        <nav><a href="/shop">Shop</a> <b>Sale</b></nav><script>var tracker</script>
+        <article><h2>Hydration</h2><p>{BAKING[0].text} <b>Be patient.</b>
+        <a href="rye#top">Rye flour</a> <a href="rye">more</a> <a href="javascript:go()">Go</a>
+        <a href="#notes">Notes</a></p></article><footer>Imprint</footer>""",
+        URL,
+    )
+    assert BAKING[0].text in page.document.text
+    assert not re.search("Shop|tracker|Imprint", page.document.text)
+    assert page.document.emphasis == "Hydration\nBe patient."
+    assert (page.document.title, page.document.language, page.private) == ("Bread", "de", None)
+    assert [(link.url, link.title) for link in page.links] == [
+        ("https://a.example/dir/rye", "Rye flour")
+    ]
+    assert page.feeds == ["https://a.example/feed"]
+
+
+def test_a_page_written_by_hand_keeps_its_loose_text():
+    text = extract(
+        f"<h1>Band</h1>Folk<br>from Maine<p>{BAKING[0].text}</html> End", URL
+    ).document.text
+    assert text == f"Band Folk from Maine {BAKING[0].text} End"
+
+
+def test_a_front_page_is_its_headlines():
+    headlines = [f"Astronomers find moon number {number} of Saturn" for number in range(20)]
+    rows = "".join(
+        f'<div class=row><a href="/{number}">{headline}</a><p>12 points by someone</p></div>'
+        for number, headline in enumerate(headlines)
+    )
+    assert extract(rows, URL).document.text.splitlines() == headlines
+
+
+@pytest.mark.parametrize(
+    ("markup", "reason"),
+    [
+        ("<input type=PASSWORD>", "password field"),
+        ("<html><body>x</body></html><input type=password>", "password field"),
+        ("<p>x</p>" * 30_000 + "<input type=password>", "password field"),
+        ('<input autocomplete="billing cc-number">', "card field"),
+        ('<meta name=ROBOTS content="NoIndex,follow">', "noindex"),
+        ('<meta name=robots content="none">', "noindex"),
+        ('<meta name=robots content="index, max-image-preview: none">', None),
+        ("<input type=search>", None),
+    ],
+    ids=range(8),
+)
+def test_private_pages_are_recognised(markup, reason):
+    assert extract(markup, URL).private == reason
+
+
+@pytest.mark.parametrize(
+    ("data", "charset", "text"),
+    [
+        ("<meta charset=gbk><p>天气".encode("gbk"), None, "天气"),
+        ("<meta charset=utf-8><p>погода".encode("cp1251"), "windows-1251", "погода"),
+        ("<p>caffè".encode("utf-8-sig"), "iso-8859-1", "caffè"),
+        ("<p>caffè".encode("utf-16"), None, "caffè"),
+        (f"<!--{'x' * 980}--><meta charset=utf-8><p>caffè".encode(), None, "caffè"),
+        ("<meta charset=utf-8><p>caffè".encode(), "no-such-charset", "caffè"),
+    ],
+    ids=range(6),
+)
+def test_charsets_take_the_precedence_that_browsers_give_them(data, charset, text):
+    assert extract(data, URL, charset).document.text == text
+
+
+def test_huge_and_deep_pages_are_cut():
+    links = "".join(f'<a href="/{number}">link {number}</a> ' for number in range(60_000))
+    page = extract(f"<main>{links}", URL)
+    assert len(page.links) == MAX_LINKS
+    assert 0 < len(page.document.text) <= MAX_TEXT
+    assert extract("<title>Deep</title>" + "<div>" * 100_000, URL).document.title == "Deep"
+
+
+PIECES = [
+    "<a href='", "http://[", "'>", "</a>", "<base href=//[>", "<article>", "<nav>", "<b>", "<title>",
+    "<html role=banner>", "<svg>", "<table><td>", "&#0;", "&#27;", "&#xD800;", "\ud800", "\x00",
+    "<?xml encoding='x'?>", "<!--", "</html>", "<p>", "words ", "<frameset>",
+]  # fmt: skip
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.binary(max_size=40))
+def test_any_markup_gives_clean_text(markup):
+    page = extract(markup, URL)
+    for text in (page.document.title, page.document.text, *(link.title for link in page.links)):
+        assert not re.search("[\x00-\x08\x1b\ud800-\udfff]", text)
+
+
+def test_a_snippet_becomes_one_line():
+    assert plain("a <b>bo</b>ld&amp;<br>new\n<script>x</script>line") == "a bold& new line"
+    assert plain("") == ""
+
+
+def test_a_pdf_is_read():
+    writer = PdfWriter()
+    page = writer.add_blank_page(200, 200)
+    font = DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
+    fonts = DictionaryObject({NameObject("/F"): font})
+    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+    content = DecodedStreamObject()
+    content.set_data(b"BT /F 12 Tf 10 100 Td (Software agents) Tj 0 -20 Td (A survey) Tj ET")
+    page.replace_contents(content)
+    writer.write(data := io.BytesIO())
+
+    document = extract_pdf(data.getvalue(), URL).document
+    assert (document.title, document.text) == ("Software agents", "Software agents\nA survey")
+    with pytest.raises(Failure, match="damaged"):
+        extract_pdf(data.getvalue()[:100], URL)
+
+
+def test_real_articles_match_their_true_text(shared):
+    def shingles(text):
+        words = re.findall(r"\w+", text)
+        return Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
+
+    folder, scores = shared / "pages" / "articles", []
+    for name, truth in json.loads((folder / "ground-truth.json").read_text()).items():
+        markup = gzip.decompress((folder / f"{name}.html.gz").read_bytes())
+        ours = shingles(extract(markup, truth["url"]).document.text)
+        true = shingles(truth["articleBody"])
+        scores.append(2 * (ours & true).total() / (ours.total() + true.total()))
+    assert sum(scores) / len(scores) > 0.93
+
+
+def test_real_pages_in_legacy_charsets(shared):
+    folder = shared / "pages" / "encodings"
+    for name, expected in json.loads((folder / "expected.json").read_text()).items():
+        data = (folder / name).read_bytes()
+        page = extract(data, URL)
+        decoded = extract(data.decode(expected["encoding"], "replace"), URL)
+        assert page.document.title == decoded.document.title, name
+        assert "\ufffd" not in page.document.text, name

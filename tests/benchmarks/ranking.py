@@ -1,0 +1,54 @@
+"""The cost of judging and of learning, as the profile grows."""
+
+import itertools
+from contextlib import closing
+
+from agent.profile.relevance import Surface
+from agent.service.agent import Agent
+from agent.service.scoring import judge
+from agent.text.document import Document
+from tests.benchmarks.harness import Row, interleaved
+
+SMALL, MODEST = 100, 1000
+
+
+def run(bench):
+    with closing((small := Agent(bench.home(SMALL))).store):
+        for size in (size for size in bench.sizes if size > SMALL):
+            with closing((large := Agent(bench.home(size))).store):
+                yield from compare_judging(bench, large, small, size)
+                if size > MODEST:
+                    with closing((modest := Agent(bench.home(MODEST))).store):
+                        yield compare_learning(bench, large, modest, size)
+
+
+def compare_judging(bench, large, small, size):
+    seeds = itertools.count(1)
+
+    def unseen():
+        seen = bench.observations(100, next(seeds))
+        return [Document(each.url, each.title, each.text[:200]) for each in seen]
+
+    def timed(surface, documents):
+        works = [
+            lambda agent=agent: judge(agent, documents(), surface, "history")
+            for agent in (large, small)
+        ]
+        ours, baseline = interleaved(*works)
+        return {"ours": ours, "baseline": baseline, "against": f"{SMALL} pages"}
+
+    again = unseen()
+    pages = f"{size:,} pages"
+    yield Row(
+        f"Ranking 100 results, {pages}", **timed(Surface.SEARCH, unseen), floor=1.5, target=1.1
+    )
+    yield Row(f"The same results again, {pages}", **timed(Surface.SEARCH, lambda: again))
+    yield Row(f"Judging 100 links, {pages}", **timed(Surface.LINKS, unseen))
+
+
+def compare_learning(bench, large, modest, size):
+    articles = bench.observations(100, seed=-1000)
+    works = [lambda agent=agent: agent.learner.learn([next(articles)]) for agent in (large, modest)]
+    ours, baseline = interleaved(*works, rounds=21)
+    work = f"Learning one article, {size:,} pages"
+    return Row(work, ours, baseline=baseline, against=f"{MODEST:,} pages", floor=2)

@@ -1,0 +1,76 @@
+"""Ranking quality against its floors and targets: on every episode, and on those held out."""
+
+import time
+from statistics import fmean
+
+from agent import config
+from agent.evaluation import report
+from agent.text import model
+from tests.benchmarks import variations
+from tests.benchmarks.harness import Row
+
+ENGLISH = config.Profile(languages=("en",))
+MULTILINGUAL = config.Profile(languages=("de", "es", "zh"))
+LANGUAGES = ("deu_Latn", "spa_Latn", "zho_Hans")
+
+# The floor and the target of each group's measure.
+LIMITS = {
+    ("search-20", "MAP"): (0.86, 0.91),
+    ("search-20", "F1"): (0.70, 0.80),
+    ("search-60", "MAP"): (0.87, 0.91),
+    ("search-60", "F1"): (0.70, 0.80),
+    ("search-600", "MAP"): (0.82, 0.88),
+    ("search-600", "F1"): (0.67, 0.78),
+    ("drift", "MAP"): (0.84, 0.90),
+    ("drift", "F1"): (0.67, 0.78),
+    ("stranger", "top ten kept"): (0.92, 0.98),
+    ("links", "MAP"): (0.60, 0.78),
+    ("links", "F1"): (0.50, 0.65),
+    ("topics", "topic F1"): (0.76, 0.88),
+    ("goats", "MAP"): (0.88, 0.93),
+    ("bands", "MAP"): (0.43, 0.55),
+    ("languages", "MAP"): (0.36, 0.80),
+}
+
+
+def figures(results):
+    """Our figure for each group and measure, with the three languages as one more group."""
+    found = {
+        (row.group, row.measure): row.figures[report.OURS] for row in report.summarise(results)
+    }
+    if precisions := [found[name, "MAP"] for name in LANGUAGES if (name, "MAP") in found]:
+        found["languages", "MAP"] = fmean(precisions)
+    return found
+
+
+def run(bench):
+    files = variations.load(bench.shared)
+    model.download(ENGLISH)
+    start = time.process_time()
+    results = report.run(list(files.values()), ENGLISH)
+    yield Row("Evaluating the five files", time.process_time() - start, "s of CPU", floor=300)
+    yield from _rows(results, LIMITS)
+
+    if model.is_ready(MULTILINGUAL):
+        results = report.run([files["languages"]], MULTILINGUAL)
+        yield from _rows(results, {("languages", "MAP"): (0.66, 0.80)}, ", multilingual model")
+
+    varied = variations.varied(files)
+    varied.episodes[:] = filter(variations.is_held_out, varied.episodes)
+    for (group, measure), figure in figures(report.run([varied], ENGLISH)).items():
+        yield Row(f"{group}, held out", figure, measure)
+
+
+def _rows(results, limits, note=""):
+    whole = figures(results)
+    held_out = figures([each for each in results if variations.is_held_out(each.answer.episode)])
+    for (group, measure), (floor, target) in limits.items():
+        yield Row(
+            f"{group}{note}",
+            whole[group, measure],
+            measure,
+            against=f"{held_out[group, measure]:.3f} held out",
+            floor=floor,
+            target=target,
+            higher_is_better=True,
+        )
