@@ -86,9 +86,11 @@ def _document(role: str) -> tuple[bytes, dict[str, str]]:
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return markup.encode(), {
         "Content-Type": "text/html; charset=utf-8",
+        # Handlers and styles are allowed only because the badge parses the page, where none
+        # takes effect but each would be logged as a violation.
         "Content-Security-Policy": (
             f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
-            "connect-src 'self'"
+            "script-src-attr 'unsafe-inline'; connect-src 'self'"
         ),
         # Pages that isolate themselves accept only frames that say both.
         "Cross-Origin-Embedder-Policy": "require-corp",

@@ -11,7 +11,7 @@ from agent.service import sites
 from agent.service.agent import Agent
 from agent.service.marks import Advice, Marks
 from agent.service.reports import Result, Results
-from agent.service.result_pages import Layout, layout_for
+from agent.service.result_pages import layout_to_rank
 from agent.service.scoring import judge
 from agent.text.document import Document
 
@@ -31,11 +31,6 @@ class Ranked:
     folded: list[Row]
     personalised: bool
     search: str  # The same query on the agent's own search page.
-
-
-def layout_to_rank(agent: Agent, url: str) -> Layout | None:
-    """Only pages with a layout get a frame whose results can be clicked."""
-    return layout_for(agent, url) if agent.settings.pages.engine_pages else None
 
 
 def rank(agent: Agent, message: Results) -> Ranked | None:

@@ -12,6 +12,7 @@ from agent.service.agent import Agent
 from agent.service.allowance import Allowance
 from agent.service.recent import Recent
 from agent.service.reports import Followed, Links
+from agent.service.result_pages import layout_to_rank
 from agent.service.scoring import judge
 from agent.service.views import Views
 from agent.text.document import Document
@@ -42,9 +43,7 @@ class Marks:
         """For each link its relevance if it gets a mark, and otherwise 0."""
         agent, settings = self._agent, self._agent.settings
         links = [Document(link.url, link.text) for link in message.links]
-        if not settings.pages.marks or exclusion(message.url, settings.privacy):
-            return [0.0] * len(links)
-        if not self.may_judge(message.url, len(links)):
+        if not (self._takes_marks(message.url) and self.may_judge(message.url, len(links))):
             return [0.0] * len(links)
         rules = sites.rules(agent)
         candidates = [
@@ -62,6 +61,11 @@ class Marks:
         self.remember(message.url, ((each.link.url, each) for each in advice))
         strengths = {each.link: each.judgement.relevance for each in advice if each.is_marked}
         return [strengths.get(link, 0.0) for link in links]
+
+    def _takes_marks(self, url: str) -> bool:
+        settings = self._agent.settings
+        is_ranked = layout_to_rank(self._agent, url)
+        return settings.pages.marks and not is_ranked and not exclusion(url, settings.privacy)
 
     def may_judge(self, url: str, count: int) -> bool:
         return self._judging.admits(site_of(url), self._agent.now(), count)

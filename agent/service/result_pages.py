@@ -44,6 +44,11 @@ def layout_for(agent: Agent, url: str) -> Layout | None:
     return next((layout for layout in layouts if layout.covers(url)), None)
 
 
+def layout_to_rank(agent: Agent, url: str) -> Layout | None:
+    """Only pages with a layout get a frame whose results can be clicked."""
+    return layout_for(agent, url) if agent.settings.pages.engine_pages else None
+
+
 def load(agent: Agent) -> tuple[tuple[Layout, ...], str | None]:
     """The layouts in use, and what is wrong with the user's file if it had to be left out."""
     path = agent.home.path / FILE

@@ -16,6 +16,7 @@ from agent.service import engine_pages
 from agent.service.agent import Agent
 from agent.service.marks import Marks
 from agent.service.reports import Followed, Links, Message, Report, Results
+from agent.service.result_pages import layout_to_rank
 from agent.service.served import Served
 from agent.service.standing import standing
 from agent.service.views import Views
@@ -45,7 +46,7 @@ async def document(request: Request) -> Response:
 
 def greet(agent: Agent, message: Message) -> dict[str, Any]:
     """The one answer that reaches the page. It follows from the settings, never the profile."""
-    layout = engine_pages.layout_to_rank(agent, message.url)
+    layout = layout_to_rank(agent, message.url)
     return {
         "hidden": not agent.settings.pages.badge,
         "layout": layout and layout.model_dump(exclude={"hosts", "paths"}),

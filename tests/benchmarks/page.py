@@ -92,12 +92,16 @@ def traced(browser):
 
 
 def marks_on_screen(bench, browser, pages):
-    """From the page's load event, with texts that neither side has embedded before."""
+    """From the page's load event, with texts that neither side has embedded before.
+
+    Another tab is open, as it usually is, so the frames' process is already running.
+    """
     with gzip.open(bench.shared / "relevance" / "links.jsonl.gz", "rt") as lines:
         titles = [page["title"] for page in map(json.loads, lines) if page.get("text")]
     describer = Describer(config.Profile(languages=("en",)))
     familiar = next(bench.observations(1)).title  # So that there is something to mark.
     browser.add_init_script(NOTE_FIRST_MARK)
+    browser.new_page().goto(LINK_HEAVY)
     ours, embedding = [], []
     for number in range(ROUNDS + 1):
         links = [

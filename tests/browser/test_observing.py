@@ -26,7 +26,7 @@ PRIVATE = {
     "noindex": "<meta name=robots content=noindex>",
 }
 APP = document(
-    f"""<main></main><form><input><textarea></textarea><div contenteditable></div></form>
+    f"""<main onclick="" style=""></main><form><input><textarea></textarea><div contenteditable></div></form>
     <script>
       const stories = {{1: {BAKING[0].text!r}, 2: {TRAVEL[0].text!r}}};
       function show(id) {{
@@ -64,9 +64,10 @@ def desk(tmp_path_factory, playwright, describer):
 
 @pytest.fixture(scope="module")
 def sitting(desk):
-    """The pages learned, the badges of the private pages, and all that the frames sent."""
+    """The pages learned, the badges of the private pages, and all that the frames sent or logged."""
     sent = []
     desk.browser.on("request", lambda request: sent.append(request.post_data or ""))
+    desk.browser.on("console", lambda it: "Policy" in it.text and sent.append(it.text))
     desk.web["https://untouched.example/next"] = STORY
     desk.open("https://untouched.example/", STORY + "<link rel=prefetch href=/next>")
     lunch = desk.open("https://lunch.example/", STORY)
@@ -116,6 +117,11 @@ def test_form_values_never_leave_the_browser(sitting):
     _, _, sent = sitting
     assert any("wild yeast" in body for body in sent)
     assert not any(SECRET in body for body in sent)
+
+
+def test_cleaning_a_page_logs_no_violations(sitting):
+    _, _, sent = sitting
+    assert not any("Policy" in line for line in sent)
 
 
 def test_plain_http_and_legacy_charsets_are_learned(sitting):

@@ -51,9 +51,8 @@ function floats(element, known) {
 }
 
 // The lines of a link's words. A card that is one large link is marked on its heading.
-function linesOf(label) {
+function linesOf(label, range) {
   const lines = [];
-  const range = document.createRange();
   const texts = document.createTreeWalker(label, NodeFilter.SHOW_TEXT);
   while (lines.length < 4 && texts.nextNode()) {
     range.selectNodeContents(texts.currentNode);
@@ -68,6 +67,8 @@ function uncovered(link, { left, top, width, height }) {
 }
 
 function watchLinks(frame) {
+  // One for all, because the browser updates every range at each change of the document.
+  const range = document.createRange();
   let placed = [];
   const send = (links) => frame.update({ url: location.href, links });
 
@@ -87,7 +88,7 @@ function watchLinks(frame) {
       const text = label.innerText.trim().slice(0, LONGEST_TEXT);
       if (text.length < SHORTEST_TEXT || (pageScrolls && floats(link, known))) continue;
       if (!link.checkVisibility({ opacityProperty: true })) continue;
-      const lines = linesOf(label)
+      const lines = linesOf(label, range)
         .filter((line) => uncovered(link, line))
         .map(({ x, y, width, height }) => [x - origin.x, y - origin.y, width, height])
         .map((line) => line.map((length) => Math.round(length / zoom)));

@@ -17,10 +17,10 @@ async function start() {
   const reportTo = watchReading();
   await pageIsReady();
   if (!document.body) return;
-  const opening = openFrame("marks", "Marks on promising links", (host) => {
+  openFrame("marks", "Marks on promising links", (host) => {
     host.inert = true;
     besideBody(host);
-  });
+  }).then(watchLinks);
   const badge = await openFrame("badge", "Personal Searcher", besideBody);
   reportTo(badge);
   // A key pressed in the page cannot open a window from our frame, so it hands over the focus.
@@ -29,14 +29,7 @@ async function start() {
       badge.iframe.focus();
     }
   });
-  const { layout } = badge.greeting;
-  const marks = await opening;
-  if (layout) {
-    marks.host.remove();
-    watchResults(layout);
-  } else {
-    watchLinks(marks);
-  }
+  if (badge.greeting.layout) watchResults(badge.greeting.layout);
 }
 
 // The site's scripts find the document as their server sent it.

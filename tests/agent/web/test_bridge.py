@@ -241,6 +241,7 @@ def test_marks_obey_site_rules_and_settings(reader):
     sites.set_rule(reader.agent, "block", [blocked.site])
     assert blocked not in reader.marked(FRONT, [*SOFTWARE, *TRAVEL])
     assert not reader.marked(f"{FRONT}login", [*SOFTWARE, *TRAVEL])
+    assert not reader.marked(BING, [*SOFTWARE, *TRAVEL])
     config.change(reader.agent.home, {"pages.marks": False})
     assert not reader.marked(FRONT, [*SOFTWARE, *TRAVEL])
 
