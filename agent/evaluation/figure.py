@@ -10,7 +10,7 @@ from agent.errors import Failure
 from agent.evaluation import measures
 from agent.evaluation.replay import Answer
 
-THRESHOLDS = np.linspace(0, 0.95, 20)  # At 1 nothing is shown, and precision has no value.
+THRESHOLDS = [step / 20 for step in range(20)]  # At 1 nothing is shown.
 MAX_CURVES = 6
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's.
 _SIDE, _LEFT, _TOP, _GAP = 300, 50, 40, 70

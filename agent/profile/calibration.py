@@ -16,7 +16,7 @@ class Curve:
     intercept: float
 
     def log_odds(self, signals: Scores) -> Scores:
-        return signals @ np.array(self.weights) + self.intercept
+        return np.asarray(signals @ self.weights + self.intercept)
 
 
 @dataclass(frozen=True)

@@ -162,7 +162,7 @@ class CaseBase:
             for theirs, ours in zip(self._signs[:, : len(self)], _signs(vector), strict=True):
                 differing += np.bitwise_count(theirs ^ ours)
             np.minimum(fewest, differing, out=fewest)
-        return np.cos(fewest * np.float32(np.pi / vectors.shape[1]))
+        return np.asarray(np.cos(fewest * np.float32(np.pi / vectors.shape[1])))
 
     def nearest(self, vector: Vector, k: int) -> list[tuple[int, float]]:
         """The k cases nearest to a unit vector, nearest first, with their cosines."""
@@ -186,7 +186,7 @@ class CaseBase:
 def largest(values: NDArray[np.floating], k: int) -> NDArray[np.intp]:
     """The indexes of the k largest values, largest first."""
     found = np.argpartition(-values, k)[:k] if k < len(values) else np.arange(len(values))
-    return found[np.argsort(-values[found], kind="stable")]
+    return np.asarray(found[np.argsort(-values[found], kind="stable")])
 
 
 def _signs(vector: NDArray[Any]) -> NDArray[np.uint64]:

@@ -33,7 +33,7 @@ def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Scores:
     own = unit(links - common)
     shared = shared_among_alike(_to_interests(own, unit(cases - common), strengths), own)
     usual = (shared.sum() + FEW_LINKS * USUAL_LINK) / (len(links) + FEW_LINKS)
-    competition = max(0, alone.max() - CLOSE_LINK)
+    competition = max(0, float(alone.max()) - CLOSE_LINK)
     return np.column_stack(np.broadcast_arrays(alone, shared - usual, competition))
 
 

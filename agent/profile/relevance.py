@@ -81,7 +81,7 @@ def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Descript
     if not retrieval.is_one_topic and calibration.familiarity.log_odds(found[0].familiarity) < 0:
         return _left_alone([each.approval for each in found])
     odds = [calibration.search.log_odds(each.signals) for each in found]
-    lift = max(0, BEST_RESULT_ODDS - odds[0].max())
+    lift = max(0, BEST_RESULT_ODDS - float(odds[0].max()))
     judgements: list[Judgement] = []
     for part, part_odds in zip(found, odds, strict=True):
         # Among results that suit the user equally well, the engines know best.

@@ -57,16 +57,16 @@ def signals(results: Vector, cases: Vector, query: Vector, weights: Vector) -> S
     others = sure @ own + 2 * sense - sure[:, None] * own
     scores += ECHO * shared_among_alike((own * unit(others)).sum(axis=1), own)
 
-    unanimity = max(0, _relative(closeness).mean() - ONE_SENSE)
-    best = min(scores.max(), CLEAR_MATCH)
+    unanimity = max(0, float(_relative(closeness).mean()) - ONE_SENSE)
+    best = min(float(scores.max()), CLEAR_MATCH)
     return np.column_stack(np.broadcast_arrays(scores, best, unanimity, np.log(len(results)) / 10))
 
 
 def support(results: Vector, cases: Vector, weights: Vector) -> Vector:
     """How much each case (a column) speaks for each result."""
-    return results @ cases.T * (weights / weights.max()) ** PROMINENCE
+    return np.asarray(results @ cases.T * (weights / weights.max()) ** PROMINENCE)
 
 
 def _relative(scores: Scores) -> Scores:
     """Each score as a share of the best."""
-    return scores / max(scores.max(), 0.05)
+    return scores / max(float(scores.max()), 0.05)

@@ -77,7 +77,9 @@ def features(items: Items, counted_from: int = 0) -> Vector:
         weight**0.5 * _words(terms, counted_from),
         ADDRESS_WEIGHT**0.5 * _addresses(items.sites),
     ]
-    return np.hstack(parts) / (1 + weight + ADDRESS_WEIGHT) ** 0.5
+    rows: Vector = np.hstack(parts)
+    rows /= (1 + weight + ADDRESS_WEIGHT) ** 0.5
+    return rows
 
 
 def without(rows: Vector, direction: Vector) -> Vector:

@@ -1,6 +1,8 @@
 """What a document is about, in the two forms that the profile compares."""
 
+import ctypes
 import hashlib
+import platform
 import threading
 import time
 from collections.abc import Iterable, Mapping
@@ -58,8 +60,9 @@ class Describer:
 
     def rest(self, idle_seconds: float = IDLE_SECONDS) -> None:
         """Lets the model's memory go if it has not been used lately. The next use reloads it."""
-        if time.monotonic() - self._used_at >= idle_seconds:
+        if time.monotonic() - self._used_at >= idle_seconds and self._encoder:
             self._encoder = None
+            _return_free_memory()
 
     def _describe(self, document: Document) -> Description:
         language = language_of(document, self._languages)
@@ -68,7 +71,9 @@ class Describer:
             return Description(terms, _hashed(terms), understood=False)
         with self._loading:
             self._used_at = time.monotonic()
-            encoder = self._encoder = self._encoder or Encoder(self._files)
+            if (encoder := self._encoder) is None:
+                encoder = self._encoder = Encoder(self._files)
+                _return_free_memory()
         title, opening = document.title[:PASSAGE_CHARACTERS], document.text[:PASSAGE_CHARACTERS]
         vector = encoder.encode(". ".join(filter(None, (title, opening))))
         if title and len(document.text) > SHORT_TEXT:
@@ -82,6 +87,12 @@ def content_of(document: Document) -> Document:
     if not (title or document.text):
         title = from_address(document.url)
     return replace(document, url="", title=title)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what a model has freed, which can be 300 MB, until it is asked."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _hashed(terms: Mapping[str, float]) -> Vector:

@@ -96,9 +96,9 @@ def test_huge_and_deep_pages_are_cut():
 
 
 PIECES = [
-    "<a href='", "http://[", "'>", "</a>", "<base href=//[>", "<article>", "<nav>", "<b>", "<title>",
+    "<a href='", "http://[", "'>", "</a>", "<base href=//[>", "<article>", "<nav>", "<b>",
     "<html role=banner>", "<svg>", "<table><td>", "&#0;", "&#27;", "&#xD800;", "\ud800", "\x00",
-    "<?xml encoding='x'?>", "<!--", "</html>", "<p>", "words ", "<frameset>",
+    "<?xml encoding='x'?>", "<!--", "</html>", "<p>", "words ", "<frameset>", "<title>",
 ]  # fmt: skip
 
 
