@@ -33,6 +33,7 @@ MEGABYTE = bytes(1_000_000)
 HEAD = b"<!doctype html><html><head><title>A page</title></head><body>"
 LONG_PAGE = "pages/link-heavy/wikipedia-rust-2024.html.gz"
 FRONT_PAGE = "pages/link-heavy/reuters-front.html.gz"
+PIXEL = bytes.fromhex("47494638396101000100800000000000ffffff2c00000000010001000002024401003b")
 MOST_MEGABYTES = 150
 
 
@@ -150,9 +151,7 @@ def _page_with_assets(bench):
     for number in range(200):
         url = f"https://cdn{number % 10}.example/{number}"
         if number % 4:
-            bench.web[url] = Reply(
-                f"<svg xmlns='http://www.w3.org/2000/svg'/>{' ' * 8000}", "image/svg+xml"
-            )
+            bench.web[url] = Reply(PIXEL.ljust(8000, b"\0"), "image/gif")
             page.body.append(html.Element("img", src=url))
         else:
             bench.web[url] = Reply(f"/*{'x' * 8000}*/", "text/javascript")
