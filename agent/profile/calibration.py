@@ -28,14 +28,14 @@ class Calibration:
 
 
 BY_MEANING = Calibration(
-    familiarity=Curve((14.98, 4.4, 23.37, 14.52, 12.0, -16.58), -11.2),
-    search=Curve((13.63, -5.81, 44.69, -5.38), 0.66),
+    familiarity=Curve((13.68, 1.53, 25.38, 14.11, 18.79, -18.78), -9.39),
+    search=Curve((13.5, -5.68, 43.77, -5.55), 0.68),
     links=Curve((9.89, 9.06, -2.85), -4.66),
     pages=Curve((20.62, 24.65), -16.66),
 )
 BY_SPELLING = Calibration(
-    familiarity=Curve((52.34, 2.88, 10.92, 0.04, 65.02, -10.42), -3.74),
-    search=Curve((14.0, -1.84, 20.88, -6.65), 0.83),
+    familiarity=Curve((53.17, 1.18, 13.52, 1.22, 64.34, -12.01), -3.46),
+    search=Curve((13.19, -1.7, 19.98, -6.48), 0.79),
     links=Curve((3.29, 14.91, -2.71), -1.73),
     pages=Curve((20.09, 14.53), -9.53),
 )

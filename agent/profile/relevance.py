@@ -19,7 +19,7 @@ CERTAIN = 0.999  # Nothing reaches 1, so that a threshold of 1 shows nothing.
 UNKNOWN = 0.5
 UNOBJECTIONABLE = 0.8  # A result of a search about which only dislikes are known.
 BEST_RESULT_ODDS = 0.5  # As a logarithm. A query that the profile knows has a result worth showing.
-ENGINE_SAY = 0.012  # The share of its relevance that a result loses as its rank grows e-fold.
+ENGINE_SAY = 0.002  # The share of its relevance that a result loses as its rank grows e-fold.
 
 NAMED_CASES = 3
 LEAST_SUPPORT = 0.15  # A case that is less like a document than this is no reason for anything.
@@ -97,25 +97,18 @@ def rank_by_interests(
 ) -> Ranking:
     """Ranks links or pages."""
     if not retrieval:
-        approval = np.concatenate(
-            [assessment.approval_alone(retrieval, batch) for batch in batches]
-        )
-        return Ranking(
-            [Judgement(0, unwanted=bool(each < 0.5)) for each in approval], False, surface
-        )
+        approvals = [assessment.approval_alone(retrieval, batch) for batch in batches]
+        unknown = [Judgement(0, unwanted=bool(each < 0.5)) for each in np.concatenate(approvals)]
+        return Ranking(unknown, False, surface)
     evidence = retrieval.sample().joined_by(examples)
     judgements: list[Judgement] = []
     for batch in batches:
         if surface is Surface.LINKS:
-            found, curve = (
-                assessment.of_links(retrieval, batch, evidence),
-                _calibration(batch).links,
-            )
+            found = assessment.of_links(retrieval, batch, evidence)
+            curve = _calibration(batch).links
         else:
-            found, curve = (
-                assessment.of_pages(retrieval, batch, evidence),
-                _calibration(batch).pages,
-            )
+            found = assessment.of_pages(retrieval, batch, evidence)
+            curve = _calibration(batch).pages
         judgements += _judgements(found, logistic(curve.log_odds(found.signals)))
     return Ranking(judgements, True, surface)
 

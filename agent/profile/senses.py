@@ -8,7 +8,8 @@ from agent.text.encoder import Vector, unit
 
 # The values were chosen on the episodes that are not held out; see docs/relevance.md.
 SHARPNESS = 0.05  # A case that matches this much worse counts e times less.
-CROWDING = 0.4
+CROWDING = 0.25
+CROWDED = 0.4  # Cases more alike than this are a subject, which is no fault.
 PEER_SHARPNESS = 3
 PROMINENCE = 0.25
 
@@ -27,7 +28,7 @@ def case_weights(results: Vector, cases: Vector, strengths: Scores) -> Vector:
     match = mean_of_largest(cases @ results.T, best_few(len(results)))
     # A case that is like many others is near the results by being near everything.
     alike = cases @ cases.T
-    match -= CROWDING * mean_of_largest(alike - np.eye(len(cases)), 3)
+    match -= CROWDING * np.minimum(mean_of_largest(alike - np.eye(len(cases)), 3), CROWDED)
     # Pages on one subject stand or fall together: one lucky match is not an interest.
     peers = np.maximum(alike, 1e-3) ** PEER_SHARPNESS
     match = peers @ match / peers.sum(axis=1)

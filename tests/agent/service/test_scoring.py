@@ -76,6 +76,11 @@ def test_a_reader_of_software_agents_gets_software(agent, articles):
     assert (ranking.shown(0), ranking.shown(1)) == (set(range(len(RESULTS))), set())
 
 
+def test_one_stray_page_does_not_displace_a_subject_read_at_length(agent):
+    read(agent, SOFTWARE + TRAVEL[:1])
+    assert senses_shown(search(agent)).count("software") == 3
+
+
 def test_a_judgement_names_its_topic_and_pages(agent):
     read(agent, SOFTWARE + BAKING)
     best = (ranking := search(agent)).judgements[ranking.order[0]]
