@@ -26,7 +26,8 @@ PRIVATE = {
     "noindex": "<meta name=robots content=noindex>",
 }
 APP = document(
-    f"""<main onclick="" style=""></main><form><input><textarea></textarea><div contenteditable></div></form>
+    f"""<main onclick="" style=""></main>
+    <form><input><textarea></textarea><div contenteditable></div></form>
     <script>
       const stories = {{1: {BAKING[0].text!r}, 2: {TRAVEL[0].text!r}}};
       function show(id) {{
@@ -64,7 +65,7 @@ def desk(tmp_path_factory, playwright, describer):
 
 @pytest.fixture(scope="module")
 def sitting(desk):
-    """The pages learned, the badges of the private pages, and all that the frames sent or logged."""
+    """The pages learned, the private pages' badges, and all that the frames sent or logged."""
     sent = []
     desk.browser.on("request", lambda request: sent.append(request.post_data or ""))
     desk.browser.on("console", lambda it: "Policy" in it.text and sent.append(it.text))

@@ -8,9 +8,9 @@ const NAVIGATION = `nav, footer, menu, body > header, [role=navigation], [role=b
 const MOST_LINKS = 150;
 const SHORTEST_TEXT = 4;
 const LONGEST_TEXT = 200;
-// Links mostly run down the page in document order. They are cut into this many runs, and a run
-// whose two ends are off the same edge of the screen is skipped unmeasured.
-const RUNS = 60;
+// Links mostly run down the page in document order. They are cut into this many runs, and once a
+// link is off the same edge of the screen as the end of its run, the rest go unmeasured.
+const RUNS = 48;
 
 // -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
 function sideOf(link) {
@@ -27,10 +27,10 @@ function* linksOnScreen() {
     const start = end;
     const next = Math.min(first + run, links.length);
     end = sideOf(links[Math.min(next, links.length - 1)]);
-    if (start && start === end) continue;
-    if (start === 0) yield links[first];
-    for (let index = first + 1; index < next; index++) {
-      if (sideOf(links[index]) === 0) yield links[index];
+    for (let index = first; index < next; index++) {
+      const side = index === first ? start : sideOf(links[index]);
+      if (side && side === end) break;
+      if (side === 0) yield links[index];
     }
   }
 }
