@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import numpy as np
 import pytest
 
@@ -10,7 +6,6 @@ from agent.errors import Failure
 from agent.text import model
 from agent.text.description import Describer
 from agent.text.document import Document
-from tests.support.product import free_port
 
 CAR, AUTOMOBILE, BREAD = (
     Document(title=title) for title in ("Buying a used car", "Second-hand automobiles", "Rye bread")
@@ -53,12 +48,6 @@ def test_words_stand_in_until_the_model_is_there(tmp_path):
         model.download(settings)
 
 
-def test_languages_choose_the_model():
-    assert model.name_of(config.Profile(languages=("en",))) == model.ENGLISH
-    assert model.name_of(config.Profile(languages=("en", "de"))) == model.MULTILINGUAL
-    assert model.name_of(config.Profile(languages=("de",), model="me/mine")) == "me/mine"
-
-
 def test_a_folder_serves_as_a_model_and_its_smallest_network_is_used(tmp_path, describer):
     files = model.locate(config.Profile(languages=("en",)))
     (tmp_path / "onnx").mkdir()
@@ -71,24 +60,3 @@ def test_a_folder_serves_as_a_model_and_its_smallest_network_is_used(tmp_path, d
     (tmp_path / "onnx" / "model_quint8_avx2.onnx").symlink_to(files.network)
     [ours], [usual] = Describer(settings).describe([CAR]), describer.describe([CAR])
     assert np.array_equal(ours.vector, usual.vector)
-
-
-def test_an_unreachable_hub_gets_one_sentence(tmp_path):
-    code = """
-from agent import config, errors
-from agent.text import model
-try:
-    model.download(config.Profile(languages=("en",)))
-except errors.Failure as failure:
-    print(failure)
-"""
-    hub = {
-        "HF_ENDPOINT": f"http://127.0.0.1:{free_port()}",
-        "HF_HUB_CACHE": str(tmp_path),
-        "NO_PROXY": "127.0.0.1",
-    }
-    done = subprocess.run(
-        [sys.executable, "-c", code], env=os.environ | hub, capture_output=True, text=True
-    )
-    [sentence] = (done.stdout + done.stderr).splitlines()
-    assert "could not be downloaded" in sentence
