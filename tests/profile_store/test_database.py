@@ -1,3 +1,5 @@
+import importlib
+import pkgutil
 import sqlite3
 from contextlib import closing
 
@@ -6,7 +8,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
-from profile_store import erasure, experiences, state, texts, versions
+import profile_store
+from profile_store import experiences, state, texts, versions
 from profile_store.database import Store
 from profile_store.errors import StoreError
 from profile_store.records import Experience, Text
@@ -33,10 +36,8 @@ def sql(path, query):
 
 
 def test_the_migrations_build_the_tables_that_the_code_defines(path):
-    import profile_store.engine_rests
-    import profile_store.habits  # noqa: F401 (the only tables that erasure does not import)
-
-    assert erasure.TRACES
+    for module in pkgutil.iter_modules(profile_store.__path__):
+        importlib.import_module(f"profile_store.{module.name}")
     with closing(Store(path)) as store, store.reading() as db:
         options = {"include_name": lambda name, *_: not (name or "").startswith("texts")}
         assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
