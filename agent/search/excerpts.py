@@ -14,11 +14,13 @@ def excerpt(text: str, terms: Sequence[str], language: str) -> str:
     """The passage around the first of the terms, in any inflection, or else the opening."""
     # A stem need not be how its word begins: "gummy" gives "gummi".
     roots = (stem(term.lower(), language).removesuffix("i") or term for term in terms)
-    found = re.search(rf"(?<![a-z])(?:{'|'.join(map(re.escape, roots))})", text, re.IGNORECASE)
+    lower = text.lower()
+    # Each pattern begins with its root, since a literal beginning is found many times faster.
+    found = (re.search(rf"{root}(?<![a-z]{root})", lower) for root in map(re.escape, roots))
+    first = min((match.start() for match in found if match), default=0)
     start = 0
-    if found and found.end() > LENGTH - LEAD:
-        start = max(found.start() - LEAD, 0)
-        start = text.find(" ", start, found.start()) + 1 or start
+    if first > LENGTH - LEAD:
+        start = text.find(" ", first - LEAD, first) + 1 or first - LEAD
     end = start + LENGTH
     if end < len(text):
         end = max(text.rfind(" ", end - LEAD, end), 0) or end

@@ -130,7 +130,8 @@ def _place(
     if outcome.complete or outcome.overdue:
         return showing.place(shown)
     if is_familiar and not outcome.personalised:
-        return []  # The user has read about this, and so far only other senses have come.
+        # The user has read about this, and it seems that only other senses have come so far.
+        return showing.place(shown, room=1)
     weight = sum(answer.engine.weight for answer in outcome.answers if answer.hits)
     return showing.place(shown, room=int(EARLY_PLACES * weight))
 

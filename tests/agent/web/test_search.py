@@ -40,7 +40,7 @@ def test_the_page_and_the_api_agree(show, ui):
     assert len(page.select(".read li")) == 3
 
 
-def test_a_quick_engine_with_only_other_senses_does_not_take_the_top(web, agent, show, monkeypatch):
+def test_a_quick_engine_with_only_other_senses_takes_one_place_only(web, agent, show, monkeypatch):
     ranked = threading.Event()
 
     def rank(*arguments):
@@ -57,7 +57,9 @@ def test_a_quick_engine_with_only_other_senses_does_not_take_the_top(web, agent,
         duckduckgo=AGENTS[:2] + AGENTS[3:5],
         keenable=lambda asked: (ranked.wait(60), answer("keenable", AGENTS))[1],
     )
-    assert AGENTS[0][0] in links(show(), ".fold")
+    page = show()
+    assert {url for url, _, _ in AGENTS[1:2] + AGENTS[3:5]} <= set(links(page, ".fold"))
+    assert "Sort again" in page.text
 
 
 def test_a_failed_engine_is_named_beside_the_results(web, show):
