@@ -5,11 +5,12 @@ often no more alike than that allows for, so here each page first takes on the c
 neighbours, and groups are then judged against what surrounds them, not against one threshold.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+
+from agent.profile.linkage import average_linkage
 
 type Matrix = NDArray[np.float32]
 type Rows = frozenset[int]
@@ -90,7 +91,7 @@ def _candidates(similarity: Matrix, cosines: Matrix) -> list[Group]:
             group = _group(cosines, members[row])
             found.append(((formed_at[row] - level) * size**0.5, group))
 
-    for kept, joined, level in _average_linkage(similarity):
+    for kept, joined, level in average_linkage(similarity):
         close(kept, level)
         close(joined, level)
         members[kept] += members.pop(joined)
@@ -106,29 +107,6 @@ def _group(cosines: Matrix, rows: list[int]) -> Group:
     pairs = np.sort(others, axis=None)
     cohesion = float(pairs[int(QUANTILE * len(pairs))])
     return Group(frozenset(rows), cohesion, float(others[:, -1].mean()))
-
-
-def _average_linkage(similarity: Matrix) -> Iterator[tuple[int, int, float]]:
-    """Merges by the nearest-neighbour chain: the row that stays, the one it takes, their likeness.
-
-    SciPy has this too, but would stay in the service's memory for the sake of these lines.
-    """
-    similarity = np.minimum(similarity, similarity.T)  # Rounding must not let a chain loop.
-    np.fill_diagonal(similarity, -np.inf)
-    sizes = np.ones(len(similarity))
-    chain: list[int] = []
-    while np.count_nonzero(sizes) > 1:
-        chain = chain or [int(sizes.argmax())]
-        last = chain[-1]
-        nearest = int(similarity[last].argmax())
-        if len(chain) < 2 or similarity[last, nearest] > similarity[last, chain[-2]]:
-            chain.append(nearest)
-            continue
-        pair = kept, joined = [chain.pop(), chain.pop()]
-        yield kept, joined, float(similarity[kept, joined])
-        similarity[kept] = similarity[:, kept] = np.average(similarity[pair], 0, sizes[pair])
-        similarity[joined] = similarity[:, joined] = -np.inf
-        sizes[pair] = sizes[pair].sum(), 0
 
 
 def _stands_out(group: Group, background: float) -> bool:

@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
+from agent.profile.linkage import average_linkage
 from agent.text.document import Document
 from agent.text.encoder import Vector, unit
 from agent.text.terms import is_stop_word, stem, words
@@ -57,18 +56,13 @@ def spelled_stems(text: str, language: str) -> dict[str, str]:
 
 
 def _cluster(vectors: Vector) -> list[list[int]]:
-    """Average linkage. Every result shares the query's words; the sense is in what is left."""
-    groups = [[index] for index in range(len(vectors))]
+    """Every result shares the query's words; the sense is in what is left."""
+    groups = {index: [index] for index in range(len(vectors))}
     rest = unit(vectors - vectors.mean(axis=0))
-    likeness = rest @ rest.T
-    np.fill_diagonal(likeness, -np.inf)
-    while likeness.max() >= SAME_SENSE:
-        kept, gone = sorted(divmod(int(likeness.argmax()), len(groups)))
-        share = len(groups[kept]) / (len(groups[kept]) + len(groups[gone]))
-        likeness[kept] = likeness[:, kept] = share * likeness[kept] + (1 - share) * likeness[gone]
-        likeness[gone] = likeness[:, gone] = -np.inf
-        groups[kept], groups[gone] = sorted(groups[kept] + groups[gone]), []
-    return [group for group in groups if group]
+    for kept, joined, likeness in average_linkage(rest @ rest.T):
+        if likeness >= SAME_SENSE:
+            groups[kept] += groups.pop(joined)
+    return sorted(map(sorted, groups.values()))
 
 
 def _telling(inside: Counter[str], titled: Counter[str], everywhere: Counter[str]) -> list[str]:

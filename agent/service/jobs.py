@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 
 # The seconds from the end of one run to the start of the next.
 JOBS: list[tuple[float, Callable[[Agent], Any]]] = [
+    (math.inf, upkeep.warm_up),
     (5, upkeep.fetch_model),
     (5, upkeep.study),
     (5, private_windows.confirm),

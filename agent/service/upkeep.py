@@ -6,6 +6,7 @@ from agent.errors import Failure
 from agent.service import forget
 from agent.service.agent import Agent
 from agent.text import model
+from agent.text.document import Document
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +40,14 @@ def catch_up(agent: Agent, with_model: bool) -> None:
     if with_model:
         fetch_model(agent)
         agent.learner.study_newest()
+
+
+def warm_up(agent: Agent) -> None:
+    """Load the profile and the model, so that the first search or page does not wait for them."""
+    with agent.learner.reading() as profile:
+        has_cases = len(profile.cases) > 0
+    if has_cases:
+        agent.describer.describe([Document(title="Warming up")])
 
 
 def study(agent: Agent) -> None:

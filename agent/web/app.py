@@ -1,7 +1,5 @@
 """The service's web application: its routes behind the guard, and its errors."""
 
-import importlib.util
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -17,12 +15,29 @@ from starlette.staticfiles import StaticFiles
 from agent.errors import EXPECTED, BadUsage
 from agent.service import jobs
 from agent.service.agent import Agent
+from agent.web import (
+    bridge,
+    cards,
+    data,
+    imports,
+    look_ahead,
+    newspaper,
+    operations,
+    page,
+    profile,
+    search,
+    settings,
+    setup,
+    sources,
+    tunnels,
+)
 from agent.web.guard import Guard
 from agent.web.rendering import back, refusal
 
-log = logging.getLogger(__name__)
-
-AREAS = ["operations", "bridge", "search", "newspaper", "sources", "look_ahead", "page", "profile", "cards", "imports", "setup", "tunnels", "settings", "data"]
+AREAS = (
+    bridge, cards, data, imports, look_ahead, newspaper, operations, page, profile, search,
+    settings, setup, sources, tunnels,
+)  # fmt: skip
 
 
 def create_app(agent: Agent) -> Starlette:
@@ -32,11 +47,9 @@ def create_app(agent: Agent) -> Starlette:
             yield
         await agent.aclose()
 
-    names = [f"agent.web.{area}" for area in AREAS]
-    modules = [importlib.import_module(name) for name in names if importlib.util.find_spec(name)]
     app = Starlette(
         routes=[
-            *(route for module in modules for route in module.routes),
+            *(route for area in AREAS for route in area.routes),
             Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         ],
         middleware=[Middleware(Guard, agent.home)],

@@ -1,0 +1,29 @@
+"""Agglomerative clustering, which finds both topics and the senses of a query."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def average_linkage(similarity: NDArray[np.float32]) -> Iterator[tuple[int, int, float]]:
+    """Merges by the nearest-neighbour chain: the row that stays, the one it takes, their likeness.
+
+    SciPy has this too, but would stay in the service's memory for the sake of these lines.
+    """
+    similarity = np.minimum(similarity, similarity.T)  # Rounding must not let a chain loop.
+    np.fill_diagonal(similarity, -np.inf)
+    sizes = np.ones(len(similarity))
+    chain: list[int] = []
+    while np.count_nonzero(sizes) > 1:
+        chain = chain or [int(sizes.argmax())]
+        last = chain[-1]
+        nearest = int(similarity[last].argmax())
+        if len(chain) < 2 or similarity[last, nearest] > similarity[last, chain[-2]]:
+            chain.append(nearest)
+            continue
+        pair = kept, joined = [chain.pop(), chain.pop()]
+        yield kept, joined, float(similarity[kept, joined])
+        similarity[kept] = similarity[:, kept] = np.average(similarity[pair], 0, sizes[pair])
+        similarity[joined] = similarity[:, joined] = -np.inf
+        sizes[pair] = sizes[pair].sum(), 0
