@@ -5,6 +5,7 @@ import gzip
 import hashlib
 import re
 import zlib
+from contextlib import suppress
 
 import brotli
 import pytest
@@ -25,6 +26,14 @@ ONLY_PLAYED_HOSTS = [
 ]
 STAY_ON_PLAYED_HOSTS = """navigation.onnavigate = (event) =>
   event.destination.url.includes(".example/") || event.preventDefault()"""
+# Afresh for each script, since ours draws a number too.
+SAME_CHANCES = """{
+  let seed = 1, script = null;
+  Math.random = () => {
+    if (script !== document.currentScript) [seed, script] = [1, document.currentScript];
+    return (seed = seed * 48271 % 65537) / 65537;
+  };
+}"""
 APPEARANCE = """() => ({
   text: document.body?.innerText, title: document.title,
   charset: document.characterSet, mode: document.compatMode,
@@ -38,6 +47,7 @@ class Tab:
         devtools.send("Network.enable")
         devtools.send("Network.setBlockedURLs", {"urlPatterns": ONLY_PLAYED_HOSTS})
         self.page.add_init_script(STAY_ON_PLAYED_HOSTS)
+        self.page.add_init_script(SAME_CHANCES)
         self.errors = set()
         self.page.on("console", self._note)
         self.page.on("pageerror", lambda error: self.errors.add(error.message))
@@ -69,10 +79,14 @@ class Pair:
             tab.page.wait_for_load_state()
         if marked:
             eventually(self.ours.has_our_frame)
+        with suppress(AssertionError):  # A page's timers may be further on in one tab.
+            eventually(lambda: not any(self._differences()), seconds=20)
+            return self.ours.page.evaluate(APPEARANCE)
+        pytest.fail(f"Changed, and newly wrong: {self._differences()}")
+
+    def _differences(self):
         ours, theirs = (tab.page.evaluate(APPEARANCE) for tab in (self.ours, self.theirs))
-        assert ours == theirs
-        assert self.ours.errors <= self.theirs.errors
-        return ours
+        return ours.items() ^ theirs.items(), self.ours.errors - self.theirs.errors
 
 
 @pytest.fixture(scope="module")
