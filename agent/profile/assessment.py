@@ -11,6 +11,7 @@ from agent.profile.similarity import Items, Scores, features, mean_of_largest, w
 from agent.text.description import Description
 from agent.text.encoder import Vector
 
+HOLDS_QUERY = 7.0  # How many times more a case counts if it has all the query's words.
 PROFILE_SIZES = (20, 600)  # Those that the calibration has seen.
 TO_COSINE_SCALE = 0.1  # Keeps the fit from leaning on a count or a logarithm for its large range.
 NAMED = 0.04  # Less still, since the pages read in the episodes hold the query unusually often.
@@ -35,17 +36,18 @@ def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assess
     asked = np.zeros(results.shape[1], np.float32)
     if query.terms:
         asked[: len(query.vector)] = query.vector
-    weights = senses.case_weights(results, cases, evidence.strengths)
+    held = np.array([len(query.terms.keys() & terms) for terms in evidence.items.terms])
+    named = held / max(len(query.terms), 1)
+    weights = senses.case_weights(results, cases, evidence.strengths * HOLDS_QUERY**named)
 
     # Cases can match by stock phrases alone ("official site"), so only meaning counts here.
     meaning = mean_of_largest(evidence.items.vectors @ items.vectors.T, 3)
     # A page that holds the query is no chance match; a large profile has better chance matches.
-    named = [len(query.terms.keys() & terms) for terms in evidence.items.terms]
     familiarity = [
         *senses.familiarity(results, cases, asked, weights),
         np.sort(meaning)[-3:].mean(),
         weights @ _lengths(evidence.items),
-        NAMED * (weights @ named) / max(len(query.terms), 1),
+        NAMED * (weights @ named),
         TO_COSINE_SCALE * np.log(np.clip(len(retrieval), *PROFILE_SIZES)),
     ]
     return Assessment(

@@ -28,14 +28,14 @@ class Calibration:
 
 
 BY_MEANING = Calibration(
-    familiarity=Curve((13.68, 1.53, 25.38, 14.11, 18.79, -18.78), -9.39),
-    search=Curve((13.5, -5.68, 43.77, -5.55), 0.68),
+    familiarity=Curve((12.04, 1.75, 25.62, 13.71, 17.82, -19.04), -9.3),
+    search=Curve((13.58, -5.84, 44.63, -5.65), 0.81),
     links=Curve((9.89, 9.06, -2.85), -4.66),
     pages=Curve((20.62, 24.65), -16.66),
 )
 BY_SPELLING = Calibration(
-    familiarity=Curve((53.17, 1.18, 13.52, 1.22, 64.34, -12.01), -3.46),
-    search=Curve((13.19, -1.7, 19.98, -6.48), 0.79),
+    familiarity=Curve((47.62, 2.01, 11.86, 0.91, 72.46, -11.94), -3.16),
+    search=Curve((15.06, -1.87, 26.49, -6.48), 0.69),
     links=Curve((3.29, 14.91, -2.71), -1.73),
     pages=Curve((20.09, 14.53), -9.53),
 )

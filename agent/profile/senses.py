@@ -7,7 +7,7 @@ from agent.profile.similarity import Scores, logistic, mean_of_largest, shared_a
 from agent.text.encoder import Vector, unit
 
 # The values were chosen on the episodes that are not held out; see docs/relevance.md.
-SHARPNESS = 0.05  # A case that matches this much worse counts e times less.
+SHARPNESS = 0.045  # A case that matches this much worse counts e times less.
 CROWDING = 0.25
 CROWDED = 0.4  # Cases more alike than this are a subject, which is no fault.
 PEER_SHARPNESS = 3
