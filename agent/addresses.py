@@ -3,6 +3,7 @@
 import ipaddress
 import re
 import socket
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -92,6 +93,10 @@ def path_of(url: str) -> str:
 def within(host: str, domain: str) -> bool:
     """Whether `host` is `domain` or lies under it. A bare name such as "com" covers only itself."""
     return host == domain or ("." in domain and host.endswith(f".{domain}"))
+
+
+def within_any(host: str, domains: Iterable[str]) -> bool:
+    return any(within(host, domain) for domain in domains)
 
 
 def stripped(url: str) -> str:

@@ -2,11 +2,10 @@
 
 import re
 import tomllib
-from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
-from agent.addresses import host_of, is_private_host, normal_host, path_of, within
+from agent.addresses import host_of, is_private_host, normal_host, path_of, within_any
 from agent.config import Privacy
 
 # No list can name every bank, so each label of a host is also tried against these.
@@ -43,15 +42,15 @@ def exclusion(url: str, privacy: Privacy) -> str | None:
         return reason
     path = path_of(url)
     is_sensitive = _SENSITIVE_PATH.search(path) and not _ARTICLE_PATH.match(path)
-    if is_sensitive and not _listed(host, privacy.always):
+    if is_sensitive and not within_any(host, privacy.always):
         return "sign-in or checkout address"
     return None
 
 
 def _host_exclusion(host: str, privacy: Privacy) -> str | None:
-    if _listed(host, privacy.never):
+    if within_any(host, privacy.never):
         return "excluded site"
-    if _listed(host, privacy.always):
+    if within_any(host, privacy.always):
         return None
     if privacy.allow_list:
         return "not on the allow-list"
@@ -60,14 +59,10 @@ def _host_exclusion(host: str, privacy: Privacy) -> str | None:
     return "sensitive site" if _is_sensitive(host) else None
 
 
-def _listed(host: str, domains: Iterable[str]) -> bool:
-    return any(within(host, domain) for domain in domains)
-
-
 @lru_cache(maxsize=4096)
 def _is_sensitive(host: str) -> bool:
     labels = host.split(".")
-    if _listed(host, _NOT_SENSITIVE):
+    if within_any(host, _NOT_SENSITIVE):
         return False
     return any(
         _SENSITIVE_LABEL.fullmatch(label) or ".".join(labels[index:]) in _sensitive_hosts()

@@ -3,7 +3,6 @@
 import codecs
 import re
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
@@ -13,7 +12,7 @@ from urllib.parse import quote
 from mitmproxy import http
 
 from agent import privacy
-from agent.addresses import normal_host, within
+from agent.addresses import normal_host, within_any
 from agent.config import LiveSettings
 from agent.home import Home
 from agent.tunnels import Tunnels
@@ -81,17 +80,13 @@ class Documents:
             return False
         host, rules = normal_host(request.host), self._settings.current.privacy
         # The answer to a form may repeat what the user typed into it.
-        is_search = request.method == "POST" and _among(host, page.POSTING_ENGINES)
+        is_search = request.method == "POST" and within_any(host, page.POSTING_ENGINES)
         if request.method != "GET" and not is_search:
             return False
-        if self._local.may_be_local(host) and not _among(host, rules.always):
+        if self._local.may_be_local(host) and not within_any(host, rules.always):
             return False
         # Plain HTTP cannot be tunnelled, but it can be left alone.
         return privacy.may_decrypt(host, rules) and not self._tunnels.covers(host)
-
-
-def _among(host: str, sites: Iterable[str]) -> bool:
-    return any(within(host, site) for site in sites)
 
 
 def _begin_passage(response: http.Response, request: http.Request) -> None:

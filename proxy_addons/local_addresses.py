@@ -11,7 +11,7 @@ from http import HTTPStatus
 from mitmproxy import connection, http, tls
 from mitmproxy.proxy import mode_specs, server_hooks
 
-from agent.addresses import host_of, normal_host, within
+from agent.addresses import host_of, normal_host, within_any
 from agent.config import LiveSettings
 from agent.tunnels import Tunnels
 from proxy_addons import notices
@@ -76,7 +76,7 @@ class LocalAddresses:
         request = self._latest.get(client)
         if not (data.ignore_connection and request and _is_from_browser(request)):
             return
-        is_named = any(within(host, site) for site in self._settings.current.privacy.never)
+        is_named = within_any(host, self._settings.current.privacy.never)
         if self._local.may_be_local(host) and not (is_named or self._tunnels.covers(host)):
             data.ignore_connection = data.establish_server_tls_first = False
             hang_up(client)

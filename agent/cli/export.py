@@ -18,7 +18,7 @@ def command(file: str, as_csv: bool) -> None:
 
     A name that ends in .gz is compressed, and one that ends in .csv implies --csv.
     """
-    from agent.service import export
+    from agent.service.owning import export
     from profile_store.database import Store
 
     path = Path(file)

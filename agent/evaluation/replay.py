@@ -13,7 +13,7 @@ from agent.evaluation.episodes import Episode, Reading
 from agent.home import Home
 from agent.observation import Observation
 from agent.profile.forgetting import DAY
-from agent.profile.relevance import Ranking, Surface
+from agent.profile.judging.relevance import Ranking, Surface
 from agent.service.agent import Agent
 from agent.service.scoring import judge
 from agent.text.description import Describer, Description, content_of

@@ -11,7 +11,7 @@ from agent.evaluation import measures
 from agent.evaluation.episodes import EpisodeFile
 from agent.evaluation.references import GIVEN_ORDER, References, Scores
 from agent.evaluation.replay import Answer, SharedDescriber, replay
-from agent.profile.relevance import DEFAULT_THRESHOLD
+from agent.profile.judging.relevance import DEFAULT_THRESHOLD
 
 OURS = "ours"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from agent.addresses import host_of, within
+from agent.addresses import host_of, within_any
 from agent.importers.entries import Bookmark, Row, rows_in, text
 
 # Far deeper than anyone files; names past it are dropped, so that a path stays cheap to copy.
@@ -55,4 +55,4 @@ def subjects(folder: tuple[str, ...]) -> tuple[str, ...]:
 
 def is_preinstalled(bookmark: Bookmark) -> bool:
     domains = PREINSTALLED.get(bookmark.folder[-1], ()) if bookmark.folder else ()
-    return any(within(host_of(bookmark.url), domain) for domain in domains)
+    return within_any(host_of(bookmark.url), domains)

@@ -14,9 +14,9 @@ from pydantic import (
 
 from agent.addresses import is_web
 from agent.errors import Failure
-from agent.profile.edits import MAX_LEVELS
 from agent.profile.experience_manager import storable_line
-from agent.profile.labels import MAX_LENGTH
+from agent.profile.topics.edits import MAX_LEVELS
+from agent.profile.topics.labels import MAX_LENGTH
 
 FORMAT = "personal-searcher-card"
 MAX_BYTES = 500_000

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agent.profile.tree import Tree
+from agent.profile.topics.tree import Tree
 from agent.text.encoder import Vector
 
 SHARED = 0.44  # The cosine of a topic's words and another's pages, when both have one subject.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from agent.profile.cases import CaseBase
-from agent.profile.hierarchy import Hierarchy
+from agent.profile.topics.hierarchy import Hierarchy
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from agent.home import Home
 from agent.search.engines.contract import Status
 from agent.search.merging import Answer
 from agent.service.agent import Agent
-from agent.service.engines import ask_engines
+from agent.service.searching.engines import ask_engines
 from agent.text import model
 from agent.tunnels import Tunnels
 from profile_store import experiences, health, versions

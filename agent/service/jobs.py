@@ -9,9 +9,13 @@ from typing import Any
 
 from agent.errors import EXPECTED
 from agent.faults import describe
-from agent.service import bookmark_watch, forget, look_ahead, private_windows, sources, upkeep
+from agent.service import upkeep
 from agent.service.agent import Agent
+from agent.service.browsing import private_windows
+from agent.service.importing import bookmark_watch
 from agent.service.operations import invoke
+from agent.service.owning import forget
+from agent.service.suggesting import look_ahead, sources
 
 log = logging.getLogger(__name__)
 

@@ -5,10 +5,11 @@ if not, so both give the same answer.
 """
 
 import asyncio
-import importlib.util
+import importlib
 import inspect
 import re
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from agent.errors import BadUsage
@@ -50,10 +51,10 @@ async def invoke(function: Callable[..., Any], /, *arguments: Any, **named: Any)
 
 
 def _named(name: str) -> Callable[..., Any]:
+    """Imports only the module that has it, so that a command starts quickly."""
     if name not in _operations and (match := re.fullmatch(r"([a-z_]+)\.\w+", name)):
-        module = f"{__package__}.{match[1]}"
-        if importlib.util.find_spec(module):
-            importlib.import_module(module)
+        for file in Path(__file__).parent.glob(f"*/{match[1]}.py"):
+            importlib.import_module(f"{__package__}.{file.parent.name}.{file.stem}")
     if name not in _operations:
         raise BadUsage(f"There is no operation {name}; after an upgrade, restart the service.")
     return _operations[name]

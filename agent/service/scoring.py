@@ -6,9 +6,10 @@ from itertools import batched
 import numpy as np
 
 from agent.addresses import site_of
-from agent.profile import forgetting, relevance
-from agent.profile.relevance import Ranking, Surface
-from agent.profile.retrieval import Examples, Retrieval
+from agent.profile import forgetting
+from agent.profile.judging import relevance
+from agent.profile.judging.relevance import Ranking, Surface
+from agent.profile.judging.retrieval import Examples, Retrieval
 from agent.profile.similarity import Items
 from agent.service.agent import Agent
 from agent.text.description import Description

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from agent.profile.cases import CaseBase
-from agent.profile.hierarchy import Hierarchy
-from agent.profile.labels import choose_label, label_key
 from agent.profile.profile import Profile
-from agent.profile.tree import spread
+from agent.profile.topics.hierarchy import Hierarchy
+from agent.profile.topics.labels import choose_label, label_key
+from agent.profile.topics.tree import spread
 from agent.text.description import Describer
 from agent.text.document import Document
 from profile_store import topics

@@ -3,8 +3,8 @@
 import logging
 
 from agent.errors import Failure
-from agent.service import forget
 from agent.service.agent import Agent
+from agent.service.owning import forget
 from agent.text import model
 from agent.text.document import Document
 

@@ -12,14 +12,14 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from agent.errors import BadUsage
-from agent.service import engine_pages
 from agent.service.agent import Agent
-from agent.service.marks import Marks
-from agent.service.reports import Followed, Links, Message, Report, Results
-from agent.service.result_pages import layout_to_rank
-from agent.service.served import Served
-from agent.service.standing import standing
-from agent.service.views import Views
+from agent.service.browsing import engine_pages
+from agent.service.browsing.marks import Marks
+from agent.service.browsing.reports import Followed, Links, Message, Report, Results
+from agent.service.browsing.result_pages import layout_to_rank
+from agent.service.browsing.served import Served
+from agent.service.browsing.standing import standing
+from agent.service.browsing.views import Views
 from agent.web.rendering import agent_of
 
 

@@ -10,7 +10,7 @@ from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage
 from agent.profile.card import MAX_BYTES
-from agent.service import cards, topics
+from agent.service.inspecting import cards, topics
 from agent.web.rendering import agent_of, back, counted, render
 
 

@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage
-from agent.service import export, forget
+from agent.service.owning import export, forget
 from agent.web.rendering import agent_of, back, counted, render
 from profile_store import topics
 

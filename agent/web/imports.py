@@ -13,8 +13,8 @@ from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage, Failure
 from agent.importers.browsers import installed
-from agent.service import imports
-from agent.service.background_import import BackgroundImport
+from agent.service.importing import imports
+from agent.service.importing.background_import import BackgroundImport
 from agent.web.rendering import agent_of, back, counted, render
 from profile_store import experiences
 

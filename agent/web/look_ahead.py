@@ -7,7 +7,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.addresses import key_of
-from agent.service.look_ahead import Scout
+from agent.service.suggesting.look_ahead import Scout
 from agent.web.rendering import agent_of, back, render
 
 

@@ -13,7 +13,7 @@ from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage
 from agent.newspaper.schedule import EDITIONS
-from agent.service import newspaper
+from agent.service.suggesting import newspaper
 from agent.web.rendering import agent_of, back, refusal, render, templates
 
 PREVIEW_AFTER = 3  # Hours into an edition: a typical time to read it.

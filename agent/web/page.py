@@ -10,13 +10,14 @@ from starlette.routing import Route
 from agent.addresses import is_web, key_of
 from agent.errors import BadUsage, Failure
 from agent.privacy import exclusion
-from agent.service import feedback, result_pages
+from agent.service import feedback
 from agent.service.agent import Agent
-from agent.service.marks import Marks
-from agent.service.related import related_reading
-from agent.service.served import ServedDocuments
-from agent.service.standing import standing
-from agent.service.views import Views
+from agent.service.browsing import result_pages
+from agent.service.browsing.marks import Marks
+from agent.service.browsing.related import related_reading
+from agent.service.browsing.served import ServedDocuments
+from agent.service.browsing.standing import standing
+from agent.service.browsing.views import Views
 from agent.text.document import Document
 from agent.web.rendering import agent_of, back, render
 from profile_store import experiences, texts

@@ -10,8 +10,9 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage, Failure
-from agent.service import explaining, habits, topic_editing, topics
 from agent.service.agent import Agent
+from agent.service.inspecting import explaining, topic_editing, topics
+from agent.service.suggesting import habits
 from agent.web.rendering import agent_of, back, render
 from agent.web.treemap import treemap
 

@@ -11,8 +11,9 @@ from starlette.routing import Route
 from agent import config
 from agent.errors import BadUsage
 from agent.search.query import one_line
-from agent.service import engines, feedback, history, search, sites
-from agent.service.clicks import Showings
+from agent.service import feedback
+from agent.service.searching import engines, history, search, sites
+from agent.service.searching.clicks import Showings
 from agent.text.document import Document
 from agent.web import search_page
 from agent.web.rendering import agent_of, back, render, templates

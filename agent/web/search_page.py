@@ -22,12 +22,12 @@ from agent.errors import EXPECTED
 from agent.search.query import one_line
 from agent.search.refinements import wider
 from agent.search.senses import spelled_stems
-from agent.service import history
 from agent.service.agent import Agent
-from agent.service.clicks import Showing, Showings
-from agent.service.engines import Engines
-from agent.service.search import MAX_PAGE, Outcome, unfold
-from agent.service.search_ranking import Result, Search, narrower_queries
+from agent.service.searching import history
+from agent.service.searching.clicks import Showing, Showings
+from agent.service.searching.engines import Engines
+from agent.service.searching.search import MAX_PAGE, Outcome, unfold
+from agent.service.searching.search_ranking import Result, Search, narrower_queries
 from agent.text.terms import stem
 from agent.web.rendering import agent_of, page_context, templates
 

@@ -7,7 +7,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent import config, setting_text
-from agent.service import forget
+from agent.service.owning import forget
 from agent.web.rendering import agent_of, back, render
 
 

@@ -10,7 +10,7 @@ from starlette.routing import BaseRoute, Route
 from agent import config, processes
 from agent.desktop import authority, command, login, pac
 from agent.importers.browsers import BrowserProfile, installed
-from agent.service import private_windows
+from agent.service.browsing import private_windows
 from agent.web.guard import POLICY
 from agent.web.rendering import agent_of, back, render
 

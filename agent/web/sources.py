@@ -7,7 +7,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage
-from agent.service import newspaper, quiet_hours, sources
+from agent.service.suggesting import newspaper, quiet_hours, sources
 from agent.web.rendering import agent_of, back, render
 
 

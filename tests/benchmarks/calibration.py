@@ -1,4 +1,4 @@
-"""Fits the numbers in `agent.profile.calibration`: `python -m tests.benchmarks.calibration`.
+"""Fits the numbers in `agent.profile.judging.calibration`: `python -m tests.benchmarks.calibration`.
 
 Only episodes that are not held out are used.
 """
@@ -9,8 +9,8 @@ from sklearn.linear_model import LogisticRegression
 from agent import config
 from agent.addresses import site_of
 from agent.evaluation.replay import SharedDescriber, reader
-from agent.profile import assessment
-from agent.profile.retrieval import Retrieval
+from agent.profile.judging import assessment
+from agent.profile.judging.retrieval import Retrieval
 from agent.profile.similarity import Items
 from agent.text.document import Document
 from tests.benchmarks import variations

@@ -10,8 +10,8 @@ from contextlib import closing
 import psutil
 
 from agent.importers.entries import Visit
-from agent.service import imports
 from agent.service.agent import Agent
+from agent.service.importing import imports
 from agent.text import model
 from agent.text.encoder import Encoder
 from tests.benchmarks.harness import Row, interleaved

@@ -11,8 +11,9 @@ import numpy as np
 from agent.profile import routines
 from agent.profile.relationships import discover
 from agent.profile.routines import Forecast, Readings
-from agent.service import habits, history, sources
 from agent.service.agent import Agent
+from agent.service.searching import history
+from agent.service.suggesting import habits, sources
 from profile_store.records import DAY
 from tests.benchmarks.harness import Row, interleaved
 from tests.support.feeds import opml, rss

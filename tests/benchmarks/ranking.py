@@ -3,7 +3,7 @@
 import itertools
 from contextlib import closing
 
-from agent.profile.relevance import Surface
+from agent.profile.judging.relevance import Surface
 from agent.service.agent import Agent
 from agent.service.scoring import judge
 from agent.text.document import Document

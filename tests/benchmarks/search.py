@@ -10,8 +10,8 @@ from contextlib import closing
 
 from playwright.sync_api import sync_playwright
 
-from agent.service import history
 from agent.service.agent import Agent
+from agent.service.searching import history
 from agent.text.document import Document
 from tests.benchmarks.harness import Row, interleaved
 from tests.support.chromium import browser_for

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import batched
 from unittest import mock
 
-from agent.profile.hierarchy import Hierarchy
+from agent.profile.topics.hierarchy import Hierarchy
 from agent.service import topic_keeping
 from agent.service.agent import Agent
 from agent.text.description import Describer

@@ -3,7 +3,7 @@
 import numpy as np
 
 from agent.profile.cases import CaseBase, pack
-from agent.profile.hierarchy import Hierarchy
+from agent.profile.topics.hierarchy import Hierarchy
 from profile_store.records import Case
 
 DIMENSIONS = 384

@@ -11,7 +11,7 @@ from agent.errors import Failure
 from agent.evaluation import episodes, measures, report
 from agent.evaluation.replay import Answer
 from agent.profile.forgetting import DAY
-from agent.profile.relevance import Judgement, Ranking
+from agent.profile.judging.relevance import Judgement, Ranking
 from tests.benchmarks.relevance import ENGLISH, LIMITS, figures
 from tests.support import engines
 from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE
@@ -130,7 +130,7 @@ def test_import_then_search_gives_the_order_of_evaluate(product, web, tmp_path):
 @pytest.mark.parametrize(
     ("name", "groups", "count"),
     [
-        ("search", ["search-20", "drift", "stranger"], 20),
+        ("search", ["search-20", "drift", "stranger"], 40),
         ("links", ["links"], 5),
         ("ratings", ["goats"], 6),
         ("languages", ["deu_Latn", "spa_Latn", "zho_Hans"], 2),

@@ -7,11 +7,12 @@ import pytest
 from agent import config
 from agent.addresses import key_of
 from agent.observation import Observation
-from agent.profile import retrieval
 from agent.profile.forgetting import DAY, HOUR
-from agent.profile.relevance import Surface
-from agent.service import feedback, topic_editing
+from agent.profile.judging import retrieval
+from agent.profile.judging.relevance import Surface
+from agent.service import feedback
 from agent.service.agent import Agent
+from agent.service.inspecting import topic_editing
 from agent.service.scoring import BATCH, judge
 from agent.text.description import Describer
 from agent.text.document import Document

@@ -6,7 +6,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from agent import config
-from agent.service import served, sites
+from agent.service.browsing import served
+from agent.service.searching import sites
 from agent.web.app import create_app
 from profile_store import experiences, feedback, texts
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL

@@ -2,10 +2,10 @@ import time
 
 import pytest
 
-from agent.service.marks import Marks
-from agent.service.related import related_reading
-from agent.service.reports import Links
-from agent.service.served import Served, ServedDocuments
+from agent.service.browsing.marks import Marks
+from agent.service.browsing.related import related_reading
+from agent.service.browsing.reports import Links
+from agent.service.browsing.served import Served, ServedDocuments
 from agent.text.document import Document
 from profile_store import experiences
 from profile_store.records import DAY

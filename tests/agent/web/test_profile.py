@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agent.service import topics
+from agent.service.inspecting import topics
 from profile_store import clicks
 from tests.support.pages import BAKING, SOFTWARE, Article
 

@@ -5,7 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 from agent import config
-from agent.service import search, search_ranking
+from agent.service.searching import search, search_ranking
 from agent.web import search_page
 from profile_store import clicks, experiences, feedback
 from tests.support.engines import AGENTS, answer, play

@@ -1,0 +1,1 @@
+"""How relevant a document is to the profile. `relevance` is the way in."""

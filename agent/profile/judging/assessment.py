@@ -1,0 +1,97 @@
+"""Compares documents with the cases retrieved for them. What it finds is not yet calibrated."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from agent.profile.judging import interests, senses
+from agent.profile.judging.objections import approval, discounted
+from agent.profile.judging.retrieval import Evidence, Retrieval
+from agent.profile.similarity import Items, Scores, features, mean_of_largest, without
+from agent.text.description import Description
+from agent.text.encoder import Vector
+
+HOLDS_QUERY = 7.0  # How many times more a case counts if it has all the query's words.
+PROFILE_SIZES = (20, 600)  # Those that the calibration has seen.
+TO_COSINE_SCALE = 0.1  # Keeps the fit from leaning on a count or a logarithm for its large range.
+NAMED = 0.04  # Less still, since the pages read in the episodes hold the query unusually often.
+
+
+@dataclass(frozen=True)
+class Assessment:
+    evidence: Evidence
+    signals: Scores
+    """Signs of relevance: a row for each document."""
+    support: Scores
+    """How much each case of the evidence (a column) speaks for each document."""
+    approval: Scores
+    """Near 0 for a document that is like something rejected."""
+    familiarity: Scores = field(default_factory=lambda: np.zeros(0))
+    """For a search: signs that the profile knows the query."""
+
+
+def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assessment:
+    evidence = retrieval.matching(items.vectors)
+    rows = results, cases, _ = _rows(items, evidence, retrieval, together=True)
+    asked = np.zeros(results.shape[1], np.float32)
+    if query.terms:
+        asked[: len(query.vector)] = query.vector
+    held = np.array([len(query.terms.keys() & terms) for terms in evidence.items.terms])
+    named = held / max(len(query.terms), 1)
+    weights = senses.case_weights(results, cases, evidence.strengths * HOLDS_QUERY**named)
+
+    # Cases can match by stock phrases alone ("official site"), so only meaning counts here.
+    meaning = mean_of_largest(evidence.items.vectors @ items.vectors.T, 3)
+    # A page that holds the query is no chance match; a large profile has better chance matches.
+    familiarity = [
+        *senses.familiarity(results, cases, asked, weights),
+        np.sort(meaning)[-3:].mean(),
+        weights @ _lengths(evidence.items),
+        NAMED * (weights @ named),
+        TO_COSINE_SCALE * np.log(np.clip(len(retrieval), *PROFILE_SIZES)),
+    ]
+    return Assessment(
+        evidence,
+        senses.signals(results, cases, asked, weights),
+        senses.support(results, cases, weights),
+        approval(*(without(each, asked) for each in rows)),
+        np.array(familiarity),
+    )
+
+
+def of_links(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
+    links, cases, against = _rows(items, evidence, retrieval, together=True)
+    signals = interests.link_signals(
+        discounted(links, against), discounted(cases, against), evidence.strengths
+    )
+    return Assessment(evidence, signals, links @ cases.T, approval(links, cases, against))
+
+
+def of_pages(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
+    pages, cases, against = _rows(items, evidence, retrieval, together=False)
+    lengths = np.maximum(_lengths(items), _lengths(evidence.items).mean())
+    signals = interests.page_signals(
+        discounted(pages, against),
+        discounted(cases, against),
+        evidence.strengths,
+        lengths,
+    )
+    return Assessment(evidence, signals, pages @ cases.T, approval(pages, cases, against))
+
+
+def approval_alone(retrieval: Retrieval, items: Items) -> Scores:
+    """`Assessment.approval`, for a profile that holds nothing but objections."""
+    documents, against = np.split(features(items + retrieval.objections), [len(items)])
+    return approval(documents, documents[:0], against)
+
+
+def _rows(items: Items, evidence: Evidence, retrieval: Retrieval, together: bool) -> list[Vector]:
+    """The features of the documents, of the cases for them, and of the cases against."""
+    everything = items + evidence.items + retrieval.objections
+    rows = features(everything, counted_from=0 if together else len(items))
+    return np.split(rows, [len(items), len(items) + len(evidence)])
+
+
+def _lengths(items: Items) -> Scores:
+    """A long page is never as near to a snippet as another snippet is, so its match says more."""
+    return TO_COSINE_SCALE * np.log1p([len(terms) for terms in items.terms])

@@ -1,0 +1,61 @@
+"""The topic manager (section 3.3): keeps the tree in step with the pages that come and go."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+from agent.profile.topics.classifiers import best_topics
+from agent.profile.topics.founding import found_topics
+from agent.profile.topics.topic_extractor import SAMPLE, review
+from agent.profile.topics.tree import Tree
+from profile_store.records import Case
+
+FEW = 16  # More pages than this in one call are an import, not the reading of the moment.
+
+# A review is due each time the profile has grown by a factor, so its cost for each page is bounded.
+GROWTH, GROWTH_WHEN_LARGE = 1.08, 1.4
+
+
+class Hierarchy(Tree):
+    def place(self, cases: Sequence[Case], folders: Mapping[int, tuple[str, ...]]) -> None:
+        """Finds topics for cases that were just added. One that has a topic keeps it."""
+        self.folders |= folders
+        self.assign({case.id: None for case in cases if self._is_misplaced(case)})
+        new = [
+            case.id
+            for case in cases
+            if case.topic_id not in self.topics
+            and case.rating >= 0
+            and case.id not in self.placed_by_user
+        ]
+        if not new:
+            return
+        best = best_topics(self.cases.vectors(new), self.classifiers)
+        self.assign(dict(zip(new, best, strict=True)))
+        kept = sum(case.topic_id is not None for case in cases)
+        if kept > len(new):
+            return  # A profile is being restored, or its model changed; the tree is as it was.
+        # Until that is finished, some topics have no cases and must not be judged.
+        complete = self.classifiers.keys() == self.topics.keys()
+        if complete and _stage(len(self.cases)) > _stage(len(self.cases) - len(cases) + kept):
+            review(self)
+        else:
+            found_topics(self, new, make_room=complete and len(new) <= FEW)
+
+    def withdraw(self, ids: Iterable[int]) -> None:
+        """Takes out pages that are being forgotten. Any label may hold their words."""
+        gone = set(ids)
+        self.assign({case_id: None for case_id in gone if case_id in self.cases})
+        self.folders = {each: name for each, name in self.folders.items() if each not in gone}
+        self.placed_by_user -= gone
+        self.unfit()
+        self.stale_labels |= self.topics.keys()
+
+    def _is_misplaced(self, case: Case) -> bool:
+        return case.topic_id is not None and (case.rating < 0 or case.topic_id not in self.topics)
+
+
+def _stage(pages: int) -> int:
+    """A number that goes up whenever a review is due."""
+    small = min(pages, SAMPLE)
+    beyond = math.log(max(pages / SAMPLE, 1), GROWTH_WHEN_LARGE)
+    return int(math.log(small + 1, GROWTH) + beyond)

@@ -1,0 +1,120 @@
+"""The topic extractor (section 3.2): abstracts topics from pages, and revises them.
+
+A review groups a sample of the pages afresh, which is where topics split and merge. Each group
+inherits the id of the topic that it most resembles.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import batched
+
+import numpy as np
+
+from agent.profile.similarity import Items, features
+from agent.profile.topics.classifiers import Classifier, best_topics, fit
+from agent.profile.topics.grouping import MIN_SUBTOPIC, SAME_SIZE, Matrix, Rows, find_groups
+from agent.profile.topics.tree import Ids, Tree, spread
+
+MAX_DEPTH = 4
+FIRST_PAGES = 3  # Up to here even a lone page has a topic, so that a new profile shows something.
+SAMPLE = 800  # Pages grouped in a review. The others follow by the classifiers.
+WITNESSES = 3  # The newest pages of each topic are in the sample, so that small ones can stay.
+SAME_TOPIC = 0.25  # The share of their pages that a group and a topic need in common.
+
+# A tree stays readable by growing far slower than the history. A review leaves room for the
+# topics that are founded before the next.
+LARGE_PROFILE = 5000
+TOPICS, TOPICS_WHEN_LARGE, ROOM = 45, 75, 15
+
+# A shared bookmark folder strengthens a likeness and cannot make one, since folders such as
+# "To read" say nothing about the subject.
+FOLDER_FACTOR = 1.7
+
+_CHUNK = 4096  # Pages whose vectors are widened at once.
+
+
+def topic_limit(tree: Tree) -> int:
+    pages = len(tree.cases)
+    most = TOPICS if pages < LARGE_PROFILE else TOPICS_WHEN_LARGE
+    return ROOM + min(round(2 * math.sqrt(pages)), most)
+
+
+def review(tree: Tree) -> None:
+    """Regroups the pages of each settled topic inside it, and all the others at the top."""
+    settled = tree.settled()
+    branches: dict[int | None, list[int]] = {root: [] for root in (None, *sorted(settled))}
+    for topic_id in sorted(tree.topics.keys() - settled):
+        root = next((each for each in tree.ancestors(topic_id) if each in settled), None)
+        branches[root].append(topic_id)
+    unmovable = [*tree.cases.ids[tree.cases.rating < 0], *tree.placed_by_user]
+    allowance = topic_limit(tree) - ROOM - len(settled)
+    for root, topic_ids in branches.items():
+        pages = np.setdiff1d(tree.pages_in([root, *topic_ids]), unmovable, assume_unique=True)
+        if len(pages) and (root is None or not tree.topics[root].shaped_by_user):
+            limit = round(allowance * len(pages) / len(tree.cases))
+            _regroup(tree, root, topic_ids, pages, max(limit, ROOM if root is None else 0))
+    tree.unfit()
+
+
+def with_folders(tree: Tree, ids: Sequence[int], cosines: Matrix) -> Matrix:
+    """Strengthens the cosines of pages filed together. The rows are the first of the columns."""
+    filed = defaultdict(list)
+    for column, case_id in enumerate(ids):
+        if folder := tree.folders.get(case_id):
+            filed[folder].append(column)
+    for columns in filed.values():
+        together = np.ix_([each for each in columns if each < len(cosines)], columns)
+        cosines[together] = (cosines[together] * FOLDER_FACTOR).clip(max=1)
+    return cosines
+
+
+def _regroup(tree: Tree, root: int | None, old: list[int], pages: Ids, limit: int) -> None:
+    was_in = {topic_id: tree.members(topic_id) for topic_id in old}
+    witnesses = [members[-WITNESSES:] for members in was_in.values()]
+    sample = np.intersect1d(np.concatenate([spread(pages, SAMPLE), *witnesses]), pages)
+    groups = _groups(tree, sample.tolist(), limit, MAX_DEPTH - len(tree.lineage(root)))
+    if root is not None:
+        whole = len(sample) * tree.sizes()[root] / len(pages)
+        groups = [group for group in groups if MIN_SUBTOPIC <= len(group) <= SAME_SIZE * whole]
+    elif np.count_nonzero(tree.cases.rating >= 0) <= FIRST_PAGES:
+        groups += [frozenset([row]) for row in set(range(len(sample))).difference(*groups)]
+    heirs = _heirs(groups, sample, was_in)
+
+    topic_of: dict[int, int] = {}  # By row. Larger groups come first, so the smallest has it last.
+    classifiers: dict[int, Classifier] = {}
+    for group in groups:
+        parent = topic_of.get(min(group), root)
+        topic_id = heirs.get(group) or tree.add_topic(parent)
+        tree.update(topic_id, parent_id=parent)
+        topic_of |= dict.fromkeys(group, topic_id)
+        classifiers[topic_id] = fit(tree.cases.vectors(sample[list(group)].tolist()))
+
+    placements: dict[int, int | None] = {}
+    for chunk in batched(pages.tolist(), _CHUNK):
+        best = best_topics(tree.cases.vectors(chunk), classifiers)
+        placements |= {each: found or root for each, found in zip(chunk, best, strict=True)}
+    tree.assign(placements | {int(sample[row]): topic_of[row] for row in topic_of})
+    for topic_id in set(old) - classifiers.keys():
+        tree.dissolve(topic_id, root)
+
+
+def _groups(tree: Tree, ids: list[int], limit: int, depth: int) -> list[Rows]:
+    cases = tree.cases
+    vectors, sites = cases.vectors(ids), cases.columns["site"][cases.rows(ids)].tolist()
+    rows = features(Items(vectors, [cases.terms(each) for each in ids], sites))
+    cosines, similarity = (with_folders(tree, ids, each @ each.T) for each in (vectors, rows))
+    return find_groups(cosines, similarity, limit, depth)
+
+
+def _heirs(groups: list[Rows], sample: Ids, members: dict[int, Ids]) -> dict[Rows, int]:
+    """The topic that each group continues, closest pairs first."""
+    pairs = []
+    for topic_id, ids in members.items():
+        rows = frozenset(np.flatnonzero(np.isin(sample, ids)).tolist())
+        pairs += [(len(group & rows) / len(group | rows), topic_id, group) for group in groups]
+    heirs: dict[Rows, int] = {}
+    for share, topic_id, group in sorted(pairs, key=lambda pair: (-pair[0], pair[1])):
+        if share >= SAME_TOPIC and group not in heirs and topic_id not in heirs.values():
+            heirs[group] = topic_id
+    return heirs

@@ -1,0 +1,41 @@
+"""How much each topic matters to the user, these weeks and over the seasons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from agent.profile import forgetting
+from agent.profile.topics.tree import Tree
+
+CHANGE = 1.5  # One weight must be this many times the other to make a trend.
+IDLE = 0.5  # Less recent reading than this is not shared out in full, so all weights then fall.
+
+
+@dataclass(frozen=True)
+class Weight:
+    """Shares of all the user's reading, from 0 to 1."""
+
+    short_term: float = 0
+    long_term: float = 0
+
+    @property
+    def trend(self) -> str:
+        if self.short_term > CHANGE * self.long_term:
+            return "rising"
+        return "fading" if self.long_term > CHANGE * self.short_term else "steady"
+
+
+def weights(tree: Tree, now: float) -> dict[int, Weight]:
+    """For each topic, of the pages in or below it."""
+    cases = tree.cases
+    interest = cases.interest * (cases.rating >= 0)
+    holders, slots = np.unique(cases.topic_ids, return_inverse=True)
+    shares = []
+    for fading in (forgetting.short_term, forgetting.long_term):
+        own = np.bincount(slots, interest * fading(cases.read_at, now))
+        shares.append(own / max(own.sum(), IDLE))
+    inside = {topic_id: np.isin(holders, tree.branch(topic_id)) for topic_id in tree.topics}
+    return {
+        topic_id: Weight(*(float(share[held].sum()) for share in shares))
+        for topic_id, held in inside.items()
+    }

@@ -1,0 +1,1 @@
+"""What the service does for the pages in the browser: observing, marking and ranking."""

@@ -1,0 +1,79 @@
+"""The results on a search engine's own page, ranked for the frame above them."""
+
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+from agent.addresses import host_of, is_web, site_of
+from agent.profile.judging.relevance import Surface
+from agent.search.rules import overrule
+from agent.search.wrappers import destination
+from agent.service.agent import Agent
+from agent.service.browsing.marks import Advice, Marks
+from agent.service.browsing.reports import Result, Results
+from agent.service.browsing.result_pages import layout_to_rank
+from agent.service.scoring import judge
+from agent.service.searching import sites
+from agent.text.document import Document
+
+
+@dataclass(frozen=True)
+class Row:
+    url: str
+    title: str
+    snippet: str
+    site: str
+    topic: str
+
+
+@dataclass(frozen=True)
+class Ranked:
+    shown: list[Row]
+    folded: list[Row]
+    personalised: bool
+    search: str  # The same query on the agent's own search page.
+
+
+def rank(agent: Agent, message: Results) -> Ranked | None:
+    marks = agent.part(Marks)
+    if not (
+        layout_to_rank(agent, message.url) and marks.may_judge(message.url, len(message.results))
+    ):
+        return None
+    results = [
+        result.model_copy(update={"url": target})
+        for result in message.results
+        if (target := destination(result.url, message.url))
+    ]
+    documents = [Document(_address(r, message.url), r.title, r.snippet) for r in results]
+    ranking = judge(agent, documents, Surface.SEARCH, message.query)
+    settings = agent.settings
+    order, shown = overrule(
+        [document.url for document in documents],
+        ranking.order,
+        ranking.shown(settings.search.threshold),
+        sites.rules(agent),
+    )
+    advice = [
+        Advice(document, ranking.judgements[index], ranking.personalised and index in shown)
+        for index, document in enumerate(documents)
+    ]
+    marks.remember(message.url, zip((result.url for result in results), advice, strict=True))
+    rows = [
+        Row(r.url, r.title, r.snippet, site_of(a.link.url) or r.site, marks.topic_of(a))
+        for r, a in zip(results, advice, strict=True)
+    ]
+    return Ranked(
+        shown=[rows[index] for index in order if index in shown],
+        folded=[rows[index] for index in order if index not in shown],
+        personalised=ranking.personalised,
+        search=agent.home.ui_url(settings.ui.port, f"/search?{urlencode({'q': message.query})}"),
+    )
+
+
+def _address(result: Result, page_url: str) -> str:
+    """What is known of where a result leads. Behind an opaque link, that is at most the site."""
+    is_opaque = host_of(result.url) == host_of(page_url)
+    if not is_opaque:
+        return result.url
+    shown = result.site.partition(" ")[0]
+    return shown if is_web(shown) else ""

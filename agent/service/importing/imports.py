@@ -1,0 +1,151 @@
+"""Learning from what the user already has: browsers, exported files and typed interests.
+
+Nothing keeps an import's place. Each batch is one transaction and the learner knows a visit
+that it already holds, so an import that was cut short is resumed by running it again.
+"""
+
+import asyncio
+import gc
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import batched, chain
+from pathlib import Path
+from typing import Any
+
+from agent import config
+from agent.errors import BadUsage, Failure
+from agent.importers import judging, pages_file, registry
+from agent.importers.entries import BadRow, Bookmark
+from agent.importers.holdings import Holdings
+from agent.observation import READ, Observation
+from agent.profile.topics.labels import MAX_LENGTH
+from agent.service.agent import Agent
+from agent.service.importing import missing_texts
+from agent.service.inspecting import seeding
+from agent.service.operations import Progress, operation
+from agent.service.owning import restore
+from agent.service.recording import Tally
+from agent.service.suggesting import sources
+
+# Rows in one transaction: few enough that a page being read meanwhile hardly waits for its turn.
+ENTRIES_AT_ONCE = 2000
+LINES_AT_ONCE = 200
+MAX_FETCHED = 5000
+MAX_INTERESTS = 50
+UNREADABLE = "unreadable"
+
+type Report = dict[str, Any]
+
+
+@operation
+async def run(
+    agent: Agent,
+    paths: Sequence[str],
+    progress: Progress,
+    watch: bool | None = None,
+    fetch: int = 0,
+    names: Sequence[str] = (),
+) -> Report:
+    """Import files and browsers' profile folders, called by `names` if those are given.
+
+    `watch` turns learning from the profiles' new bookmarks on or off. `fetch` is the number of
+    pages whose text may be fetched; otherwise no site is contacted.
+    """
+    if not 0 <= fetch <= MAX_FETCHED:
+        raise BadUsage(f"The text of at most {MAX_FETCHED:,} pages can be fetched at a time.")
+    places = [Path(path) for path in paths]
+    holdings = await asyncio.to_thread(look_through, places, progress, names)
+    report = await asyncio.to_thread(record, agent, holdings, progress)
+    if watch is not None:
+        folders = [str(place) for place in places if place.is_dir()]
+        others = [folder for folder in agent.settings.browsers.watch if folder not in folders]
+        config.change(agent.home, {"browsers.watch": others + folders if watch else others})
+    await asyncio.to_thread(agent.learner.study, progress)
+    if fetch:
+        urls = (entry.url for entry in holdings.entries)
+        report["texts"] = await missing_texts.fetch(agent, urls, fetch, progress)
+        await asyncio.to_thread(agent.learner.study, progress)
+    return report
+
+
+@operation
+def add_interests(agent: Agent, typed: str) -> Report:
+    """Start a topic for each of some phrases, which commas, semicolons or lines separate."""
+    phrases = [" ".join(part.split()) for part in re.split(r"[,;\n，、]", typed)]
+    labels = list({each.casefold(): each for each in phrases if re.search(r"\w", each)}.values())
+    if not 0 < len(labels) <= MAX_INTERESTS or max(map(len, labels)) > MAX_LENGTH:
+        raise BadUsage(
+            f"Give 1 to {MAX_INTERESTS} interests of at most {MAX_LENGTH} characters each, "
+            "with commas between them."
+        )
+    seeds = [seeding.Seed(label) for label in labels]
+    learned = seeding.sow(agent, seeds, READ, "typed", "Typed in as an interest")
+    return {"interests": len(labels), "learned": learned}
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """Rows form no cycles, yet looking through them for garbage took a fifth of an import."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@_collecting_rarely()
+def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str] = ()) -> Holdings:
+    progress("Reading", 0, len(paths))
+    holdings, called = Holdings(), dict(zip(paths, names, strict=False))
+    holdings.add_profiles([path for path in paths if path.is_dir()])
+    for path in paths:
+        if not path.is_dir():
+            holdings.add_file(path, called.get(path, ""))
+    return holdings
+
+
+@_collecting_rarely()
+def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
+    """Write it all down. Visits, bookmarks and unreadable rows equal learned plus skipped."""
+    feeds = sum(sources.add_opml(agent, data)["added"] for data in holdings.feed_lists)
+    tally, done = Tally(), 0
+    tally.skipped[UNREADABLE] = holdings.unreadable
+    for path in holdings.exports:
+        tally += restore.restore(agent, path, progress)
+    for batch in chain(
+        batched(judging.newest_first(holdings.entries, agent.now()), ENTRIES_AT_ONCE),
+        batched(_pages(holdings, agent.now()), LINES_AT_ONCE),
+    ):
+        if agent.closing.is_set():
+            raise Failure("The import was stopped. Run it again to go on from here.")
+        tally += _record(agent, batch)
+        done += len(batch)
+        progress("Recording", done, len(holdings.entries) + holdings.lines)
+    bookmarks = sum(isinstance(entry, Bookmark) for entry in holdings.entries)
+    return {
+        "visits": tally.learned + tally.skipped.total() - bookmarks - holdings.unreadable,
+        "bookmarks": bookmarks,
+        "unreadable": holdings.unreadable,
+        "learned": tally.learned,
+        "skipped": dict((+tally.skipped).most_common()),
+        "notes": holdings.notes,
+    } | ({"feeds": feeds} if holdings.feed_lists else {})
+
+
+def _record(agent: Agent, judged: Sequence[Observation | str]) -> Tally:
+    tally = agent.learner.record(each for each in judged if isinstance(each, Observation))
+    tally.skipped.update(each for each in judged if isinstance(each, str))
+    return tally
+
+
+def _pages(holdings: Holdings, now: float) -> Iterator[Observation | str]:
+    for path, name in holdings.pages_files:
+        with registry.opened(path, name) as source:
+            for line in pages_file.read(source):
+                if isinstance(line, BadRow):
+                    holdings.add_bad_row(line, name)
+                    yield UNREADABLE
+                else:
+                    yield judging.of_line(line, now)

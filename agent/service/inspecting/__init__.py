@@ -1,0 +1,1 @@
+"""Reading, correcting and sharing the profile."""

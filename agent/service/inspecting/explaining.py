@@ -1,0 +1,79 @@
+"""Why an address or a text would be suggested, or not."""
+
+import asyncio
+from typing import Any
+
+from agent.addresses import is_web, key_of
+from agent.errors import BadUsage, Failure
+from agent.fetch import FetchError
+from agent.profile.judging.relevance import Surface
+from agent.service.agent import Agent
+from agent.service.fetched_pages import fetch_page
+from agent.service.inspecting.topics import shown_pages
+from agent.service.operations import operation
+from agent.service.scoring import judge
+from agent.text.document import Document
+from agent.text.terms import is_stop_word, language_of, stem, words
+from profile_store import experiences, texts
+
+MAX_CHARACTERS = 200_000
+SHARED_WORDS = 10
+
+
+@operation
+async def explain(agent: Agent, subject: str) -> dict[str, Any]:
+    """Scores some text, or the page at an address, which is fetched unless its text is known."""
+    subject = subject.strip()
+    if not subject:
+        raise BadUsage("Give an address or some text to score.")
+    if len(subject) > MAX_CHARACTERS:
+        raise BadUsage(f"The text can have {MAX_CHARACTERS:,} characters at most.")
+    if len(subject.split()) > 1 or not is_web(subject):
+        return await asyncio.to_thread(_reasons, agent, Document(text=subject))
+    try:
+        document = _stored(agent, subject) or (await fetch_page(agent, subject)).document
+    except FetchError as error:
+        raise Failure(f"That page was not read, as {error}. Paste its text instead.") from error
+    return await asyncio.to_thread(_reasons, agent, document)
+
+
+def _stored(agent: Agent, url: str) -> Document | None:
+    with agent.store.reading() as db:
+        known = experiences.by_key(db, [key_of(url)]).values()
+        said = texts.by_id(db, [each.id for each in known]).values()
+    return next((Document(url, s.title, s.text, s.emphasis) for s in said if s.text), None)
+
+
+def _reasons(agent: Agent, document: Document) -> dict[str, Any]:
+    ranking = judge(agent, [document], Surface.PAGES)
+    judged, threshold = ranking.judgements[0], agent.settings.search.threshold
+    with agent.learner.reading() as profile, agent.store.reading() as db:
+        known, cases = profile.hierarchy.topics, profile.cases
+        shared: dict[str, float] = {}
+        for case_id in judged.cases:
+            for term, weight in cases.terms(case_id).items() if case_id in cases else ():
+                shared[term] = shared.get(term, 0) + weight * cases.idf(term)
+        return {
+            "url": document.url,
+            "title": document.title,
+            "relevance": round(judged.relevance, 4),
+            "threshold": threshold,
+            "passes": bool(ranking.shown(threshold)),
+            "unwanted": judged.unwanted,
+            "topics": [
+                {"id": topic_id, "label": known[topic_id].label, "relevance": round(relevance, 4)}
+                for topic_id, relevance in judged.topics
+                if topic_id in known
+            ],
+            "pages": shown_pages(db, judged.cases),
+            "words": _words_among(document, shared),
+        }
+
+
+def _words_among(document: Document, weights: dict[str, float]) -> list[str]:
+    """The document's own words whose stems weigh most."""
+    language = language_of(document)
+    used = words(f"{document.title} {document.text[:MAX_CHARACTERS]}")
+    spelt = {stem(w, language): w for w in reversed(used) if not is_stop_word(w, language)}
+    heaviest = sorted(spelt.keys() & weights.keys(), key=lambda term: (-weights[term], term))
+    return [spelt[term] for term in heaviest[:SHARED_WORDS]]

@@ -1,0 +1,59 @@
+"""Starts topics from words alone, as a stereotype does, for a profile that has little to go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from agent.addresses import key_of
+from agent.observation import Observation
+from agent.profile.topics.edits import place_pages
+from agent.profile.topics.labels import MAX_LENGTH, label_key
+from agent.service.agent import Agent
+from profile_store import experiences
+
+SITE = "interests.invalid"  # An experience needs an address; this one can never be fetched.
+
+
+@dataclass(frozen=True)
+class Seed:
+    label: str
+    terms: Sequence[str] = ()
+    parent: str = ""  # The label of an earlier seed.
+
+
+def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reason: str) -> int:
+    """Gives each seed an experience, in a topic of its name. Tells how many were new."""
+    observations = [
+        Observation(
+            url=_address(seed),
+            at=agent.now(),
+            title=seed.label,
+            text=", ".join(seed.terms),
+            interest=interest,
+            reason=reason,
+            source=source,
+            dated=False,
+        )
+        for seed in seeds
+    ]
+    with agent.learner.reading() as profile:
+        earlier = set(profile.hierarchy.topics)
+    learned = agent.learner.learn(observations).learned
+    with agent.learner.changing() as (db, profile):
+        tree = profile.hierarchy
+        pages = experiences.by_key(db, [key_of(each.url) for each in observations])
+        named = {label_key(tree.topics[each].label): each for each in earlier & tree.topics.keys()}
+        for seed in seeds:
+            page = pages.pop(key_of(_address(seed)), None)
+            if page is None or page.placed_by_user or page.rating < 0 or page.id not in tree.cases:
+                continue  # It was forgotten, or sown before.
+            if (key := label_key(seed.label)) not in named:
+                parent = named.get(label_key(seed.parent)) if seed.parent else None
+                label = seed.label[:MAX_LENGTH]
+                named[key] = tree.add_topic(parent, label=label, named_by_user=True)
+            place_pages(tree, [page.id], named[key])
+    return learned
+
+
+def _address(seed: Seed) -> str:
+    return f"https://{SITE}/{sha256(seed.label.lower().encode()).hexdigest()[:16]}"

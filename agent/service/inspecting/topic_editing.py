@@ -1,0 +1,122 @@
+"""The user's edits to the hierarchy. Each answers with a sentence that says what was done."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from agent.errors import BadUsage
+from agent.profile.topics import edits
+from agent.profile.topics.tree import Tree
+from agent.service import feedback
+from agent.service.agent import Agent
+from agent.service.inspecting.topics import require
+from agent.service.operations import operation
+from agent.text.document import Document
+from profile_store import experiences, habits
+
+type Done = dict[str, Any]  # "message", and "topic": the one to look at next, if any.
+
+
+@operation
+def rename(agent: Agent, topic_id: int, label: str) -> Done:
+    with _editing(agent, topic_id) as tree:
+        edits.rename(tree, topic_id, label)
+    return _done(tree, topic_id, "The topic is now called {}.")
+
+
+@operation
+def move(agent: Agent, topic_id: int, parent_id: int | None) -> Done:
+    with _editing(agent, topic_id, parent_id) as tree:
+        edits.move(tree, topic_id, parent_id)
+    return _done(tree, topic_id, "Moved {}.")
+
+
+@operation
+def merge(agent: Agent, topic_id: int, into: int) -> Done:
+    with agent.learner.changing() as (db, profile):
+        require(tree := profile.hierarchy, topic_id, into)
+        edits.merge(tree, topic_id, into)
+        habits.hand_over(db, topic_id, into)
+    return _done(tree, into, "The two are now one topic, {}.")
+
+
+@operation
+def split(agent: Agent, topic_id: int) -> Done:
+    with _editing(agent, topic_id) as tree:
+        parts = edits.split(tree, topic_id)
+    names = ", ".join(_name(tree, each) for each in (topic_id, *parts) if each in tree.topics)
+    return {"message": f"Split into {names}.", "topic": None}
+
+
+@operation
+def weigh(agent: Agent, topic_id: int, standing: str) -> Done:
+    """Makes a topic "pinned", "muted" or "normal"."""
+    messages = {
+        "pinned": "{} is pinned: it will not fade.",
+        "muted": "{} is muted: pages like its own will not be suggested.",
+        "normal": "{} is neither pinned nor muted.",
+    }
+    if standing not in messages:
+        raise BadUsage("A topic can be pinned, muted or normal.")
+    with _editing(agent, topic_id) as tree:
+        tree.update(topic_id, pinned=standing == "pinned", muted=standing == "muted")
+    return _done(tree, topic_id, messages[standing])
+
+
+@operation
+def delete(agent: Agent, topic_id: int) -> Done:
+    with _editing(agent, topic_id) as tree:
+        name = _name(tree, topic_id)
+        edits.delete(tree, topic_id)
+    return {"message": f"Deleted {name}. Its pages are still in your history.", "topic": None}
+
+
+@operation
+def place_pages(agent: Agent, page_ids: list[int], topic_id: int | None) -> Done:
+    """Puts pages in a topic, or in none, for good."""
+    if not page_ids:
+        raise BadUsage("Choose at least one page to move.")
+    with _editing(agent, topic_id) as tree:
+        for page_id in page_ids:
+            if page_id not in tree.cases:
+                raise BadUsage(f"There is no page {page_id}, or it has not been studied yet.")
+        if (tree.cases.rating[tree.cases.rows(page_ids)] < 0).any():
+            raise BadUsage("A page marked “less like this” cannot be in a topic.")
+        edits.place_pages(tree, page_ids, topic_id)
+    if topic_id is None:
+        return {"message": "Moved out of every topic.", "topic": None}
+    return _done(tree, topic_id, "Moved to {}.")
+
+
+@operation
+def rate_page(agent: Agent, page_id: int, rating: int) -> Done:
+    if rating not in (1, -1):
+        raise BadUsage("A rating is 1 or -1.")
+    with agent.store.reading() as db:
+        page = experiences.by_id(db, [page_id]).get(page_id)
+    if page is None:
+        raise BadUsage(f"There is no page {page_id}.")
+    if skipped := feedback.rate(agent, Document(page.url), rating).skipped.keys() - {"duplicate"}:
+        raise BadUsage(f"Nothing is learned from that page any more ({', '.join(skipped)}).")
+    return {"message": f"You will see {'more' if rating > 0 else 'less'} like it.", "topic": None}
+
+
+def keep(agent: Agent, topic_id: int) -> None:
+    """Has learning leave a topic where it is, because the user has attached something to it."""
+    with _editing(agent, topic_id) as tree:
+        tree.update(topic_id, placed_by_user=True)
+
+
+@contextmanager
+def _editing(agent: Agent, *topic_ids: int | None) -> Iterator[Tree]:
+    with agent.learner.changing() as (_, profile):
+        require(profile.hierarchy, *topic_ids)
+        yield profile.hierarchy
+
+
+def _name(tree: Tree, topic_id: int) -> str:
+    return f"“{tree.topics[topic_id].label}”"
+
+
+def _done(tree: Tree, topic_id: int, message: str) -> Done:
+    return {"message": message.format(_name(tree, topic_id)), "topic": topic_id}

@@ -1,0 +1,1 @@
+"""Taking the profile away, bringing it back, and erasing it."""

@@ -1,0 +1,178 @@
+"""Reading an export: into an empty profile it is restored, and into any other it is merged.
+
+In a merge, this machine's own decisions stand, and its own topics take the new pages, except
+those that the other's user had put in a topic of their own making.
+"""
+
+import gzip
+import hashlib
+import zlib
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import batched
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from agent.addresses import key_of, site_of, stripped
+from agent.errors import Failure
+from agent.observation import Observation
+from agent.profile.cases import pack
+from agent.profile.experience_manager import SAME_VISIT, storable_line, storable_text
+from agent.service.agent import Agent
+from agent.service.learner import Progress, case_of
+from agent.service.owning import export_format as lines
+from agent.service.owning.restored_topics import adopt
+from agent.service.recording import Tally, admit
+from agent.text.document import Document
+from profile_store import experiences, state, texts, transfer
+from profile_store.database import Connection
+from profile_store.records import Experience, Text, Visit
+
+LONGEST_LINE = 20_000_000  # Bytes; a page with the longest text and years of visits takes 2 MB.
+
+
+def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
+    """All of the file is taken, or none of it."""
+    topics: list[lines.Topic] = []
+    members: defaultdict[int | None, list[str]] = defaultdict(list)
+    plain = defaultdict(list)
+    for record in _read(path):
+        if isinstance(record, lines.Topic):
+            topics.append(record)
+        elif isinstance(record, lines.Page):
+            members[record.topic_id].append(key_of(record.url))
+        elif record.type in transfer.PLAIN:
+            plain[record.type].append(record.model_dump(mode="json", exclude={"type"}))
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+
+    tally, total = Tally(), sum(map(len, members.values()))
+    with agent.learner.rewriting() as db:
+        whole = experiences.is_empty(db)
+        # Learning moves topics on, so the same file's edits could land elsewhere a second time.
+        merged = state.get(db, "merged") or []
+        is_new = whole or digest not in merged
+        topic_ids = adopt(db, topics, members, whole) if is_new else {}
+        pages = (record for record in _read(path) if isinstance(record, lines.Page))
+        for batch in batched(pages, transfer.BATCH):
+            _add(agent, db, batch, topic_ids, whole, tally)
+            progress("Restoring", tally.learned + tally.skipped.total(), total)
+        if is_new:
+            for kind in plain.keys() - ([] if whole else ["forgotten"]):
+                transfer.add_missing(db, kind, plain[kind])
+            state.put(db, "merged", [*merged, digest])
+    return tally
+
+
+def _read(path: Path) -> Iterator[lines.Record]:
+    number, record = 0, None
+    with path.open("rb") as raw:
+        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
+        try:
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), start=1):
+                if number == 1:
+                    version = lines.Header.model_validate_json(line.decode("utf-8-sig")).version
+                    if version > lines.VERSION:
+                        raise Failure(f"{path.name} is from a newer version; upgrade to import it.")
+                elif line.strip():
+                    yield (record := lines.records.validate_json(line))
+        except ValidationError as error:
+            first = error.errors()[0]
+            problem = ": ".join([*map(str, first["loc"]), first["msg"]])
+            raise Failure(f"{path.name}, line {number}: {problem}. Nothing was taken.") from error
+        except (EOFError, UnicodeError, gzip.BadGzipFile, zlib.error) as error:
+            raise Failure(f"{path.name} is damaged ({error}). Nothing was taken.") from error
+    if not isinstance(record, lines.End):
+        raise Failure(f"{path.name} was cut short after line {number}. Nothing was taken.")
+
+
+def _add(
+    agent: Agent,
+    db: Connection,
+    pages: Sequence[lines.Page],
+    topic_ids: Mapping[int | None, int],
+    whole: bool,
+    tally: Tally,
+) -> None:
+    model = agent.describer.model
+    size = len(pack(agent.describer.describe([Document(title="size")])[0].vector))
+    known = experiences.by_key(db, (key_of(page.url) for page in pages))
+    for page in pages:
+        if not (times := _admitted_times(agent, db, page, tally.skipped)):
+            continue
+        old = known.get(key := key_of(page.url))
+        new = _experience(page, old.id if old else experiences.next_id(db), topic_ids)
+        text = Text(new.title, storable_text(page.text), storable_text(page.emphasis))
+        if old:
+            tally.skipped["duplicate"] += 1
+            held = texts.by_id(db, [old.id])[old.id]
+            is_better = (bool(text.text), new.read_at) > (bool(held.text), old.read_at)
+            text = text if is_better else held
+            new = replace(_merge(old, new), title=text.title)
+            new = new if new == old and not is_better else replace(new, model="")
+        else:
+            tally.learned += 1
+        known[key] = new
+        if new != old:
+            experiences.save(db, [new])
+            texts.save(db, {new.id: text})
+        had = [visit.at for visit in experiences.visits_to(db, [new.id])] if old else []
+        visits = (v for v in page.visits if all(abs(v.at - at) > SAME_VISIT for at in had))
+        experiences.save_visits(db, (Visit(new.id, **dict(v)) for v in visits if v.at in times))
+        if whole and (case := page.case) and (case.model, len(case.vector)) == (model, size):
+            experiences.save_cases(db, [case_of(new, case.terms, case.vector)], model)
+
+
+def _admitted_times(
+    agent: Agent, db: Connection, page: lines.Page, skipped: Counter[str]
+) -> set[float]:
+    """The times of the page's visits that the privacy rules and forgetting let in."""
+    times = [visit.at for visit in page.visits] or [page.read_at]
+    seen = [Observation(page.url, at, source="export", dated=bool(page.visits)) for at in times]
+    refusals: Counter[str] = Counter()
+    admitted = {each.at for _, each in admit(db, seen, agent.settings.privacy, refusals)}
+    if not admitted:
+        skipped[next(iter(refusals))] += 1
+    return admitted
+
+
+def _experience(page: lines.Page, id: int, topic_ids: Mapping[int | None, int]) -> Experience:
+    topic_id = topic_ids.get(page.topic_id)
+    return Experience(
+        id=id,
+        key=key_of(page.url),
+        url=stripped(page.url),
+        site=site_of(page.url),
+        title=storable_line(page.title),
+        language=storable_line(page.language),
+        read_at=page.read_at,
+        interest=page.interest,
+        rating=page.rating,
+        reason=storable_line(page.reason),
+        source=storable_line(page.source),
+        folder=tuple(filter(None, map(storable_line, page.folder))),
+        successes=page.successes,
+        failures=page.failures,
+        topic_id=topic_id,
+        placed_by_user=page.placed_by_user and (topic_id is not None or page.topic_id is None),
+    )
+
+
+def _merge(ours: Experience, theirs: Experience) -> Experience:
+    later, earlier = (theirs, ours) if theirs.read_at > ours.read_at else (ours, theirs)
+    takes_topic = not ours.placed_by_user and (theirs.topic_id or theirs.placed_by_user)
+    placed = theirs if takes_topic else ours
+    return replace(
+        ours,
+        read_at=later.read_at,
+        interest=max(ours.interest, theirs.interest),
+        rating=later.rating or earlier.rating,
+        folder=ours.folder or theirs.folder,
+        # Not sums: two machines that were merged before share part of their record.
+        successes=max(ours.successes, theirs.successes),
+        failures=max(ours.failures, theirs.failures),
+        topic_id=placed.topic_id,
+        placed_by_user=placed.placed_by_user,
+    )

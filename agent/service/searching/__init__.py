@@ -1,0 +1,1 @@
+"""Searching the engines and the user's own reading."""

@@ -1,0 +1,1 @@
+"""Where the agent takes the initiative: habits, the newspaper and look-ahead."""

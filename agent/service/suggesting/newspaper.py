@@ -1,0 +1,234 @@
+"""The personal newspaper: putting an edition together, and learning from what is done with it."""
+
+import asyncio
+import hmac
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agent.errors import BadUsage, Failure
+from agent.newspaper.edition import apportioned, arranged, chosen, favouring
+from agent.newspaper.schedule import Moment
+from agent.profile.relationships import WINDOW, Relationship
+from agent.service import feedback
+from agent.service.agent import Agent
+from agent.service.operations import Progress, operation
+from agent.service.suggesting.habits import Habits, Outline
+from agent.service.suggesting.intake import Intake, document_of
+from agent.service.suggesting.sources import offers, refresh
+from profile_store import experiences, habits, newspaper, sources
+from profile_store.database import Connection
+from profile_store.newspaper import Item, Verdict
+from profile_store.records import Experience
+
+EARLIER = 200
+
+
+@dataclass(frozen=True)
+class _Section:
+    topic_id: int | None
+    label: str
+    note: str
+    items: list[Item]
+    is_new: bool = False
+
+
+@operation
+async def suggest(
+    agent: Agent, hour: int | None = None, progress: Progress | None = None
+) -> dict[str, Any]:
+    """The edition, after a look at the sources that are due."""
+    await refresh(agent, progress)
+    paper = await asyncio.to_thread(edition, agent, hour)
+    await asyncio.to_thread(mark_shown, agent, paper)
+    return paper
+
+
+def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
+    """The edition for now, or a preview of the one for an hour of today. It changes nothing."""
+    if hour is not None and not 0 <= hour < 24:
+        raise BadUsage("The hour must be from 0 to 23.")
+    moment = Moment.at(agent.now(), hour)
+    with agent.store.reading() as db:
+        outline = agent.part(Habits).outline(db)
+        sections = _sections(agent, db, outline, moment, is_preview=hour is not None)
+        items = [item for section in sections for item in section.items]
+        pages = experiences.by_id(db, (case for item in items for case in item.cases[:1]))
+        liked = experiences.by_key(db, (item.key for item in items))
+        links = newspaper.links(db, [item.story for item in items])
+    return {
+        "edition": moment.edition,
+        "preview": hour is not None,
+        "sections": [
+            {
+                "topic_id": section.topic_id,
+                "label": section.label,
+                "note": section.note,
+                "items": [
+                    _described(item, section, outline, pages, links[item.story])
+                    | {"liked": item.key in liked}
+                    for item in section.items
+                ],
+            }
+            for section in sections
+        ],
+    }
+
+
+def mark_shown(agent: Agent, paper: Mapping[str, Any]) -> None:
+    """Keep an edition's stories out of later editions."""
+    first_time = [i["id"] for s in paper["sections"] for i in s["items"] if not i["shown_at"]]
+    if first_time and not paper["preview"]:
+        with agent.store.writing() as db:
+            newspaper.change(db, first_time, shown_at=agent.now())
+
+
+def standing(agent: Agent) -> dict[str, Any]:
+    """What the front page says beside the edition."""
+    with agent.store.reading() as db:
+        return {
+            "has_read": habits.has_read(db),
+            "has_sources": sources.count(db) > 0,
+            "failing": sources.failing(db),
+            "offers": offers(db),
+        }
+
+
+def feed_key(agent: Agent) -> str:
+    """The Atom feed's own credential, from which the token cannot be worked out."""
+    return hmac.new(agent.home.token.encode(), b"newspaper.atom", "sha256").hexdigest()[:32]
+
+
+@operation
+def feed_url(agent: Agent) -> str:
+    # By number, since only browsers are sure to resolve a name under localhost.
+    return f"http://127.0.0.1:{agent.settings.ui.port}/newspaper.atom?key={feed_key(agent)}"
+
+
+def earlier(agent: Agent) -> list[Item]:
+    """What past editions held, the latest first."""
+    with agent.store.reading() as db:
+        return newspaper.shown_before(db, Moment.at(agent.now()).edition_began, EARLIER)
+
+
+@operation
+def rate(agent: Agent, item_id: int, rating: int) -> str:
+    """Learn "more like this" (1) or "less like this" (-1), and apply it to similar items."""
+    item = _required(agent, item_id)
+    with agent.store.writing() as db:
+        newspaper.change(db, [item.id], shown_at=item.shown_at or agent.now())
+    tally = feedback.rate(agent, document_of(item), rating)
+    agent.part(Intake).reconsider(item)
+    if rating < 0:
+        with agent.store.writing() as db:
+            newspaper.change(db, [item.id], verdict=Verdict.UNWANTED)
+    if not tally.pages and tally.skipped:
+        raise Failure(f"Nothing was learned from that item: {', '.join(tally.skipped)}.")
+    return f"You will see {'more' if rating > 0 else 'less'} like “{item.title}”."
+
+
+def opened(agent: Agent, item_id: int) -> None:
+    """An item's link was followed: a success for the pages that spoke for it."""
+    feedback.followed(agent, _required(agent, item_id).cases)
+
+
+def _sections(
+    agent: Agent, db: Connection, outline: Outline, moment: Moment, *, is_preview: bool
+) -> list[_Section]:
+    if not sources.count(db):
+        return []
+    lineages, size = outline.lineages, agent.settings.newspaper.items
+    since = Moment.at(agent.now()).edition_began
+    snapshot = agent.part(Habits).recent(db)
+    rules = [r for r in snapshot.relationships if {r.antecedent, r.consequent} <= lineages.keys()]
+    just_read = (
+        habits.topics_read_since(db, agent.now() - WINDOW) if rules and not is_preview else ()
+    )
+    in_mind = {above for topic in just_read for above in lineages[topic]}
+    up_next = [rule for rule in rules if rule.afterwards and rule.antecedent in in_mind]
+    forecast = snapshot.forecast.shares(moment.local)
+
+    silent = {topic.id for topic in outline.topics.values() if topic.muted}
+    silent |= {q.topic_id for q in habits.all_quiet_hours(db).values() if moment.is_within(q)}
+    wanted = apportioned(
+        (topic for topic in newspaper.stocked_topics(db) if silent.isdisjoint(lineages[topic])),
+        lineages,
+        favouring(forecast, up_next, lineages),
+        lambda topic: newspaper.wanted(db, topic, since),
+    )
+    unknown = [
+        item
+        for item in newspaper.unknown(db, since, size)
+        if item.topic_id is None or silent.isdisjoint(lineages[item.topic_id])
+    ]
+    familiar, new = chosen(wanted, unknown, size)
+
+    by_top: dict[int, list[Item]] = defaultdict(list)
+    for item in familiar:
+        if item.topic_id is not None:
+            by_top[lineages[item.topic_id][0]].append(item)
+    related = ((lineages[r.antecedent][0], lineages[r.consequent][0]) for r in rules)
+    sections = [
+        _Section(
+            top, outline.topics[top].label, _note(top, forecast, up_next, outline), by_top[top]
+        )
+        for top in arranged(list(by_top), related)
+    ]
+    if unsorted := [item for item in familiar if item.topic_id is None]:
+        sections.append(_Section(None, "For you", "Like pages that have no topic yet", unsorted))
+    if new:
+        label, note = ("Something new", "Outside your usual topics") if familiar else ("Latest", "")
+        sections.append(_Section(None, label, note, new, is_new=True))
+    return sections
+
+
+def _note(
+    top: int, forecast: Mapping[int, float], up_next: Sequence[Relationship], outline: Outline
+) -> str:
+    for rule in up_next:
+        if top in outline.lineages[rule.consequent]:
+            return f"You usually read this after {outline.topics[rule.antecedent].label}"
+    share = round(100 * forecast.get(top, 0))
+    return f"{share}% of the forecast for this hour" if share else "Seldom read at this hour"
+
+
+def _described(
+    item: Item,
+    section: _Section,
+    outline: Outline,
+    pages: Mapping[int, Experience],
+    links: Mapping[str, str],
+) -> dict[str, Any]:
+    topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
+    page = pages.get(item.cases[0]) if item.cases and not section.is_new else None
+    if page and page.key != item.key:
+        reason = f"Because you {'liked' if page.rating else 'read'} “{page.title or page.site}”"
+    elif page:
+        reason = "You liked this"
+    elif topic:
+        reason = f"Because you read about {topic.label}"
+    else:
+        reason = f"New from {item.source or item.site}"
+    return {
+        "id": item.id,
+        "story": item.story,
+        "url": item.url,
+        "title": item.title,
+        "summary": item.summary,
+        "source": item.site if item.followed else item.source or item.site,
+        "followed": item.followed,
+        "published_at": item.published_at,
+        "shown_at": item.shown_at,
+        "relevance": round(item.relevance, 3),
+        "topic": topic and topic.label,
+        "reason": f"{reason}, and follow “{item.source}”" if item.followed else reason,
+        "also": [{"site": site, "url": url} for site, url in links.items() if site != item.site],
+    }
+
+
+def _required(agent: Agent, item_id: int) -> Item:
+    with agent.store.reading() as db:
+        for item in newspaper.by_id(db, [item_id]):
+            return item
+    raise BadUsage(f"There is no item {item_id} in the newspaper.")

@@ -1,0 +1,216 @@
+import json
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+
+from agent import config
+from agent.errors import BadUsage, Failure
+from agent.importers.entries import Bookmark, Visit
+from agent.observation import READ
+from agent.service.importing import bookmark_watch, imports, missing_texts
+from agent.service.owning import forget
+from agent.service.searching import history
+from profile_store.records import DAY
+from tests.support import histories
+from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL, publish
+from tests.support.web import Reply
+
+AT = int(time.time()) - 30 * DAY
+FEEDS = '<opml><body><outline text="A" xmlUrl="https://a.example/feed"/></body></opml>'
+
+
+@pytest.fixture
+def take(agent, run_async):
+    def take(*paths, **options):
+        return run_async(imports.run(agent, list(map(str, paths)), lambda *_: None, **options))
+
+    return take
+
+
+def sql(agent, query):
+    with closing(sqlite3.connect(agent.home.database)) as db:
+        return db.execute(query).fetchall()
+
+
+def everything(agent):
+    tables = ("experiences", "visits", "cases", "texts", "topics", "state")
+    return [sql(agent, f"SELECT * FROM {table}") for table in tables]
+
+
+def titles(agent):
+    return {title for (title,) in sql(agent, "SELECT title FROM v_experiences")}
+
+
+def bookmarks(articles, *folder):
+    return [Bookmark(each.url, each.title, AT, folder) for each in articles]
+
+
+def pages_file(folder, lines):
+    (path := folder / "pages").write_text("\n".join(map(json.dumps, lines)))
+    return path
+
+
+@pytest.fixture
+def files(tmp_path):
+    visits = [
+        *(Visit(each.url, each.title, AT, 90) for each in SOFTWARE[:3]),
+        Visit(SOFTWARE[0].url, SOFTWARE[0].title, AT - DAY, 90),
+        Visit(TRAVEL[0].url, TRAVEL[0].title, AT, 2),
+        Visit("http://192.168.1.1/admin", "Router", AT, 90),
+        *(Visit("https://news.example/", "Front page", AT + n * DAY, 90) for n in range(4)),
+    ]
+    undated = [{"url": ASTRONOMY[0].url, "html": ASTRONOMY[0].html}, "no page"]
+    return [
+        histories.chromium_history(tmp_path / "History", visits),
+        histories.bookmark_html(tmp_path / "export", bookmarks(BAKING[:2], "Kitchen")),
+        pages_file(tmp_path, undated),
+    ]
+
+
+def test_totals_add_up_and_only_interest_is_learned(agent, take, files, web):
+    skipped = {"habit": 4, "glance": 1, "private address": 1, "duplicate": 1, "unreadable": 1}
+    assert take(*files) == {
+        "visits": 11,
+        "bookmarks": 2,
+        "unreadable": 1,
+        "learned": 6,
+        "skipped": skipped,
+        "notes": [f"{files[2]}, line 2: it is not a JSON object."],
+    }
+    assert titles(agent) == {each.title for each in (*SOFTWARE[:3], *BAKING[:2], ASTRONOMY[0])}
+    assert agent.learner.waiting() == []
+    assert web.asked == []
+
+
+def test_importing_again_changes_nothing(agent, take, files):
+    take(*files)
+    before = everything(agent)
+    agent.now = lambda: time.time() + DAY
+    assert take(*files)["learned"] == 0
+    assert everything(agent) == before
+
+
+@pytest.mark.parametrize("scope", [{"everything": True}, {"site": ASTRONOMY[0].site}])
+def test_what_was_forgotten_does_not_come_back(agent, take, files, scope):
+    take(*files)
+    forget.forget(agent, **scope)
+    left = titles(agent)
+    assert take(*files)["skipped"]["forgotten"]
+    assert ASTRONOMY[0].title not in left == titles(agent)
+
+
+def test_one_file_of_the_wrong_kind_and_nothing_is_written(agent, take, files, tmp_path):
+    (letter := tmp_path / "letter.txt").write_text("Dear all")
+    (feeds := tmp_path / "feeds").write_text(FEEDS)
+    with pytest.raises(Failure, match=r"letter\.txt is not a history"):
+        take(feeds, *files, letter)
+    assert titles(agent) == set()
+    assert take(feeds)["feeds"] == 1
+
+
+def test_every_line_of_a_pages_file_counts_in_full(agent, take, tmp_path):
+    lines = [
+        *({"url": f"https://a.example/?q={n}", "title": "Bread", "time": AT} for n in range(30)),
+        TRAVEL[0].line(rating=-1),
+        {"url": "https://a.example/in", "html": '<form><input type="password"></form>'},
+    ]
+    report = take(pages_file(tmp_path, lines))
+    assert (report["learned"], sum(report["skipped"].values())) == (31, 1)
+    held = sql(agent, "SELECT interest, rating, count(*) FROM experiences GROUP BY 1, 2")
+    assert held == [(READ, -1, 1), (READ, 0, 30)]
+
+
+def test_the_newest_visits_can_be_searched_first(agent, tmp_path, monkeypatch):
+    monkeypatch.setattr(imports, "ENTRIES_AT_ONCE", 1)
+    visits = [Visit(f"https://a.example/{n}", f"Comet {n}", AT + n * DAY) for n in (1, 3, 2)]
+    file, found = histories.safari_history(tmp_path / "History.db", visits), []
+
+    def search(*_):
+        found.append(sorted(page["title"] for page in history.search(agent, "comet")["results"]))
+
+    imports.record(agent, imports.look_through([file], search), search)
+    assert found[:3] == [[], ["Comet 3"], ["Comet 2", "Comet 3"]]
+
+
+def test_a_bookmarks_note_does_not_replace_the_text_that_was_read(agent, take, tmp_path):
+    agent.learner.learn([BAKING[0].observation(AT)])
+    (file := tmp_path / "csv").write_text(f"url,note,time\n{BAKING[0].url},Try it,{AT + DAY}")
+    take(file)
+    assert sql(agent, "SELECT text FROM texts") == [(BAKING[0].text,)]
+
+
+def test_a_bookmark_folder_names_its_topic(agent, take, tmp_path):
+    saved = bookmarks(BAKING, "Kitchen") + bookmarks(ASTRONOMY, "Night sky")
+    take(histories.chromium_bookmarks(tmp_path / "Bookmarks", saved))
+    assert {("Kitchen",), ("Night sky",)} <= set(sql(agent, "SELECT label FROM v_topics"))
+
+
+def test_text_is_fetched_politely_and_only_as_far_as_asked(agent, take, tmp_path, web):
+    wanted, forbidden, beyond = BAKING[0], TRAVEL[0], SOFTWARE[0]
+    publish(web)
+    web[f"https://{forbidden.site}/robots.txt"] = Reply("User-agent: *\nDisallow: /", "text/plain")
+    saved = [Bookmark(e.url, e.title, AT - n) for n, e in enumerate((wanted, forbidden, beyond))]
+    file = histories.pinboard(tmp_path / "pinboard", saved)
+    assert take(file, fetch=2)["texts"] == {"fetched": 1, "failed": 1}
+    assert [asked.url for asked in web.asked if "robots" not in asked.url] == [wanted.url]
+    assert sql(agent, "SELECT title FROM texts WHERE text != ''") == [(wanted.title,)]
+    assert sql(agent, "SELECT count(*), max(at) FROM visits") == [(3, AT)]
+
+
+def test_one_site_is_asked_for_only_so_many_pages(take, tmp_path, monkeypatch):
+    monkeypatch.setattr(missing_texts, "PAGES_A_SITE", 1)
+    saved = [Bookmark(f"https://a.example/{n}", "A", AT) for n in range(3)]
+    report = take(histories.pinboard(tmp_path / "pinboard", saved), fetch=3)
+    assert report["texts"] == {"fetched": 0, "failed": 1}
+
+
+def test_typed_interests_become_topics_once(agent):
+    typed = "Sourdough baking,\n amateur   astronomy; sourdough BAKING,,"
+    assert imports.add_interests(agent, typed) == {"interests": 2, "learned": 2}
+    assert imports.add_interests(agent, typed)["learned"] == 0
+    labels = {label.lower() for (label,) in sql(agent, "SELECT label FROM v_topics")}
+    assert labels >= {"sourdough baking", "amateur astronomy"}
+    for nothing in (" , ", "x" * 200):
+        with pytest.raises(BadUsage, match="Give 1 to 50 interests"):
+            imports.add_interests(agent, nothing)
+
+
+def test_new_bookmarks_in_a_chosen_browser_are_learned_while_it_runs(agent, take, tmp_path):
+    (profile := tmp_path / "firefox").mkdir()
+    places = histories.firefox_bookmarks(profile / "places.sqlite", bookmarks(BAKING[:1]))
+    take(profile, watch=True)
+    with closing(sqlite3.connect(places)) as browser:
+        browser.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL")
+        bookmark_watch.look(agent)
+        with browser:
+            histories.add_firefox_bookmark(browser, *bookmarks(BAKING[1:2]))
+            histories.add_firefox_visit(browser, Visit(TRAVEL[0].url, TRAVEL[0].title, AT, 90))
+        bookmark_watch.look(agent)
+    assert titles(agent) == {each.title for each in BAKING[:2]}
+    take(profile, watch=False)
+    assert agent.settings.browsers.watch == ()
+
+
+def test_our_own_browser_is_watched_but_not_during_a_pause(agent):
+    (profile := agent.home.path / "browser" / "chromium" / "Default").mkdir(parents=True)
+    saved = []
+    for page, change in zip(BAKING, (agent.home.pause, agent.home.resume), strict=False):
+        change()
+        saved.append(Bookmark(page.url, page.title, time.time()))
+        histories.chromium_bookmarks(profile / "Bookmarks", saved)
+        bookmark_watch.BookmarkWatch(agent).look()  # A new one each time, as after a restart.
+    assert titles(agent) == {BAKING[1].title}
+
+
+def test_a_damaged_profile_does_not_stop_the_watch_on_another(agent, tmp_path):
+    for name in ("bad", "good"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "bad" / "Bookmarks").write_text("{")
+    histories.chromium_bookmarks(tmp_path / "good" / "Bookmarks", bookmarks(BAKING[:1]))
+    folders = [str(tmp_path / name) for name in ("gone", "bad", "good")]
+    config.change(agent.home, {"browsers.watch": folders})
+    with pytest.raises(Failure, match="damaged"):
+        bookmark_watch.look(agent)
+    assert titles(agent) == {BAKING[0].title}

@@ -1,0 +1,42 @@
+import pytest
+
+from agent.errors import BadUsage, Failure
+from agent.service.inspecting import topics
+from agent.service.inspecting.explaining import MAX_CHARACTERS, explain
+from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, publish
+
+
+@pytest.fixture
+def score(agent, run_async):
+    agent.learner.learn([article.observation() for article in BAKING[:2] + SOFTWARE])
+    return lambda subject: run_async(explain(agent, subject))
+
+
+def test_text_is_scored_with_reasons(score):
+    verdict = score("Baking a rye loaf with a sourdough starter")
+    assert verdict["passes"]
+    assert "Sourdough" in verdict["topics"][0]["label"]
+    assert verdict["pages"][0]["url"] in {article.url for article in BAKING}
+    assert {"sourdough", "baking"} <= set(verdict["words"])
+    assert not score("Cheap winter tyres for vans")["passes"]
+
+
+def test_an_address_is_fetched_and_not_learned(agent, score, web):
+    publish(web, [BAKING[2], ASTRONOMY[0]])
+    verdict = score(BAKING[2].url)
+    assert (verdict["title"], verdict["passes"]) == (BAKING[2].title, True)
+    assert not score(ASTRONOMY[0].url)["passes"]
+    assert topics.overview(agent)["experiences"] == 6
+
+
+def test_a_page_that_was_read_needs_no_fetching(score):
+    assert score(SOFTWARE[0].url)["title"] == SOFTWARE[0].title
+
+
+def test_what_cannot_be_scored_is_explained(score):
+    with pytest.raises(Failure, match=r"not read.*Paste its text"):
+        score("https://nowhere.example/page")
+    with pytest.raises(BadUsage, match="Give an address"):
+        score(" \n")
+    with pytest.raises(BadUsage, match="at most"):
+        score("x" * (MAX_CHARACTERS + 1))

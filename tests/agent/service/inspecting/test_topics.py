@@ -1,0 +1,156 @@
+"""The hierarchy through the learner, with the real model and store."""
+
+import time
+
+import pytest
+
+from agent.errors import BadUsage
+from agent.observation import Observation
+from agent.service.inspecting import topic_editing, topics
+from agent.service.learner import Learner
+from profile_store import habits
+from profile_store import topics as stored
+from profile_store.experiences import experiences
+from tests.support.pages import ALL, ASTRONOMY, BAKING, SOFTWARE, TRAVEL
+
+
+def learn(agent, articles, **details):
+    agent.learner.learn([article.observation(**details) for article in articles])
+
+
+def by_label(agent):
+    return {topic["label"]: topic for topic in topics.overview(agent)["topics"]}
+
+
+def topic_of(agent, word):
+    return next(topic["id"] for label, topic in by_label(agent).items() if word in label.lower())
+
+
+def forget(agent, page_ids):
+    with agent.learner.changing() as (db, profile):
+        profile.hierarchy.withdraw(page_ids)
+        profile.cases.remove(page_ids)
+        db.execute(experiences.delete().where(experiences.c.id.in_(page_ids)))
+
+
+def pages_of(agent, topic_id):
+    return [page["id"] for page in topics.detail(agent, topic_id)["pages"]]
+
+
+@pytest.mark.parametrize("count", [2, 3, 4])
+def test_a_few_pages_give_a_topic_that_a_person_recognises(agent, count):
+    learn(agent, SOFTWARE[:count])
+    assert list(by_label(agent)) == ["Software agents"]
+
+
+@pytest.mark.parametrize(
+    "batches", [[ALL], [[article] for article in ALL]], ids=["import", "browse"]
+)
+def test_four_subjects_give_four_topics(agent, batches):
+    for batch in batches:
+        learn(agent, batch)
+    found = [
+        {page["title"] for page in topics.detail(agent, topic["id"])["pages"]}
+        for topic in by_label(agent).values()
+    ]
+    for subject in (SOFTWARE, TRAVEL, BAKING, ASTRONOMY):
+        assert {article.title for article in subject} in found
+
+
+def test_the_overview_and_a_topic_in_detail(agent):
+    assert topics.overview(agent)["topics"] == []
+    at = time.time() - 3600
+    learn(agent, BAKING + ASTRONOMY, at=at, reason="read for 3 minutes")
+    learn(agent, TRAVEL[1:2])
+    learn(agent, SOFTWARE[:2], rating=-1)
+    overview = topics.overview(agent)
+    assert (overview["experiences"], overview["unsorted"]) == (7, 1)
+    assert [t["hours"][time.localtime(at).tm_hour] for t in overview["topics"]] == [3, 3]
+    baking = topics.detail(agent, topic_of(agent, "sourdough"))
+    assert {"flour", "dough"} <= set(baking["terms"])
+    assert baking["short_term"] == pytest.approx(3 / 7, abs=0.01)
+    assert {page["reason"] for page in baking["pages"]} == {"read for 3 minutes"}
+    assert sorted(page["rating"] for page in topics.unsorted(agent)["pages"]) == [-1, -1, 0]
+
+
+def test_many_dislikes_do_not_keep_a_few_likes_from_their_topic(agent):
+    liked = [article.observation() for article in SOFTWARE[:2]]
+    agent.learner.learn([*liked, *(each.observation(rating=-1) for each in TRAVEL + BAKING)])
+    assert list(by_label(agent)) == ["Software agents"]
+
+
+def test_long_lists_come_in_parts(agent):
+    now = time.time()
+    agent.learner.record(Observation(f"https://{n}.example/", now - n, "x") for n in range(35))
+    first, second = topics.unsorted(agent), topics.unsorted(agent, page=2)
+    assert (first["more"], second["more"]) == (True, False)
+    assert [page["id"] for page in first["pages"] + second["pages"]] == list(range(1, 36))
+    with pytest.raises(BadUsage, match="numbered"):
+        topics.unsorted(agent, page=10**30)
+
+
+def test_edits_survive_a_restart_and_more_reading(agent):
+    learn(agent, SOFTWARE[:2] + BAKING[:2] + TRAVEL)
+    bread, travel = topic_of(agent, "sourdough"), topic_of(agent, "travel")
+    topic_editing.rename(agent, bread, "Weekends")
+    topic_editing.weigh(agent, bread, "pinned")
+    topic_editing.delete(agent, travel)
+    agent.learner = Learner(agent)
+    learn(agent, [*SOFTWARE[2:], BAKING[2], *ASTRONOMY])
+    weekends = by_label(agent)["Weekends"]
+    assert (weekends["id"], weekends["experiences"], weekends["pinned"]) == (bread, 3, True)
+    assert topics.overview(agent)["unsorted"] == len(TRAVEL)
+    assert "Sourdough" in topic_editing.rename(agent, bread, " ")["message"]
+
+
+def test_a_merge_hands_over_quiet_hours(agent):
+    learn(agent, BAKING + TRAVEL)
+    bread, travel = topic_of(agent, "sourdough"), topic_of(agent, "travel")
+    with agent.store.writing() as db:
+        habits.set_quiet_hours(db, habits.QuietHours(travel, 9, 17, False))
+    topic_editing.merge(agent, travel, bread)
+    with agent.store.reading() as db:
+        assert list(habits.all_quiet_hours(db)) == [bread]
+        assert stored.counts(db) == {bread: 6, None: 0}
+
+
+def test_less_like_this_takes_a_page_out_and_more_brings_it_back(agent):
+    learn(agent, BAKING + TRAVEL)
+    bread = topic_of(agent, "sourdough")
+    page = pages_of(agent, bread)[0]
+    topic_editing.rate_page(agent, page, -1)
+    assert page not in pages_of(agent, bread)
+    with pytest.raises(BadUsage, match="cannot be in a topic"):
+        topic_editing.place_pages(agent, [page], bread)
+    topic_editing.rate_page(agent, page, 1)
+    assert page in pages_of(agent, bread)
+
+
+def test_a_forgotten_pages_words_leave_the_labels(agent):
+    titles = ["Zorblat loaves", "Baking zorblat loaves", "Shaping zorblat loaves", "Rye loaves"]
+    now = time.time()
+    agent.learner.learn(
+        Observation(f"https://{n}.example/", now, title) for n, title in enumerate(titles)
+    )
+    assert topic_of(agent, "zorblat")
+    forget(agent, [1, 2, 3])
+    with agent.store.reading() as db:
+        assert [topic.label for topic in stored.load(db)] == ["Rye loaves"]
+
+
+def test_an_emptied_topic_goes_and_its_id_is_never_reused(agent):
+    learn(agent, BAKING)
+    bread = topic_of(agent, "sourdough")
+    topic_editing.rename(agent, bread, "Mine")
+    forget(agent, pages_of(agent, bread))
+    assert by_label(agent) == {}
+    agent.learner = Learner(agent)
+    learn(agent, TRAVEL)
+    assert topic_of(agent, "travel") > bread
+    with pytest.raises(BadUsage, match=f"no topic {bread}"):
+        topics.detail(agent, bread)
+
+
+def test_a_bookmark_folder_names_its_topic(agent):
+    learn(agent, ASTRONOMY, folder=("Hobbies", "Night sky"))
+    assert list(by_label(agent)) == ["Night sky"]

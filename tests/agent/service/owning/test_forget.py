@@ -1,0 +1,129 @@
+import re
+import time
+from dataclasses import replace
+
+import pytest
+
+from agent import config
+from agent.errors import BadUsage
+from agent.observation import HISTORY
+from agent.service import feedback
+from agent.service.owning import forget
+from agent.text.document import Document
+from profile_store import erasure
+from profile_store.records import DAY
+from profile_store.schema import metadata
+from tests.support.pages import BAKING, SOFTWARE, Article
+
+NOW = time.time()
+SECRETS = [
+    Article(
+        f"{part}.clinicnotes.example",
+        f"Living with zygomorphosis, part {part}",
+        "Zygomorphosis is a rare condition. Doctors treat zygomorphosis with rest and therapy.",
+    )
+    for part in ("one", "two", "three")
+]
+
+
+def traces(agent):
+    files = [path for path in agent.home.path.rglob("*") if path.is_file()]
+    return [path.name for path in files if re.search(rb"(?i)zygomorph", path.read_bytes())]
+
+
+def urls(agent):
+    with agent.store.reading() as db:
+        return set(db.exec_driver_sql("SELECT url FROM v_experiences").scalars())
+
+
+@pytest.fixture
+def agent(agent):
+    agent.learner.learn(page.observation(NOW - 9 * DAY) for page in (*SOFTWARE, *BAKING))
+    agent.learner.learn(page.observation(NOW - DAY) for page in SECRETS)
+    feedback.link_followed(agent, Document(SECRETS[0].url, SECRETS[0].title), [])
+    with agent.store.alone() as db:
+        db.exec_driver_sql("VACUUM INTO ?", (f"{agent.home.database}.0001.backup",))
+    assert len(traces(agent)) >= 2
+    return agent
+
+
+def secret_topic(agent):
+    with agent.store.reading() as db:
+        query = "SELECT id FROM v_topics WHERE label LIKE '%zygomorphosis%'"
+        return db.exec_driver_sql(query).scalar_one()
+
+
+SCOPES = {
+    "address": lambda agent: [{"url": page.url + "?utm_source=x"} for page in SECRETS],
+    "site": lambda agent: [{"site": "clinicnotes.example"}],
+    "topic": lambda agent: [{"topic": secret_topic(agent)}],
+    "time": lambda agent: [{"since": NOW - 2 * DAY}],
+}
+
+
+@pytest.mark.parametrize("scope", SCOPES)
+def test_the_text_is_in_no_file_and_no_import_brings_it_back(agent, scope):
+    assert sum(forget.forget(agent, **each)["pages"] for each in SCOPES[scope](agent)) == 3
+    assert traces(agent) == []
+    again = [
+        page.observation(at, source=HISTORY) for page in SECRETS for at in (NOW - DAY, NOW + 99)
+    ]
+    assert agent.learner.learn(again).skipped == {"forgotten": 6}
+    assert urls(agent) == {page.url for page in (*SOFTWARE, *BAKING)}
+    with agent.learner.reading() as profile:
+        assert len(profile.cases) == len(SOFTWARE) + len(BAKING)
+
+
+def test_everything_leaves_only_the_record_of_forgetting(agent):
+    forget.forget(agent, everything=True)
+    assert traces(agent) == []
+    with agent.store.reading() as db:
+        filled = {t.name for t in metadata.sorted_tables if db.execute(t.select()).first()}
+    assert filled == {"forgotten", "state"}
+    forget.allow_again(agent)
+    assert agent.learner.learn([SOFTWARE[0].observation(NOW - DAY, source=HISTORY)]).learned == 1
+
+
+def test_a_dry_run_names_the_pages_and_erases_nothing(agent):
+    before = urls(agent)
+    answer = forget.forget(agent, site="clinicnotes.example", dry_run=True)
+    assert {page["url"] for page in answer["sample"]} == {page.url for page in SECRETS}
+    assert (answer["pages"], answer["visits"], urls(agent)) == (3, 3, before)
+
+
+def test_a_tab_left_open_does_not_teach_it_again_but_a_new_visit_does(agent):
+    forget.forget(agent, url=SECRETS[0].url)
+    still_open = SECRETS[0].observation(NOW - 60)
+    assert agent.learner.learn([still_open]).learned == 0
+    assert agent.learner.learn([replace(still_open, at=time.time() + 1)]).learned == 1
+
+
+def test_a_page_read_at_other_times_too_loses_only_its_visits(agent):
+    agent.learner.learn([SOFTWARE[0].observation(NOW - 60)])
+    answer = forget.forget(agent, since=NOW - 3600)
+    assert (answer["pages"], answer["visits"]) == (0, 1)
+    with agent.store.reading() as db:
+        assert db.exec_driver_sql("SELECT max(read_at) FROM experiences").scalar() == NOW - DAY
+
+
+def test_a_new_exclusion_purges_the_site(agent):
+    config.change(agent.home, {"privacy.never": ["clinicnotes.example"]})
+    forget.purge_excluded(agent)
+    assert traces(agent) == []
+    assert len(urls(agent)) == len(SOFTWARE) + len(BAKING)
+
+
+@pytest.mark.parametrize(
+    "scope",
+    [{}, {"site": ""}, {"url": ""}, {"topic": 999}, {"since": NOW, "until": NOW - DAY},
+     {"site": "a.example", "everything": True}],
+)  # fmt: skip
+def test_an_unclear_request_erases_nothing(agent, scope):
+    with pytest.raises(BadUsage):
+        forget.forget(agent, **scope)
+    assert traces(agent)
+
+
+def test_every_table_that_names_pages_is_one_that_forgetting_clears():
+    naming = {table for table in metadata.sorted_tables if {"key", "at"} <= set(table.c.keys())}
+    assert naming == set(erasure.TRACES)

@@ -1,0 +1,123 @@
+import csv
+import io
+import json
+import time
+
+import pytest
+
+from agent.errors import Failure
+from agent.observation import Observation
+from agent.service import feedback
+from agent.service.agent import Agent
+from agent.service.owning import export, forget
+from agent.service.owning.restore import restore
+from agent.service.searching import sites
+from agent.text.document import Document
+from profile_store import habits, sources
+from profile_store.records import DAY
+from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL
+from tests.support.product import make_home
+
+NOW = time.time()
+
+
+def exported(agent):
+    return b"".join(export.as_jsonl(agent.store))
+
+
+def take(agent, file):
+    tally = restore(agent, file, lambda *_: None)
+    agent.learner.study()
+    return tally
+
+
+def labels(agent):
+    query = "SELECT url, label FROM v_experiences JOIN v_topics ON topic_id = id"
+    with agent.store.reading() as db:
+        return dict(db.exec_driver_sql(query).all())
+
+
+@pytest.fixture
+def other(tmp_path, web, describer):
+    other = Agent(make_home(tmp_path / "other", web), describer=describer)
+    yield other
+    other.store.close()
+
+
+@pytest.fixture
+def file(agent, tmp_path):
+    """An export of a profile with every kind of edit."""
+    agent.learner.learn(page.observation(NOW - DAY) for page in (*SOFTWARE, *BAKING, TRAVEL[1]))
+    feedback.rate(agent, Document(TRAVEL[0].url, TRAVEL[0].title), -1)
+    feedback.link_followed(agent, Document("https://a.example/", "A link"), [1])
+    sites.set_rule(agent, "block", ["spam.example"])
+    forget.forget(agent, url=TRAVEL[1].url)
+    with agent.learner.changing() as (db, profile):
+        query = "SELECT topic_id FROM v_experiences WHERE url = ?"
+        bread = db.exec_driver_sql(query, (BAKING[0].url,)).scalar()
+        profile.hierarchy.update(bread, label="Loaves", named_by_user=True, pinned=True)
+        habits.set_quiet_hours(db, habits.QuietHours(bread, 9, 17))
+        sources.add(db, title="sourdough", topic_id=bread)
+        sources.add(db, title="A feed", url="https://a.example/feed")
+    (file := tmp_path / "profile.jsonl").write_bytes(exported(agent))
+    return file
+
+
+def test_a_restored_profile_is_the_same_profile(agent, other, file):
+    assert take(other, file).learned == len(SOFTWARE) + len(BAKING) + 1
+    assert exported(other) == file.read_bytes()
+    assert labels(other) == labels(agent)
+    kinds = {json.loads(line).get("type") for line in file.read_bytes().splitlines()}
+    assert kinds >= {"topic", "page", "site_rule", "feed", "followed_link", "forgotten"}
+
+
+def test_a_merge_joins_both_keeps_edits_and_can_be_repeated(other, file):
+    other.learner.learn(page.observation(NOW - 3 * DAY) for page in (*ASTRONOMY, *BAKING[:2]))
+    sites.set_rule(other, "lower", ["spam.example"])
+    tally = take(other, file)
+    assert (tally.learned, tally.skipped) == (len(SOFTWARE) + 2, {"duplicate": 2})
+    merged = labels(other)
+    assert {merged[page.url] for page in BAKING} == {"Loaves"}
+    assert merged.keys() == {page.url for page in (*SOFTWARE, *BAKING, *ASTRONOMY)}
+    assert sites.rules(other) == {"spam.example": "lower"}
+    once = exported(other)
+    assert take(other, file).learned == 0
+    assert exported(other) == once
+
+
+def test_importing_ones_own_export_changes_nothing(agent, file):
+    take(agent, file)
+    assert exported(agent) == file.read_bytes()
+
+
+def test_an_export_does_not_bring_back_what_was_forgotten_since(agent, file):
+    forget.forget(agent, site=SOFTWARE[0].site)
+    assert take(agent, file).skipped["forgotten"] == 1
+    assert SOFTWARE[0].url.encode() not in exported(agent)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "said"),
+    [
+        (lambda data: data[: data.rindex(b'{"type":"page"')], "cut short"),
+        (lambda data: data.replace(b'"rating":-1', b'"rating":7'), r"line \d+: page: rating"),
+        (lambda data: data.replace(b'"version":1', b'"version":2'), "newer version"),
+        (lambda data: data.replace(b'"id":1,"parent_id":null', b'"id":1,"parent_id":1'), "one an"),
+    ],
+)
+def test_a_spoilt_export_is_refused_whole(other, file, spoil, said):
+    empty = exported(other)
+    file.write_bytes(spoil(file.read_bytes()))
+    with pytest.raises(Failure, match=said):
+        take(other, file)
+    assert exported(other) == empty
+
+
+def test_no_cell_of_the_csv_is_a_formula(agent):
+    titles = ["=1+1", "+1", "-1", "@SUM(A1)", "a;=1", 'Plain, "quoted"']
+    agent.learner.record(
+        Observation(f"https://a.example/{n}", NOW, t) for n, t in enumerate(titles)
+    )
+    text = b"".join(export.as_csv(agent.store)).decode("utf-8-sig")
+    cells = [row["title"] for row in csv.DictReader(io.StringIO(text))]
+    assert cells == ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "a;'=1", 'Plain, "quoted"']

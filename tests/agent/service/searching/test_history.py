@@ -1,0 +1,84 @@
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agent.errors import BadUsage
+from agent.home import Home
+from agent.observation import Observation
+from agent.search.query import parse
+from agent.service.agent import Agent
+from agent.service.searching import history
+from tests.support.pages import ALL, ASTRONOMY, BAKING, TRAVEL
+
+AT = 1_700_000_000
+LIBRARY, MAP = "https://zh.example/a", "https://zh.example/b"
+
+
+@pytest.fixture(scope="module")
+def reader(tmp_path_factory, describer):
+    agent = Agent(Home(tmp_path_factory.mktemp("home")), describer=describer)
+    agent.learner.learn(
+        [
+            *(article.observation(AT) for article in ALL),
+            Observation(LIBRARY, AT, "北京", "我今天去了图书馆看书"),
+            Observation(MAP, AT + 9, "上海", "这是一张地图"),
+            Observation("https://no.example/", AT, "Nebula", "A nebula", rating=-1),
+        ]
+    )
+    yield agent
+    agent.store.close()
+
+
+def urls(agent, query):
+    return [page["url"] for page in history.search(agent, query)["results"]]
+
+
+def test_a_page_is_found_by_any_form_of_a_word_in_its_text(reader):
+    page = history.search(reader, "ferry")["results"][0]
+    assert (page["url"], page["match"]) == (TRAVEL[1].url, "words")
+    assert page["read_at"] == "2023-11-14T22:13:20Z"
+    assert "Ferries" in page["snippet"] and page["topic"]
+
+
+def test_the_excerpt_is_the_passage_that_matched(reader):
+    snippet = history.search(reader, "gummy")["results"][0]["snippet"]
+    assert snippet.startswith("…") and snippet.endswith("gummy.")
+
+
+def test_a_page_is_found_by_its_meaning_alone(reader):
+    pages = history.search(reader, "vacation")["results"]
+    assert {page.url for page in TRAVEL} >= {page["url"] for page in pages} != set()
+    assert {page["match"] for page in pages} == {"meaning"}
+    assert urls(reader, "tax return") == []
+
+
+def test_chinese_words_are_found_inside_sentences(reader):
+    assert urls(reader, "图书馆") == [LIBRARY]
+
+
+def test_operators_are_obeyed(reader):
+    assert urls(reader, '"rice flour"') == [BAKING[1].url]
+    assert urls(reader, "sourdough -rye -gluten") == [BAKING[1].url]
+    assert urls(reader, "sourdough site:flour.example") == [BAKING[2].url]
+    assert urls(reader, "site:zh.example") == [MAP, LIBRARY]
+
+
+def test_a_search_can_stay_within_a_topic(reader):
+    [bread] = history.find(reader, parse("gummy"), 1)
+    found = history.find(reader, parse("keeps"), 10, bread.topic_id)
+    assert {page.url for page in found} == {BAKING[0].url, BAKING[1].url}
+
+
+def test_a_disliked_page_is_not_reading(reader):
+    assert {page.url for page in ASTRONOMY} >= set(urls(reader, "nebula")) != set()
+
+
+PIECES = ['"', "AND", "OR", "NOT", "NEAR(", ")", "*", "^", "title:", "-", " ", "\0", "'", "{", "é"]
+
+
+@given(st.lists(st.sampled_from([*PIECES, "bread", "site:%", "\ud800"])).map("".join))
+def test_no_query_is_taken_for_index_syntax(reader, query):
+    with suppress(BadUsage):
+        assert set(urls(reader, query)) <= {LIBRARY, MAP, *(page.url for page in ALL)}
