@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, select, true
 
 from profile_store import versions
 from profile_store.clicks import clicks
@@ -37,7 +37,7 @@ def pages(db: Connection, scope: Scope) -> dict[int, str]:
     page = experiences.c
     query = select(page.id, page.key).where(_covers(experiences, scope))
     if span := scope.span:
-        other = ~visits.c.at.between(span.since, span.until)
+        other = ~_in_time(visits, scope)
         query = query.where(
             page.read_at.between(span.since, span.until),
             ~select(visits).where(visits.c.experience_id == page.id, other).exists(),
@@ -60,8 +60,7 @@ def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
     for table in TRACES:
         traced = among(table.c.key, doomed.values())
         if scope.topic_ids is None:
-            in_time = table.c.at.between(scope.span.since, scope.span.until) if scope.span else True
-            traced |= and_(_covers(table, scope), in_time)
+            traced |= _covers(table, scope) & _in_time(table, scope)
         db.execute(delete(table).where(traced))
     make_all_stale(db)
     if scope == Scope():
@@ -88,14 +87,18 @@ def _covers(table: Table, scope: Scope) -> ColumnElement[bool]:
     if scope.key is not None:
         conditions.append(table.c.key == scope.key)
     if scope.site is not None:
-        under = "." in scope.site and table.c.site.endswith(f".{scope.site}", autoescape=True)
-        conditions.append(or_(table.c.site == scope.site, under))
+        same = table.c.site == scope.site
+        under = table.c.site.endswith(f".{scope.site}", autoescape=True)
+        conditions.append(same | under if "." in scope.site else same)
     if scope.topic_ids is not None:
         conditions.append(table.c.topic_id.in_(scope.topic_ids))
     return and_(true(), *conditions)
 
 
+def _in_time(table: Table, scope: Scope) -> ColumnElement[bool]:
+    return table.c.at.between(scope.span.since, scope.span.until) if scope.span else true()
+
+
 def _visits(scope: Scope) -> ColumnElement[bool]:
-    in_time = visits.c.at.between(scope.span.since, scope.span.until) if scope.span else True
     covered = select(experiences.c.id).where(_covers(experiences, scope))
-    return and_(visits.c.experience_id.in_(covered), in_time)
+    return visits.c.experience_id.in_(covered) & _in_time(visits, scope)

@@ -1,4 +1,4 @@
-"""Fits the numbers in `agent.profile.judging.calibration`: `python -m tests.benchmarks.calibration`.
+"""Fits the numbers in `judging/calibration.py`: `python -m tests.benchmarks.calibration`.
 
 Only episodes that are not held out are used.
 """
