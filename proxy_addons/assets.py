@@ -8,8 +8,8 @@ from http import HTTPStatus
 from mitmproxy import http
 
 from agent.addresses import host_of
+from agent.recent import Recent
 from proxy_addons.messages import DOCUMENT_TYPES, is_navigation, media_type
-from proxy_addons.recent import Recent
 
 ENOUGH_ASSETS = 5
 LARGE_DOWNLOAD = 8_000_000  # One of these is evidence enough.
@@ -28,9 +28,9 @@ class AssetHosts:
 
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
         self._clock = clock
-        self._evidence: Recent[int] = Recent()
-        self._until: Recent[float] = Recent()
-        self._visited: Recent[None] = Recent()
+        self._evidence: Recent[str, int] = Recent()
+        self._until: Recent[str, float] = Recent()
+        self._visited: Recent[str, None] = Recent()
 
     def __contains__(self, host: str) -> bool:
         return self._until.get(host, 0) > self._clock() and host not in self._visited

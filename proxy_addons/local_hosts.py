@@ -5,7 +5,7 @@ import socket
 from contextlib import suppress
 
 from agent.addresses import is_private_host
-from proxy_addons.recent import Recent
+from agent.recent import Recent
 
 # Some VPN programs give every public name a stand-in address from this reserved block.
 _STAND_INS = ("198.18.", "198.19.")
@@ -13,8 +13,8 @@ _STAND_INS = ("198.18.", "198.19.")
 
 class LocalHosts:
     def __init__(self) -> None:
-        self._led_inside: Recent[None] = Recent()
-        self._led_outside: Recent[None] = Recent()
+        self._led_inside: Recent[str, None] = Recent()
+        self._led_outside: Recent[str, None] = Recent()
 
     def may_be_local(self, host: str) -> bool:
         return is_private_host(host) or host in self._led_inside

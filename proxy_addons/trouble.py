@@ -6,12 +6,12 @@ from mitmproxy import http, tls
 from OpenSSL import SSL
 
 from agent.addresses import normal_host
+from agent.recent import Recent
 from agent.tunnels import Reason, Tunnels
 from proxy_addons import notices, page
 from proxy_addons.connections import host_of_server
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import is_navigation
-from proxy_addons.recent import Recent
 
 # A browser also hangs up for reasons of its own, and a server has bad moments.
 STRIKES = 3
@@ -33,10 +33,10 @@ class Trouble:
         self._tunnels = tunnels
         self._is_trusted = False
         self._refused: set[str] = set()
-        self._hang_ups: Recent[int] = Recent()
-        self._failures: Recent[int] = Recent()
-        self._answering: Recent[None] = Recent()
-        self._needs_browser: Recent[None] = Recent()
+        self._hang_ups: Recent[str, int] = Recent()
+        self._failures: Recent[str, int] = Recent()
+        self._answering: Recent[str, None] = Recent()
+        self._needs_browser: Recent[str, None] = Recent()
 
     def tls_established_client(self, data: tls.TlsData) -> None:
         self._hang_ups.pop(host_of_server(data.context.server), None)
@@ -110,7 +110,7 @@ class Trouble:
         self._refused.clear()
         logger.warning("A browser refused our certificate; run `personal-searcher setup`.")
 
-    def _strike(self, strikes: Recent[int], host: str, reason: Reason) -> None:
+    def _strike(self, strikes: Recent[str, int], host: str, reason: Reason) -> None:
         if host not in self._answering:
             strikes[host] = strikes.get(host, 0) + 1
             if strikes[host] >= STRIKES:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from agent.service.recent import Recent
+from agent.recent import Recent
 
 MOST_SITES = 2000
 

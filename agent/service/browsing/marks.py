@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agent.addresses import key_of, site_of
 from agent.privacy import exclusion
 from agent.profile.judging.relevance import Judgement, Surface
+from agent.recent import Recent
 from agent.search.rules import Rule, rule_for
 from agent.service import feedback
 from agent.service.agent import Agent
@@ -14,7 +15,6 @@ from agent.service.browsing.allowance import Allowance
 from agent.service.browsing.reports import Followed, Links
 from agent.service.browsing.result_pages import layout_to_rank
 from agent.service.browsing.views import Views
-from agent.service.recent import Recent
 from agent.service.scoring import judge
 from agent.service.searching import sites
 from agent.text.document import Document

@@ -8,8 +8,8 @@ from email.message import Message
 
 from agent.addresses import key_of
 from agent.errors import Failure
+from agent.recent import Recent
 from agent.service.agent import Agent
-from agent.service.recent import Recent
 from agent.text.document import Document
 from agent.text.extraction import Page, extract, extract_pdf
 

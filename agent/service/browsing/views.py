@@ -13,12 +13,12 @@ from agent import privacy
 from agent.addresses import key_of, site_of
 from agent.observation import Observation
 from agent.profile import interest
+from agent.recent import Recent
 from agent.service.agent import Agent
 from agent.service.browsing import private_windows, result_pages
 from agent.service.browsing.allowance import Allowance
 from agent.service.browsing.reports import Report
 from agent.service.browsing.served import Served, ServedDocuments
-from agent.service.recent import Recent
 from agent.service.suggesting import look_ahead, sources
 from agent.text.extraction import Page, extract
 from agent.text.terms import words

@@ -15,10 +15,10 @@ from agent.newspaper.feeds import shortened
 from agent.newspaper.links import acts, is_download
 from agent.privacy import exclusion
 from agent.profile.judging.relevance import Surface
+from agent.recent import Recent
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
 from agent.service.operations import Progress, operation
-from agent.service.recent import Recent
 from agent.service.scoring import judge
 from agent.service.suggesting.habits import Habits
 from agent.text.document import Document
