@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 LONGEST = 8192  # Servers commonly refuse longer addresses.
+LONGEST_HOST = 253  # The most that DNS can carry.
 
 # A backslash ends the host as it does in browsers, so that both agree on where a link leads.
 _ADDRESS = re.compile(
@@ -25,15 +26,21 @@ _TRACKER = re.compile(
     re.IGNORECASE,
 )
 _SECRET = re.compile(
-    r".*(token|secret|passw(or)?d|signature|credential|sess(ion)?[-_]?(id|key)"
-    r"|(api|access|auth|private|resource|rl)[-_]?key)"
-    r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|e-?mail|nonce|session",
+    r".*(token([-_]?hash)?|secret|pass(w(or)?d|code|phrase)([-_]?confirm\w*)?|signature|hmac"
+    r"|credentials?|e-?mail([-_]?address)?|sess(ion)?[-_]?(id|key)|(api|resource|rl)[-_]?key"
+    r"|(access|activation|auth|confirmation|login|otp|private|reset|secret|verification)"
+    r"[-_]?(key|code))\d?"
+    r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|login_hint|nonce|session",
     re.IGNORECASE,
 )
 # These also name ordinary things (`?code=US`), so only a long value is taken for a secret.
 _SECRET_WHEN_LONG = re.compile(r"code|key|sid|state|ticket|invite", re.IGNORECASE)
 _LONG = 12
-_SIGNED_TOKEN = re.compile(r"eyJ[\w-]{8,}\.[\w-]+\.[\w-]*")
+_WORDS = re.compile(
+    r"[A-Z][a-z]+|[A-Z]?[a-z]+([-+ ][A-Z]?[a-z]+)+"
+)  # As in `?state=Massachusetts`.
+_SIGNED_TOKEN = re.compile(r"eyJ(?:(?!eyJ)[\w-]){8,}+\.[\w-]+\.[\w-]*")
+_CREDENTIALS = re.compile(r"://[^/?#:@]*:[^/?#@]*@")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
 
 PRIVATE_DOMAINS = (
@@ -74,6 +81,8 @@ def host_of(url: str) -> str:
 
 def normal_host(host: str) -> str:
     host = host.strip("[]").rstrip(".").lower()
+    if len(host) > LONGEST_HOST:
+        return ""
     try:
         return host if host.isascii() else host.encode("idna").decode()
     except UnicodeError:
@@ -146,10 +155,19 @@ def _is_telling(field: str) -> bool:
     # Decoded and split again, because a value can be an address with secrets of its own.
     field = unquote(field)
     pairs = (pair.partition("=") for pair in re.split(r"[?&#;]", field) if "=" in pair)
-    return bool(_SIGNED_TOKEN.search(field) or _TRACKER.fullmatch(field.partition("=")[0])) or any(
-        _SECRET.fullmatch(name) or (len(value) >= _LONG and _SECRET_WHEN_LONG.fullmatch(name))
-        for name, _, value in pairs
+    return bool(
+        _SIGNED_TOKEN.search(field)
+        or _CREDENTIALS.search(field)
+        or _TRACKER.fullmatch(field.partition("=")[0])
+        or any(_is_secret(name, value) for name, _, value in pairs)
     )
+
+
+def _is_secret(name: str, value: str) -> bool:
+    name = name.rstrip("[]").rpartition("[")[2]  # Forms say `user[password]`.
+    if _SECRET_WHEN_LONG.fullmatch(name):
+        return len(value) >= _LONG and not _WORDS.fullmatch(value)
+    return bool(_SECRET.fullmatch(name))
 
 
 @lru_cache(maxsize=4096)

@@ -12,7 +12,8 @@ from agent.config import Privacy
 _SENSITIVE_LABEL = re.compile(
     r"(.*-)?("
     r"(?!(world|bur|data|gen|drug|food|bio|seed|south|river)bank|bank(sy|rate|rupt))"
-    r"(.*(bank|banking|banca|banco|banque|creditunion)|(bank|banco|banque|sparkasse).*)"
+    r"(.*(bank|banking|banca|banco|banque|creditunion|sparkasse)"
+    r"|(bank|banco|banque|sparkasse).*)"
     r"|pay|payments?|checkout|billing|wallet|(web|e)?mail\d*|owa|inbox|chat"
     r"|log[io]n\d*|sign-?in|o?auth\d*|sso|idp|adfs|(my)?accounts?|secure\d*|passwords?|vault"
     r"|mychart.*|myhealth.*|patients?(portal|access)?"
@@ -22,11 +23,12 @@ _NOT_SENSITIVE = ("mail-archive.com", "mail.python.org")
 _SENSITIVE_PATH = re.compile(
     r"[/!](log[-_]?(in|on|out|off)|sign[-_]?(in|on|up|out)|wp-(login|admin)|register|o?auth2?"
     r"|authori[sz]e|sso|saml2?|2fa|mfa|(reset|forgot|change)[-_]?password|password[-_]?reset"
-    r"|password|verify([-_]?email)?|magic[-_]?link|unsubscribe|check[-_]?outs?|cart|basket"
+    r"|(confirm|verify)[-_]?(email|account)|reset(?=/[^/]+/[^/])"
+    r"|password|verify|magic[-_]?link|unsubscribe|check[-_]?outs?|cart|basket"
     r"|payments?|billing|(my[-_]?)?account|inbox|webmail)(\.\w+)?([/;?#]|$)",
     re.IGNORECASE,
 )
-# On a reference site these words are subjects: /wiki/Password is an article.
+# After one of these, those words are subjects: /wiki/Password is an article.
 _ARTICLE_PATH = re.compile(r"/(wiki|docs?|tags?|topics?)/")
 
 
@@ -40,9 +42,8 @@ def exclusion(url: str, privacy: Privacy) -> str | None:
         return "not a web address"
     if reason := _host_exclusion(host, privacy):
         return reason
-    path = path_of(url)
-    is_sensitive = _SENSITIVE_PATH.search(path) and not _ARTICLE_PATH.match(path)
-    if is_sensitive and not within_any(host, privacy.always):
+    path = _ARTICLE_PATH.split(path_of(url), maxsplit=1)[0]
+    if _SENSITIVE_PATH.search(path) and not within_any(host, privacy.always):
         return "sign-in or checkout address"
     return None
 

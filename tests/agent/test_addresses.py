@@ -21,6 +21,12 @@ addresses = st.lists(st.sampled_from(PIECES)).map(lambda tail: "https://a" + "".
         ("https://a.example/p;jsessionid=AB12?id=1", "https://a.example/p?id=1"),
         ("https://a.example/p?t=eyJhbGciOiJI.eyJzdWIi.c2ln", "https://a.example/p"),
         ("https://me:secret@a.example:8443/p#access_token=1", "https://a.example:8443/p"),
+        ("https://a.example/p?user[password]=1&user%5Bemail%5D=a", "https://a.example/p"),
+        ("https://a.example/p?password2=1&passcode=2&reset_key=3&hmac=4", "https://a.example/p"),
+        ("https://a.example/p?u=https://me:pw@b.example/", "https://a.example/p"),
+        ("https://a.example/p?state=Massachusetts", "https://a.example/p?state=Massachusetts"),
+        ("https://a.example/p?state=north-dakota", "https://a.example/p?state=north-dakota"),
+        ("https://a.example/p?zip_code=1&tag[]=2", "https://a.example/p?zip_code=1&tag[]=2"),
         ("https://a.example/#/inbox?id=4&token=1", "https://a.example/#/inbox?id=4"),
     ],
 )
@@ -40,6 +46,10 @@ def test_keys_join_spellings_of_a_page_and_keep_pages_apart():
 )
 def test_only_http_addresses_are_web_addresses(url):
     assert not is_web(url)
+
+
+def test_a_host_longer_than_dns_allows_is_none():
+    assert not is_web(f"https://{'a.' * 127}example/")
 
 
 def test_the_host_is_the_one_that_a_browser_would_visit():

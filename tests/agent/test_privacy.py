@@ -11,7 +11,7 @@ DEFAULT = Privacy()
     ["www.chase.com", "mybank.example", "bankofamerica.com", "online-banking.example",
      "www.paypal.com", "mail.google.com", "webmail.school.example", "mychart.clinic.example",
      "secure.login.gov", "accounts.google.com", "vault.bitwarden.com", "web.whatsapp.com",
-     "WWW.PAYPAL.COM.", "192.168.1.1", "router.lan"],
+     "WWW.PAYPAL.COM.", "192.168.1.1", "router.lan", "www.kreissparkasse-a.example"],
 )  # fmt: skip
 def test_sensitive_and_private_hosts_are_neither_decrypted_nor_learned(host):
     assert not may_decrypt(host, DEFAULT)
@@ -22,15 +22,18 @@ def test_sensitive_and_private_hosts_are_neither_decrypted_nor_learned(host):
     "url",
     ["https://en.wikipedia.org/wiki/Password", "https://www.worldbank.org/report",
      "https://www.dailymail.co.uk/news", "https://a.example/how-login-forms-work",
-     "https://a.example/blog/cartography", "https://a.example/search?q=/login"],
+     "https://a.example/blog/cartography", "https://a.example/search?q=/login",
+     "https://a.example/en/5.0/topics/auth/", "https://a.example/en-US/docs/input/password",
+     "https://a.example/commands/reset/"],
 )  # fmt: skip
 def test_ordinary_pages_are_learned(url):
     assert exclusion(url, DEFAULT) is None
 
 
 @pytest.mark.parametrize(
-    "path", ["login", "en/sign-in?next=/", "wp-login.php", "checkout/step-2", "#/account/orders"]
-)
+    "path", ["login", "en/sign-in?next=/", "wp-login.php", "checkout/step-2", "#/account/orders",
+             "confirm-email/4f9a", "reset/MQ/4f9a/", "account/docs/2026"],
+)  # fmt: skip
 def test_sign_in_and_checkout_addresses_are_not_learned(path):
     assert exclusion(f"https://shop.example/{path}", DEFAULT) == "sign-in or checkout address"
 
