@@ -24,12 +24,21 @@ EngineName = Literal[
 ]  # fmt: skip
 ENGINE_NAMES: tuple[str, ...] = get_args(EngineName)
 
+_COUNTRY_ENDING = re.compile(r"(com?|org)\.[a-z]{2}")
+
 
 def site_named(text: str) -> str:
-    """The site that a person means by "Example.com", "*.example.com" or a pasted address."""
+    """The site that a person means by "Example.com", "*.example.com" or a pasted address.
+
+    A site's past may be erased on this word, so what would cover more than was meant is refused
+    ("example.com/forum", the "co.uk" of "example,co.uk"), as is "*.gov", which would cover nothing.
+    """
     text = text.strip()
-    site = site_of(text if "://" in text else f"https://{text.lstrip('*.')}")
-    if not re.fullmatch(r"[\w.:-]+", site):
+    is_pasted = "://" in text
+    site = site_of(text if is_pasted else f"https://{text.lstrip('*.')}")
+    is_section = not is_pasted and "/" in text.rstrip("/")
+    is_ending = _COUNTRY_ENDING.fullmatch(site) or (text.startswith(("*", ".")) and "." not in site)
+    if is_section or is_ending or not re.fullmatch(r"[\w:-]+(\.[\w:-]+)*", site):
         raise ValueError
     return site
 
@@ -48,8 +57,11 @@ def _web_address(text: str) -> str:
 
 
 def _existing_file(text: str) -> str:
-    if text and not Path(text).expanduser().is_file():
-        raise ValueError
+    try:
+        if text and not Path(text).expanduser().is_file():
+            raise ValueError
+    except (OSError, RuntimeError) as error:  # The second is for the ~ of an unknown user.
+        raise ValueError from error
     return text and str(Path(text).expanduser())
 
 
@@ -119,7 +131,9 @@ class Search(Section):
         Field(pattern=r"^([a-z]{2})?$", description='a country code such as "de", or ""'),
     ] = ""
     safe: Annotated[
-        Literal["off", "moderate", "strict"], Field(description='"off", "moderate" or "strict"')
+        Literal["off", "moderate", "strict"],
+        BeforeValidator(_lower),
+        Field(description='"off", "moderate" or "strict"'),
     ] = "moderate"
     timeout: Annotated[Number, _between(0.1, 60)] = 5
     full_text: Switch = False
