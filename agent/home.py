@@ -14,6 +14,16 @@ from pathlib import Path
 from agent.errors import Failure
 
 
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """An owner-only draft, which takes the place of `path` only if the block succeeds."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.touch(mode=0o600)
+        yield draft
+        draft.replace(path)
+
+
 class Home:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -80,11 +90,8 @@ class Home:
 
     def write(self, path: Path, text: str) -> None:
         """Replace a file in one step, readable by its owner alone."""
-        with self._writable(), tempfile.TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, path.name)
-            draft.touch(mode=0o600)
+        with self._writable(), replacing(path) as draft:
             draft.write_text(text, "utf-8", newline="")
-            draft.replace(path)
 
     @contextmanager
     def _writable(self) -> Iterator[None]:

@@ -1,13 +1,13 @@
 """`export`: write the profile to a file."""
 
 import gzip
-import os
+from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from agent.errors import BadUsage, Failure
-from agent.home import Home
+from agent.home import Home, replacing
 
 
 @click.command("export")
@@ -26,9 +26,10 @@ def command(file: str, as_csv: bool) -> None:
         raise BadUsage(f"{path} exists and does not look like an export; choose another name.")
     store = Store(Home.locate().database)
     chunks = (export.as_csv if as_csv or ".csv" in path.suffixes else export.as_jsonl)(store)
-    os.umask(0o077)  # It holds all that the user has read.
     try:
-        with click.open_file(file, "wb", atomic=path.is_file()) as output:
+        is_stream = file == "-" or (path.exists() and not path.is_file())
+        target = nullcontext(path) if is_stream else replacing(path.resolve())
+        with target as draft, click.open_file(file if is_stream else draft, "wb") as output:
             if path.suffix == ".gz":
                 with gzip.GzipFile(fileobj=output, mode="wb", compresslevel=3) as packed:
                     packed.writelines(chunks)

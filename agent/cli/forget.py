@@ -11,14 +11,17 @@ import click
 from agent.cli.client import call
 from agent.cli.output import inert, json_option, print_json
 
-UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+UNITS = {"min": "minutes", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
 def _moment(_: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
+    if option.name == "until" and re.fullmatch(r"\d+ ?m", text):
+        # Taken for months, it would erase nearly everything.
+        raise click.BadParameter("m could be minutes or months; give 30min or 180d")
     try:
-        if ago := re.fullmatch(r"(\d+) ?([mhdw])", text):
+        if ago := re.fullmatch(r"(\d+) ?(min|[mhdw])", text):
             return time.time() - timedelta(**{UNITS[ago[2]]: int(ago[1])}).total_seconds()
         through_the_day = option.name == "until" and re.fullmatch(r"[\d-]+", text)
         return (datetime.fromisoformat(text) + timedelta(days=bool(through_the_day))).timestamp()

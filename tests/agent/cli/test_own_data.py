@@ -63,6 +63,29 @@ def test_export_forget_and_restore_beside_the_service(product, tmp_path):
     ]
 
 
+def test_a_failed_export_keeps_the_last_and_a_good_one_is_private(agent, product, tmp_path):
+    agent.learner.learn(page.observation() for page in SOFTWARE)
+    (file := tmp_path / "profile.jsonl").write_text("the last export")
+    file.chmod(0o644)
+    product.run("export", file)
+    assert file.stat().st_mode & 0o077 == 0
+    good = file.read_bytes()
+    assert product.run("export").stdout.encode() == good
+    with agent.store.reading() as db:
+        page = db.exec_driver_sql("SELECT rootpage FROM sqlite_master WHERE name = 'visits'")
+        number, size = page.scalar(), db.exec_driver_sql("PRAGMA page_size").scalar()
+    agent.store.close()
+    with agent.home.database.open("r+b") as database:
+        database.seek((number - 1) * size)
+        database.write(b"\xff" * size)
+    assert "damaged" in product.run("export", file, status=1).stderr
+    assert file.read_bytes() == good
+
+
+def test_an_age_that_could_be_months_erases_nothing(product):
+    assert "minutes or months" in product.run("forget", "--until", "6m", status=2).stderr
+
+
 def test_the_settings_page_writes_only_what_changed(agent, ui):
     before = agent.home.config.read_text()
     unchanged = {
