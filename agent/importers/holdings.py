@@ -11,7 +11,8 @@ from agent.importers import browsers, pages_file, registry
 from agent.importers.entries import BadRow, Bookmark, Visit
 from agent.importers.source import HEAD_BYTES, Source
 
-OUR_EXPORT = re.compile(rb'[^\n]*"format":\s*"personal-searcher"')
+# On any line, or an export with a remark above it would be half read as a pages file.
+OUR_EXPORT = re.compile(r'^\{.*"format":\s*"personal-searcher"', re.MULTILINE)
 GZIP = zlib.MAX_WBITS | 16
 # Enough to show what is wrong with a file, without one line for each of its rows.
 PROBLEMS_NAMED = 5
@@ -76,7 +77,8 @@ class Holdings:
 
 
 def _is_our_export(source: Source) -> bool:
-    head = source.head
+    opening = source.opening
     with suppress(zlib.error):
-        head = zlib.decompressobj(GZIP).decompress(head, HEAD_BYTES)
-    return bool(OUR_EXPORT.match(head))
+        head = zlib.decompressobj(GZIP).decompress(source.head, HEAD_BYTES)
+        opening = head.decode("utf-8-sig", "replace")
+    return bool(OUR_EXPORT.search(opening))

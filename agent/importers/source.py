@@ -6,9 +6,9 @@ import sqlite3
 from contextlib import ExitStack, closing, suppress
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from agent.errors import Failure
+from agent.importers import scratch
 
 HEAD_BYTES = 8192
 # For files that are read whole. Ten years of Takeout history are about half of this.
@@ -95,7 +95,7 @@ class Source(ExitStack):
         return database
 
     def scratch_folder(self) -> Path:
-        return Path(self.enter_context(TemporaryDirectory(prefix="personal-searcher-")))
+        return self.enter_context(scratch.folder())
 
     def check_size(self, size: int) -> None:
         if size > MAX_BYTES:

@@ -9,6 +9,7 @@ from typing import Any
 
 from agent.errors import EXPECTED
 from agent.faults import describe
+from agent.importers import scratch
 from agent.service import upkeep
 from agent.service.agent import Agent
 from agent.service.browsing import private_windows
@@ -22,6 +23,7 @@ log = logging.getLogger(__name__)
 # The seconds from the end of one run to the start of the next.
 JOBS: list[tuple[float, Callable[[Agent], Any]]] = [
     (math.inf, upkeep.warm_up),
+    (3600, lambda _: scratch.sweep()),
     (5, upkeep.fetch_model),
     (5, upkeep.study),
     (5, private_windows.confirm),

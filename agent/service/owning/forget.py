@@ -6,6 +6,7 @@ from typing import Any
 from agent import config
 from agent.addresses import is_web, key_of
 from agent.errors import BadUsage
+from agent.importers import scratch
 from agent.service.agent import Agent
 from agent.service.inspecting import topics
 from agent.service.operations import operation
@@ -46,6 +47,8 @@ def forget(
     if not dry_run:
         _erase(agent, scope, keep_out=True)
         erasure.scrub(agent.store)
+        if scope.span:  # Pages that lost only some visits need their cases made again.
+            agent.learner.study()
     return {
         "pages": len(ids),
         "visits": visits,
@@ -102,7 +105,7 @@ def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:
     if scope.site or replace(scope, span=None) == Scope():
         Tunnels(agent.home).forget(scope.site)
     look_ahead.forget(agent)
-    agent.learner.study()
+    scratch.sweep()
 
 
 def _subject(scope: Scope) -> str | None:
@@ -129,7 +132,7 @@ def _span(agent: Agent, since: float | None, until: float | None) -> Span | None
     if since is None and until is None:
         return None
     # Never into the future, or it would keep out what the user goes on to read.
-    span = Span(since or 0, min(agent.now(), agent.now() if until is None else until))
+    span = Span(max(since or 0, 0), min(agent.now(), agent.now() if until is None else until))
     if span.since > span.until:
         raise BadUsage("The time range is empty: it must begin in the past, and before it ends.")
     return span

@@ -7,6 +7,7 @@ those that the other's user had put in a topic of their own making.
 import gzip
 import hashlib
 import zlib
+from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -26,10 +27,11 @@ from agent.service.owning import export_format as lines
 from agent.service.owning.restored_topics import adopt
 from agent.service.recording import Tally, admit
 from agent.text.document import Document
-from profile_store import experiences, state, texts, transfer
+from profile_store import erasure, experiences, state, texts, transfer
 from profile_store.database import Connection
 from profile_store.records import Experience, Text, Visit
 
+EXPORT = "export"
 LONGEST_LINE = 20_000_000  # Bytes; a page with the longest text and years of visits takes 2 MB.
 
 
@@ -37,14 +39,14 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
     """All of the file is taken, or none of it."""
     topics: list[lines.Topic] = []
     members: defaultdict[int | None, list[str]] = defaultdict(list)
-    plain = defaultdict(list)
+    plain: list[lines.Record] = []
     for record in _read(path):
         if isinstance(record, lines.Topic):
             topics.append(record)
         elif isinstance(record, lines.Page):
             members[record.topic_id].append(key_of(record.url))
         elif record.type in transfer.PLAIN:
-            plain[record.type].append(record.model_dump(mode="json", exclude={"type"}))
+            plain.append(record)
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
 
@@ -60,10 +62,27 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
             _add(agent, db, batch, topic_ids, whole, tally)
             progress("Restoring", tally.learned + tally.skipped.total(), total)
         if is_new:
-            for kind in plain.keys() - ([] if whole else ["forgotten"]):
-                transfer.add_missing(db, kind, plain[kind])
+            _add_plain(agent, db, plain, whole)
             state.put(db, "merged", [*merged, digest])
+    if topic_ids and tally.skipped.keys() - {"duplicate"}:
+        # The file's labels may hold the words of the pages that were kept out.
+        with agent.learner.changing() as (_, profile):
+            profile.hierarchy.withdraw(())
+        erasure.scrub(agent.store)
     return tally
+
+
+def _add_plain(agent: Agent, db: Connection, records: Sequence[lines.Record], whole: bool) -> None:
+    rows = defaultdict(list)
+    for record in records:
+        if isinstance(record, lines.Click | lines.FollowedLink):
+            seen = Observation(f"https://{record.key}", record.at, source=EXPORT)
+            if not admit(db, [seen], agent.settings.privacy, Counter()):
+                continue
+        if whole or not isinstance(record, lines.Forgotten):
+            rows[record.type].append(record.model_dump(mode="json", exclude={"type"}))
+    for kind, offered in rows.items():
+        transfer.add_missing(db, kind, offered)
 
 
 def _read(path: Path) -> Iterator[lines.Record]:
@@ -82,7 +101,9 @@ def _read(path: Path) -> Iterator[lines.Record]:
             first = error.errors()[0]
             problem = ": ".join([*map(str, first["loc"]), first["msg"]])
             raise Failure(f"{path.name}, line {number}: {problem}. Nothing was taken.") from error
-        except (EOFError, UnicodeError, gzip.BadGzipFile, zlib.error) as error:
+        except UnicodeError as error:
+            raise Failure(f"{path.name} is not UTF-8 text; save it as UTF-8.") from error
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise Failure(f"{path.name} is damaged ({error}). Nothing was taken.") from error
     if not isinstance(record, lines.End):
         raise Failure(f"{path.name} was cut short after line {number}. Nothing was taken.")
@@ -118,11 +139,15 @@ def _add(
         if new != old:
             experiences.save(db, [new])
             texts.save(db, {new.id: text})
-        had = [visit.at for visit in experiences.visits_to(db, [new.id])] if old else []
-        visits = (v for v in page.visits if all(abs(v.at - at) > SAME_VISIT for at in had))
+        had = sorted(visit.at for visit in experiences.visits_to(db, [new.id])) if old else []
+        visits = (visit for visit in page.visits if _is_new(visit.at, had))
         experiences.save_visits(db, (Visit(new.id, **dict(v)) for v in visits if v.at in times))
         if whole and (case := page.case) and (case.model, len(case.vector)) == (model, size):
             experiences.save_cases(db, [case_of(new, case.terms, case.vector)], model)
+
+
+def _is_new(at: float, had: Sequence[float]) -> bool:
+    return bisect_left(had, at - SAME_VISIT) == bisect_right(had, at + SAME_VISIT)
 
 
 def _admitted_times(
@@ -130,7 +155,7 @@ def _admitted_times(
 ) -> set[float]:
     """The times of the page's visits that the privacy rules and forgetting let in."""
     times = [visit.at for visit in page.visits] or [page.read_at]
-    seen = [Observation(page.url, at, source="export", dated=bool(page.visits)) for at in times]
+    seen = [Observation(page.url, at, source=EXPORT, dated=bool(page.visits)) for at in times]
     refusals: Counter[str] = Counter()
     admitted = {each.at for _, each in admit(db, seen, agent.settings.privacy, refusals)}
     if not admitted:

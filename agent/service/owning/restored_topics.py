@@ -27,6 +27,8 @@ def adopt(
     """
     ours = {topic.id: topic for topic in topics.load(db)}
     taken = topics.last_id(db)
+    # By rank, or ids would double with each merge back and forth.
+    ranks = {id: rank for rank, id in enumerate(sorted(line.id for line in offered), start=1)}
     quiet = habits.all_quiet_hours(db)
     followed = {source.topic_id for source in sources.load(db)}
     ids: dict[int | None, int] = {}
@@ -39,7 +41,7 @@ def adopt(
         if counterpart := _counterpart(db, theirs, members.get(line.id, ()), ours):
             topic = _with_decisions(ours.pop(counterpart), theirs)
         else:
-            topic = replace(theirs, id=line.id + taken)
+            topic = replace(theirs, id=taken + ranks[line.id] if taken else line.id)
         ids[line.id] = topic.id
         topics.put(db, [topic])
         if line.quiet_hours and topic.id not in quiet:

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
@@ -6,9 +8,11 @@ import pytest
 
 from agent import config
 from agent.errors import BadUsage
+from agent.importers import scratch
 from agent.observation import HISTORY
 from agent.service import feedback
-from agent.service.owning import forget
+from agent.service.owning import export, forget
+from agent.service.owning.restore import restore
 from agent.text.document import Document
 from profile_store import erasure
 from profile_store.records import DAY
@@ -74,6 +78,46 @@ def test_the_text_is_in_no_file_and_no_import_brings_it_back(agent, scope):
         assert len(profile.cases) == len(SOFTWARE) + len(BAKING)
 
 
+@pytest.mark.parametrize("scope", [*SCOPES, "everything", "exclusion"])
+def test_an_older_export_brings_back_no_label_or_link_of_it(agent, scope, tmp_path):
+    (file := tmp_path / "profile.jsonl").write_bytes(b"".join(export.as_jsonl(agent.store)))
+    if scope == "exclusion":
+        forget.exclude(agent, "clinicnotes.example")
+    else:
+        for each in SCOPES[scope](agent) if scope in SCOPES else [{"everything": True}]:
+            forget.forget(agent, **each)
+    restore(agent, file, lambda *_: None)
+    assert traces(agent) == []
+
+
+def test_copies_left_by_a_kill_go_too_but_not_those_in_use(agent, tmp_path_factory, monkeypatch):
+    temporary = tmp_path_factory.mktemp("temporary")
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    killed = (
+        "import os; from agent.importers import scratch\n"
+        "with scratch.folder() as folder: (folder / 'History').touch(); os._exit(0)"
+    )
+    with scratch.folder() as in_use:
+        subprocess.run([sys.executable, "-c", killed], check=True)
+        assert list(temporary.rglob("History"))
+        forget.forget(agent, site="clinicnotes.example")
+        assert list(temporary.iterdir()) == [in_use.parent]
+    assert list(temporary.iterdir()) == []
+
+
+def test_the_text_is_gone_before_anything_slow_can_be_interrupted(agent, monkeypatch):
+    left = []
+    monkeypatch.setattr(agent.learner, "study", lambda: left.append(traces(agent)))
+    forget.forget(agent, since=NOW - 2 * DAY)
+    assert left == [[]]
+
+
+def test_a_range_from_before_1970_leaves_a_profile_that_can_be_exported(agent):
+    forget.forget(agent, since=-1e9, until=NOW - 2 * DAY)
+    assert b'"since":0.0' in b"".join(export.as_jsonl(agent.store))
+
+
 def test_everything_leaves_only_the_record_of_forgetting(agent):
     forget.forget(agent, everything=True)
     assert traces(agent) == []
@@ -116,7 +160,7 @@ def test_a_new_exclusion_purges_the_site(agent):
 @pytest.mark.parametrize(
     "scope",
     [{}, {"site": ""}, {"url": ""}, {"topic": 999}, {"since": NOW, "until": NOW - DAY},
-     {"site": "a.example", "everything": True}],
+     {"site": "a.example", "everything": True}, {"site": "clinicnotes.example/forum"}],
 )  # fmt: skip
 def test_an_unclear_request_erases_nothing(agent, scope):
     with pytest.raises(BadUsage):

@@ -9,11 +9,12 @@ from agent.errors import Failure
 from agent.observation import Observation
 from agent.service import feedback
 from agent.service.agent import Agent
+from agent.service.importing import imports
 from agent.service.owning import export, forget
 from agent.service.owning.restore import restore
 from agent.service.searching import sites
 from agent.text.document import Document
-from profile_store import habits, sources
+from profile_store import habits, sources, topics
 from profile_store.records import DAY
 from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL
 from tests.support.product import make_home
@@ -111,6 +112,33 @@ def test_a_spoilt_export_is_refused_whole(other, file, spoil, said):
     with pytest.raises(Failure, match=said):
         take(other, file)
     assert exported(other) == empty
+
+
+@pytest.mark.parametrize(
+    ("save", "said"),
+    [
+        (lambda data: b"# My profile\n" + data, "line 1: Invalid JSON"),
+        (lambda data: data.decode().encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_an_altered_export_is_not_taken_for_a_pages_file(other, file, save, said):
+    file.write_bytes(save(file.read_bytes()))
+    holdings = imports.look_through([file], lambda *_: None)
+    with pytest.raises(Failure, match=said):
+        imports.record(other, holdings, lambda *_: None)
+
+
+def test_a_merge_numbers_new_topics_from_our_own_last(other, file):
+    other.learner.learn(page.observation(NOW - DAY) for page in ASTRONOMY)
+    lines = [json.loads(line) for line in file.read_bytes().splitlines()]
+    for line in lines:
+        for name in {"id", "parent_id", "topic_id"} & line.keys():
+            line[name] = line[name] and line[name] + 2**23
+    file.write_text("\n".join(map(json.dumps, lines)))
+    take(other, file)
+    assert "Loaves" in labels(other).values()
+    with other.store.reading() as db:
+        assert topics.last_id(db) < 100
 
 
 def test_no_cell_of_the_csv_is_a_formula(agent):
