@@ -29,7 +29,9 @@ M_ARENA_MAX = -8  # From glibc's malloc.h.
 def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[], None]) -> None:
     _share_one_heap()
     # uvicorn raises the signal again once it has shut down, and by then we have more to put away.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # SIGINT too, because a shell starts its background jobs with that one ignored.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         stack.enter_context(processes.service(home).running())
         listener = stack.enter_context(_listen(home, settings.ui.port))
