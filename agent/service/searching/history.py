@@ -1,7 +1,7 @@
 """Searching the pages that the user has read, by their words and by their meaning. No network."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from itertools import batched, islice
 from typing import Any
@@ -19,6 +19,7 @@ from profile_store import history
 
 MAX_PAGES = 1000
 SPARE = 20  # candidates beyond the limit, for those that turn out to be disliked or ruled out
+SPARE_WITH_OPERATORS = 1000  # the index knows no paths or exact forms, so most may be ruled out
 # The cosine that a page needs without the words; unrelated ones seldom reach 0.3. Beside pages
 # that do have the words, it has to mean much the same.
 RELATED, SAME_MEANING = 0.33, 0.5
@@ -53,11 +54,14 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
     language, describer = agent.settings.profile.languages[0], agent.describer
     terms = _terms(query, language)
     scope = history.Scope([site.domain for site in query.sites], _branch(agent, topic_id))
+    exact = replace(query, phrases=(*query.phrases, *filter(_has_sign, terms)))
+    unwanted = [term for term in query.unwanted if not _has_sign(term)]
+    candidates = limit + (SPARE_WITH_OPERATORS if _has_operators(exact) else SPARE)
     with agent.store.reading() as db:
         if terms:
-            by_words = history.matching(db, terms, query.unwanted, scope, limit + SPARE)
+            by_words = history.matching(db, terms, unwanted, scope, candidates)
         else:
-            by_words = [] if query.wanted else history.latest(db, scope, limit + SPARE)
+            by_words = [] if query.wanted else history.latest(db, scope, candidates)
         by_meaning = _by_meaning(agent, query, by_words, limit) if terms else []
         matches = (
             ReadPage(
@@ -73,7 +77,7 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
             for batch in batched(_fused(by_words, by_meaning), limit)
             for page in history.pages(db, batch, scope)
             if (page.id in by_words or is_understood(page.title or page.text[:200], describer))
-            and query.admits(page.url, f"{page.title} {page.text}")
+            and exact.admits(page.url, f"{page.title} {page.text}")
         )
         return list(islice(matches, limit))
 
@@ -91,6 +95,15 @@ def _terms(query: Query, language: str) -> list[str]:
     return [
         t for t in terms if t in query.phrases or not is_stop_word(t.lower(), language)
     ] or terms
+
+
+def _has_sign(term: str) -> bool:
+    """To the index, "C++" and "C#" are both "C"."""
+    return term.endswith(("+", "#"))
+
+
+def _has_operators(query: Query) -> bool:
+    return bool(query.phrases or query.unwanted or query.sites or query.unwanted_sites)
 
 
 def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> list[int]:

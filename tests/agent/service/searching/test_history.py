@@ -82,3 +82,29 @@ PIECES = ['"', "AND", "OR", "NOT", "NEAR(", ")", "*", "^", "title:", "-", " ", "
 def test_no_query_is_taken_for_index_syntax(reader, query):
     with suppress(BadUsage):
         assert set(urls(reader, query)) <= {LIBRARY, MAP, *(page.url for page in ALL)}
+
+
+def test_a_sign_is_part_of_its_word(agent):
+    titles = {"plus": "C++ templates", "sharp": "C# templates", "plain": "Templates in C"}
+    agent.learner.learn(
+        [Observation(f"https://{name}.example/", AT, title) for name, title in titles.items()]
+    )
+    assert urls(agent, "c++") == ["https://plus.example/"]
+    assert urls(agent, "C# templates") == ["https://sharp.example/"]
+    assert set(urls(agent, "templates -c++")) == {
+        "https://sharp.example/",
+        "https://plain.example/",
+    }
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["site:b.example/docs", "rye site:b.example/docs", "rye -site:b.example/blog", '"rye loaf"'],
+)
+def test_an_operator_finds_its_page_behind_many_that_it_rules_out(agent, query):
+    wanted = Observation("https://b.example/docs/1", AT, "Notes", "How a rye loaf is made at home")
+    others = (
+        Observation(f"https://b.example/blog/{n}", AT + n + 1, "Rye loafs") for n in range(50)
+    )
+    agent.learner.record([wanted, *others])
+    assert urls(agent, query) == [wanted.url]
