@@ -1,8 +1,9 @@
 """The relationship manager (section 3.4): association rules between topics.
 
-Two things are added to the paper's four steps. A rule must beat chance, or a topic that is read all
-day would follow from every other. And only recent readings count, so a rule that stops holding
-goes away.
+Three things are added to the paper's four steps. A rule must beat chance, or a topic that is read
+all day would follow from every other. It must beat its ancestral rules by more than chance, since
+some subtopic is nearly always a little above the mean. And only recent readings count, so a rule
+that stops holding goes away.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -48,7 +49,9 @@ def discover(readings: Readings, lineages: Lineages) -> list[Relationship]:
     """The relationships that hold in the readings of the last months, the surest first."""
     recent = readings.at >= readings.at.max(initial=0) - HORIZON
     visits = zip(readings.at[recent].tolist(), readings.topics[recent].tolist(), strict=True)
-    return prune(mine(transactions(visits), lineages, Thresholds()), lineages)
+    runs = transactions(visits)
+    rules = prune(mine(runs, lineages, Thresholds()), lineages)
+    return [rule for rule in rules if _beats_ancestors(rule, rules, lineages, len(runs))]
 
 
 def transactions(visits: Iterable[tuple[float, int]]) -> list[list[int]]:
@@ -114,6 +117,20 @@ def prune(rules: Iterable[Relationship], lineages: Lineages) -> list[Relationshi
 
     kept = [rule for rule in by_pair.values() if not is_covered(rule)]
     return sorted(kept, key=lambda rule: (-rule.confidence, -rule.support))
+
+
+def _beats_ancestors(
+    rule: Relationship, rules: Sequence[Relationship], lineages: Lineages, total: int
+) -> bool:
+    """Whether a rule is surer than each ancestral one by more than chance."""
+    both = round(rule.support * total)
+    return all(
+        surprise(both, round(both / rule.confidence), other.confidence) >= MIN_SURPRISE
+        for other in rules
+        if other is not rule
+        and other.antecedent in lineages[rule.antecedent]
+        and other.consequent in lineages[rule.consequent]
+    )
 
 
 def _with_ancestors(run: Sequence[int], lineages: Lineages) -> list[int]:

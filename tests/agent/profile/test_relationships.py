@@ -65,6 +65,14 @@ def test_a_rule_is_given_at_the_level_at_which_it_holds():
     assert rules == [Relationship(SPORT, MONEY, 40 / 130, 1.0, afterwards=True)]
 
 
+@pytest.mark.parametrize("after_football, antecedents", [(26, {SPORT}), (40, {SPORT, FOOTBALL})])
+def test_a_subtopic_has_its_own_rule_only_if_chance_cannot_explain_it(after_football, antecedents):
+    runs = [[FOOTBALL, WEATHER]] * after_football + [[FOOTBALL]] * (40 - after_football)
+    runs += [[TENNIS, WEATHER]] * 22 + [[TENNIS]] * 18 + [[TAXES]] * 80
+    rules = found((hour * 3600, topic) for hour, run in enumerate(runs) for topic in run)
+    assert {first for first, then in rules if then == WEATHER} == antecedents
+
+
 def test_a_rule_that_stops_holding_goes_away():
     before = list(browsing(0, [(FOOTBALL, BASKETBALL)], range(200)))
     after = list(browsing(1, [(FOOTBALL, FOOTBALL)], range(200, 280)))
