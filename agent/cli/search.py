@@ -7,7 +7,7 @@ import click
 
 from agent.cli.client import call
 from agent.cli.output import inert, json_option, print_json
-from agent.errors import Failure
+from agent.errors import BadUsage, Failure
 
 # A minus term such as -travel belongs to the query. Click would read -hotel as -h and more.
 QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -45,6 +45,8 @@ def command(
         click.secho(
             inert(f"{name}: {failure['status']}, {failure['detail']}."), fg="yellow", err=True
         )
+    if not engines:
+        raise BadUsage("No engine is switched on; name some in the setting search.engines.")
     if len(failures) == len(engines):
         raise Failure("No engine gave an answer; `personal-searcher doctor` checks them.")
     if found["hidden"]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from agent.addresses import site_of
-from agent.profile.judging.relevance import DEFAULT_THRESHOLD, Judgement, Ranking, Surface
+from agent.profile.judging.relevance import DEFAULT_THRESHOLD, UNKNOWN, Judgement, Ranking, Surface
 from agent.search import refinements
 from agent.search.merging import Candidate
 from agent.search.query import Query
@@ -72,7 +72,7 @@ def rank(
     if documents and can_judge:
         ranking = judge(agent, documents, Surface.SEARCH, search.query.plain, search.topic_id)
     else:
-        ranking = Ranking([Judgement(0.0) for _ in documents], personalised=False)
+        ranking = Ranking([Judgement(UNKNOWN) for _ in documents], personalised=False)
     rules = sites.rules(agent)
     urls = [each.hit.url for each in candidates]
     order, shown = overrule(urls, ranking.order, ranking.shown(search.threshold), rules)

@@ -34,3 +34,8 @@ def test_search_history_and_sites_work_through_the_running_service(web, agent, p
 
 def test_search_fails_when_no_engine_answers(product):
     assert "No engine gave an answer" in product.run("search", "agents", status=1).stderr
+
+
+def test_search_says_when_no_engine_is_switched_on(product):
+    product.configure({"search.engines": []})
+    assert "search.engines" in product.run("search", "agents", status=2).stderr

@@ -36,6 +36,7 @@ def test_without_bearing_the_engines_order_stands(agent, find, articles):
     assert (urls(found["results"]), found["hidden"]) == (ENGINES_ORDER, [])
     assert not found["personalised"]
     assert not any(result["topic"] or result["because"] for result in found["results"])
+    assert {result["relevance"] for result in found["results"]} == {0.5}
     assert found["engines"]["duckduckgo"] == {"status": "ok", "results": 8, "detail": ""}
 
 
