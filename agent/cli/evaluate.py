@@ -4,17 +4,18 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING
 
 import click
 
 from agent.cli.output import inert, json_option, print_json, progress_bars
+from agent.errors import BadUsage, Failure
 
 if TYPE_CHECKING:
     from agent.evaluation.report import Row
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
-_OUTPUT = click.File("w", encoding="utf-8")
+_OUTPUT = click.Path(dir_okay=False, path_type=Path)
 
 
 @click.command("evaluate")
@@ -23,7 +24,7 @@ _OUTPUT = click.File("w", encoding="utf-8")
 @click.option("--figure", type=_OUTPUT, help="Draw precision and recall here, as SVG.")
 @json_option
 def command(
-    files: tuple[Path, ...], answers: TextIO | None, figure: TextIO | None, as_json: bool
+    files: tuple[Path, ...], answers: Path | None, figure: Path | None, as_json: bool
 ) -> None:
     """Measure the ranking on labelled episodes.
 
@@ -37,6 +38,10 @@ def command(
 
     settings = config.load(Home.locate()).profile
     loaded = [episodes.load(path) for path in files]
+    for output in filter(None, (answers, figure)):
+        if output.exists() and any(map(output.samefile, files)):
+            raise BadUsage(f"{output} holds the episodes; name another file to write.")
+        _write(output, "", "a")  # A wrong path is better known before minutes of work.
     model.download(settings)
 
     # These bring scikit-learn, whose import a malformed file need not wait for.
@@ -53,9 +58,17 @@ def command(
     else:
         click.echo(f"Answered {len(results):,} episodes. They have no labels to measure against.")
     if answers:
-        answers.writelines(f"{json.dumps(result.answer.as_json())}\n" for result in results)
+        _write(answers, "".join(f"{json.dumps(each.answer.as_json())}\n" for each in results))
     if figure:
-        figure.write(draw([result.answer for result in results]))
+        _write(figure, draw([result.answer for result in results]))
+
+
+def _write(path: Path, text: str, mode: str = "w") -> None:
+    try:
+        with path.open(mode, encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise Failure(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _print_table(rows: Sequence["Row"]) -> None:

@@ -64,6 +64,15 @@ def test_the_command_reports_answers_and_draws(product, tmp_path):
     assert not product.home.database.exists()
 
 
+def test_a_wrong_output_is_refused_before_any_work(product, tmp_path):
+    file = write(tmp_path / "episodes.jsonl", SEARCH)
+    before = file.read_text()
+    assert "holds the episodes" in product.run("evaluate", file, "--answers", file, status=2).stderr
+    assert file.read_text() == before
+    refused = product.run("evaluate", file, "--figure", tmp_path / "absent" / "a.svg", status=1)
+    assert refused.stderr.startswith("Error: Cannot write") and not refused.stdout
+
+
 @pytest.mark.parametrize(
     ("line", "problem"),
     [
