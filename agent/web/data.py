@@ -2,13 +2,15 @@
 
 import asyncio
 import math
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
+from contextlib import closing
 from datetime import datetime
 from typing import Any
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
+from starlette.types import Receive, Scope, Send
 
 from agent.errors import BadUsage
 from agent.service.owning import export, forget
@@ -39,9 +41,20 @@ def download(request: Request) -> Response:
     name, write = {"csv": ("pages.csv", export.as_csv)}.get(
         request.query_params.get("as", ""), ("profile.jsonl", export.as_jsonl)
     )
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    chunks = write(agent_of(request).store)
-    return StreamingResponse(chunks, headers=headers, media_type="application/octet-stream")
+    return _Download(name, write(agent_of(request).store))
+
+
+class _Download(StreamingResponse):
+    """Lets go of its snapshot even when cancelled: nothing can be erased while one is held."""
+
+    def __init__(self, name: str, chunks: Generator[bytes]) -> None:
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        super().__init__(chunks, headers=headers, media_type="application/octet-stream")
+        self._chunks = chunks
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with closing(self._chunks):
+            await super().__call__(scope, receive, send)
 
 
 async def pause(request: Request) -> Response:

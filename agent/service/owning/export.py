@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from datetime import UTC, datetime
 
 from agent.service.owning import export_format as lines
@@ -15,13 +15,13 @@ from profile_store.database import Connection, Store
 _FORMULA = re.compile(r"(^|[;,\t])(?=[\s\"]*[=+\-@＝＋－＠])")
 
 
-def as_jsonl(store: Store) -> Iterator[bytes]:
+def as_jsonl(store: Store) -> Generator[bytes]:
     with store.reading() as db:
         for line in _lines(db):
             yield line.model_dump_json().encode() + b"\n"
 
 
-def as_csv(store: Store) -> Iterator[bytes]:
+def as_csv(store: Store) -> Generator[bytes]:
     yield "url,title,read_at,interest,rating,topic\r\n".encode("utf-8-sig")
     with store.reading() as db:
         labels: dict[int | None, str] = {topic.id: topic.label for topic in topics.load(db)}

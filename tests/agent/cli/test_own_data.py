@@ -1,5 +1,6 @@
 """Settings, pause, export and forget, through the installed command and the pages."""
 
+import socket
 import subprocess
 import sys
 
@@ -7,6 +8,7 @@ import pytest
 
 from agent import config
 from agent.cli import COMMANDS, main
+from agent.observation import Observation
 from tests.support.pages import ALL, BAKING, SOFTWARE
 
 
@@ -80,6 +82,18 @@ def test_a_failed_export_keeps_the_last_and_a_good_one_is_private(agent, product
         database.write(b"\xff" * size)
     assert "damaged" in product.run("export", file, status=1).stderr
     assert file.read_bytes() == good
+
+
+def test_a_cancelled_download_does_not_stand_in_the_way_of_forgetting(agent, product):
+    long = (Observation(f"https://a.example/{n}", 1.7e9, "A", "." * 99_000) for n in range(150))
+    agent.learner.record(long)
+    product.start("--no-proxy")
+    request = f"GET /export HTTP/1.0\r\nHost: localhost\r\nAuthorization: Bearer {agent.home.token}"
+    with socket.create_connection(("127.0.0.1", agent.settings.ui.port)) as browser:
+        browser.sendall(f"{request}\r\n\r\n".encode())
+        with browser.makefile("rb") as download:
+            assert any(b"a.example" in line for line in download)
+    assert product.json("forget", "--site", "a.example")["pages"] == 150
 
 
 def test_an_age_that_could_be_months_erases_nothing(product):
