@@ -15,7 +15,9 @@ FRONT_PAGE = re.compile(
     re.IGNORECASE,
 )
 SECTION = re.compile(r"(/[a-z]+){1,2}/?", re.IGNORECASE)
-SEARCH = re.compile(r"[?&](q|query|search|search_query|searchterm|keywords|wd)=|/search/?\?")
+SEARCH = re.compile(
+    r"[?&](q|query|search|search_query|searchterm|keywords|wd|_nkw)=|/search/?\?|/s\?k=|/\?s="
+)
 
 FRONT_PAGE_VISITS = 3
 SECTION_VISITS = 15

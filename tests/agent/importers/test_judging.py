@@ -53,6 +53,12 @@ def test_search_results_and_a_browsers_own_bookmarks_say_nothing():
     assert (skipped, own.url) == (["search results", "came with the browser"], URL)
 
 
+def test_the_searches_of_shops_and_blogs_are_not_kept_either():
+    paths = ("s?k=socks", "sch/i.html?_nkw=socks", "?s=socks")
+    visits = [Visit(f"https://a.example/{path}", "socks", NOW, 90) for path in paths]
+    assert set(judged(*visits)) == {"search results"}
+
+
 def test_only_folders_that_name_a_subject_are_hints():
     folder = ("Imported From Firefox", "Bookmarks Toolbar", "Sea", "Unsorted")
     assert judged(Bookmark(URL, "A", NOW, folder))[0].folder == ("Sea",)
