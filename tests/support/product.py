@@ -1,5 +1,6 @@
 """The installed command, with a scratch home whose every request goes to the played web."""
 
+import itertools
 import json
 import os
 import socket
@@ -7,7 +8,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import httpx
@@ -18,10 +19,15 @@ from agent.home import Home
 COMMAND = str(Path(sys.executable).with_name("personal-searcher"))
 PATIENCE = 90  # Seconds. Only a failing test, or a very busy machine, waits this long.
 
+# Each process has a thousand of its own, since test workers run side by side.
+_PORTS = itertools.cycle(range(_FIRST := 12_000 + os.getpid() % 20 * 1000, _FIRST + 1000))
+
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Below the range that the system hands out, so that nothing takes it before we do."""
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+            return port
 
 
 def eventually(check, seconds=PATIENCE):
