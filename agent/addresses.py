@@ -43,6 +43,7 @@ _SIGNED_TOKEN = re.compile(r"eyJ(?:(?!eyJ)[\w-]){8,}+\.[\w-]+\.[\w-]*")
 _CREDENTIALS = re.compile(r"://[^/?#:@]*:[^/?#@]*@")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
 
+_
 PRIVATE_DOMAINS = (
     ".localhost", ".local", ".localdomain", ".lan", ".home", ".home.arpa", ".corp", ".internal",
     ".intranet", ".private", ".ts.net", ".fritz.box",
@@ -97,6 +98,11 @@ def path_of(url: str) -> str:
     """The path, followed by the route where a single-page app keeps one in the fragment."""
     parts = _split(url)
     return parts.path + _route(parts.fragment)
+
+
+def is_search(url: str) -> bool:
+    """Whether the address holds a query that someone typed, on any site."""
+    return "?" in url and bool(_SEARCH.search(url))
 
 
 def within(host: str, domain: str) -> bool:

@@ -15,6 +15,13 @@ FRONT_PAGE = re.compile(
     re.IGNORECASE,
 )
 SECTION = re.compile(r"(/[a-z]+){1,2}/?", re.IGNORECASE)
+
+FRONT_PAGE = re.compile(
+    r"([/#!]+(home|index(\.\w+)?|inbox|mail|feed|timeline|dashboard|notifications|messages|calendar"
+    r"|newtab|u|\d|[a-z]{2}(-[a-z]{2})?))*/?",
+    re.IGNORECASE,
+)
+SECTION = re.compile(r"(/[a-z]+){1,2}/?", re.IGNORECASE)
 SEARCH = re.compile(
     r"[?&](q|query|search|search_query|searchterm|keywords|wd|_nkw)=|/search/?\?|/s\?k=|/\?s="
 )
@@ -23,10 +30,6 @@ FRONT_PAGE_VISITS = 3
 SECTION_VISITS = 15
 # A reference page is often reopened too, but not on most days for this long.
 DAILY_DAYS = 10
-
-
-def is_search(visit: Visit) -> bool:
-    return "?" in visit.url and bool(SEARCH.search(visit.url))
 
 
 def habits(visits: Iterable[Visit]) -> set[str]:

@@ -5,6 +5,7 @@ Each function gives an observation for the learner, or the reason why there is n
 
 from collections.abc import Iterator, Sequence
 
+from agent.addresses import is_search
 from agent.importers import folders, habit
 from agent.importers.entries import Bookmark, Visit
 from agent.importers.pages_file import Line
@@ -74,7 +75,7 @@ def of_line(line: Line, now: float) -> Observation | str:
 
 
 def _of_visit(visit: Visit, now: float) -> Observation | str:
-    if habit.is_search(visit):
+    if is_search(visit.url):
         return "search results"
     if visit.routine:
         return "habit"

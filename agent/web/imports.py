@@ -4,7 +4,6 @@ import asyncio
 import shutil
 from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
@@ -12,6 +11,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.errors import BadUsage, Failure
+from agent.importers import scratch
 from agent.importers.browsers import installed
 from agent.service.importing import imports
 from agent.service.importing.background_import import BackgroundImport
@@ -58,7 +58,7 @@ async def from_files(request: Request) -> Response:
         if not files:
             raise BadUsage("Choose a file first.")
         with ExitStack() as uploads:
-            folder = Path(uploads.enter_context(TemporaryDirectory(prefix="personal-searcher-")))
+            folder = uploads.enter_context(scratch.folder())
             paths = await asyncio.to_thread(_save, files, folder)
             job = agent_of(request).part(BackgroundImport)
             job.start(paths, uploads, names=[file.filename for file in files], fetch=_fetch(form))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.addresses import host_of, is_private_host, is_web, key_of, stripped, within
+from agent.addresses import host_of, is_private_host, is_search, is_web, key_of, stripped, within
 
 PIECES = [*"/?&=#;:@.%\\[]a1 é\n", "token", "utm_x", "%3D", "%26", "%ff", "#/", "www.", "\ud800"]
 addresses = st.lists(st.sampled_from(PIECES)).map(lambda tail: "https://a" + "".join(tail))
@@ -56,6 +56,11 @@ def test_the_host_is_the_one_that_a_browser_would_visit():
     assert host_of("https://good.example\\@evil.example/") == "good.example"
     assert host_of("https://good.example@evil.example/") == "evil.example"
     assert host_of("http://[::1]:80/") == "::1"
+
+
+def test_a_sites_own_search_is_told_from_its_pages():
+    assert is_search("https://shop.example/find?page=2&q=rash+cream")
+    assert not is_search("https://shop.example/research?faq=1")
 
 
 def test_a_domain_covers_its_subdomains_only():

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from agent import privacy
-from agent.addresses import key_of, site_of
+from agent.addresses import is_search, key_of, site_of
 from agent.observation import Observation
 from agent.profile import interest
 from agent.recent import Recent
@@ -71,7 +71,7 @@ class View:
 
 def why_ignored(agent: Agent, url: str) -> str | None:
     """Why no view of this address is learned from at present."""
-    if result_pages.layout_for(agent, url):
+    if is_search(url) or result_pages.layout_for(agent, url):
         return "search results"
     reason = privacy.exclusion(url, agent.settings.privacy)
     return reason or ("learning is paused" if agent.home.paused else None)
