@@ -6,7 +6,7 @@ can be averaged or centred like any other vectors.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 from zlib import crc32
@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from agent.profile.cases import site_code
-from agent.text.description import Description
+from agent.text.description import Description, hashed
 from agent.text.encoder import Vector, unit
 
 type Scores = NDArray[np.floating]
@@ -53,6 +53,10 @@ class Items:
             [site_code(site) for site in sites],
             by_spelling=2 * sum(each.understood for each in descriptions) < len(descriptions),
         )
+
+    def without_model(self) -> "Items":
+        """As they would be described by their words alone."""
+        return replace(self, vectors=np.stack([hashed(each) for each in self.terms]))
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -119,9 +123,9 @@ def _words(terms: Sequence[Mapping[str, float]], counted_from: int) -> Vector:
     _, term_of = np.unique(codes, return_inverse=True)
     frequencies = np.bincount(term_of, weights=rows >= counted_from)
     weights *= np.log((1 + len(terms) - counted_from) / (1 + frequencies[term_of])) + 1
-    hashed = np.zeros((len(terms), _WORD_DIMENSIONS), np.float32)
-    np.add.at(hashed, (rows, codes % _WORD_DIMENSIONS), np.where(codes >> 31, weights, -weights))
-    return unit(hashed)
+    vectors = np.zeros((len(terms), _WORD_DIMENSIONS), np.float32)
+    np.add.at(vectors, (rows, codes % _WORD_DIMENSIONS), np.where(codes >> 31, weights, -weights))
+    return unit(vectors)
 
 
 def _addresses(sites: Sequence[int]) -> Vector:

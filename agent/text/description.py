@@ -15,7 +15,7 @@ from agent import config
 from agent.text import model
 from agent.text.document import Document
 from agent.text.encoder import Encoder, Vector, unit
-from agent.text.terms import language_of, weighted_terms
+from agent.text.terms import is_latin, language_of, weighted_terms
 from agent.text.titles import from_address, without_site_name
 
 WORDS = "words"
@@ -68,7 +68,7 @@ class Describer:
         language = language_of(document, self._languages)
         terms = weighted_terms(document, language)
         if self._files is None:
-            return Description(terms, _hashed(terms), understood=False)
+            return Description(terms, hashed(terms), understood=False)
         with self._loading:
             self._used_at = time.monotonic()
             if (encoder := self._encoder) is None:
@@ -78,7 +78,8 @@ class Describer:
         vector = encoder.encode(". ".join(filter(None, (title, opening))))
         if title and len(document.text) > SHORT_TEXT:
             vector = unit(vector + TITLE_WEIGHT * encoder.encode(title))
-        return Description(terms, vector, language == "en" or self.model != model.ENGLISH)
+        is_english = language == "en" and is_latin(title + opening)
+        return Description(terms, vector, is_english or self.model != model.ENGLISH)
 
 
 def content_of(document: Document) -> Document:
@@ -89,16 +90,16 @@ def content_of(document: Document) -> Document:
     return replace(document, url="", title=title)
 
 
-def _return_free_memory() -> None:
-    """glibc keeps what a model has freed, which can be 300 MB, until it is asked."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
-
-
-def _hashed(terms: Mapping[str, float]) -> Vector:
+def hashed(terms: Mapping[str, float]) -> Vector:
     """A random projection of the terms, whose cosines approximate theirs."""
     total = np.zeros(HASHED_DIMENSIONS)
     for term, weight in terms.items():
         digest = hashlib.shake_128(term.encode()).digest(HASHED_DIMENSIONS // 8)
         total += weight * (np.unpackbits(np.frombuffer(digest, np.uint8)) - 0.5)
     return unit(total)
+
+
+def _return_free_memory() -> None:
+    """glibc keeps what a model has freed, which can be 300 MB, until it is asked."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

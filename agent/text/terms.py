@@ -10,7 +10,7 @@ from agent.text.document import Document
 from agent.text.stemming import stem
 from agent.text.stop_words import STOP_WORDS
 
-__all__ = ["is_stop_word", "language_of", "stem", "weighted_terms", "words"]
+__all__ = ["is_latin", "is_stop_word", "language_of", "stem", "weighted_terms", "words"]
 
 # The paper's Δ: what a word gains over one plain occurrence for where and how it is written.
 TITLE_BONUS = 2.0
@@ -30,6 +30,7 @@ _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)")
 _IDEOGRAPHIC = re.compile("[\u3041-\u30fa\u3400-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _HAN = re.compile("[\u3400-\u9fff]")
+_LAST_LATIN_LETTER = "\u024f"
 
 
 def words(text: str) -> list[str]:
@@ -54,6 +55,14 @@ def is_stop_word(word: str, language: str = "en") -> bool:
         or word in STOP_WORDS.get(language, ())
         or (len(word) == 1 and not _HAN.match(word))
     )
+
+
+def is_latin(text: str) -> bool:
+    """Whether most of the letters are Latin. Any other script is not English, whatever it holds."""
+    if text.isascii():
+        return True
+    letters = [character for character in text if character.isalpha()]
+    return 2 * sum(letter <= _LAST_LATIN_LETTER for letter in letters) > len(letters)
 
 
 def language_of(document: Document, languages: Sequence[str] = ("en",)) -> str:

@@ -1,6 +1,6 @@
 """Compares documents with the cases retrieved for them. What it finds is not yet calibrated."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from agent.profile.judging import interests, senses
 from agent.profile.judging.objections import approval, discounted
 from agent.profile.judging.retrieval import Evidence, Retrieval
 from agent.profile.similarity import Items, Scores, features, mean_of_largest, without
-from agent.text.description import Description
+from agent.text.description import Description, hashed
 from agent.text.encoder import Vector
 
 HOLDS_QUERY = 7.0  # How many times more a case counts if it has all the query's words.
@@ -32,6 +32,22 @@ class Assessment:
 
 def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assessment:
     evidence = retrieval.matching(items.vectors)
+    found = _of_results(retrieval, items, evidence, query)
+    if not items.by_spelling:
+        return found
+    # To the English model all foreign texts are alike, so every foreign query would seem familiar.
+    by_words = _of_results(
+        retrieval,
+        items.without_model(),
+        replace(evidence, items=evidence.items.without_model()),
+        replace(query, vector=hashed(query.terms)),
+    )
+    return replace(found, familiarity=by_words.familiarity)
+
+
+def _of_results(
+    retrieval: Retrieval, items: Items, evidence: Evidence, query: Description
+) -> Assessment:
     rows = results, cases, _ = _rows(items, evidence, retrieval, together=True)
     asked = np.zeros(results.shape[1], np.float32)
     if query.terms:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from agent.profile.topics.phrases import Phrase, common_phrases
 from agent.profile.topics.subjects import SUBJECTS
 from agent.text.document import Document
-from agent.text.terms import language_of, stem, words
+from agent.text.terms import is_latin, language_of, stem, words
 from agent.text.titles import without_site_name
 from profile_store.topics import Opening
 
@@ -119,5 +119,6 @@ def _joined(parts: list[Phrase]) -> str:
 
 
 def _are_english(pages: Sequence[Opening]) -> bool:
-    sample = " ".join(page.text[:100] or page.title for page in pages)
-    return language_of(Document(text=sample)) == "en"
+    samples = [page.text[:100] or page.title for page in pages]
+    is_mostly_latin = sum(map(is_latin, samples)) > MOST * len(samples)
+    return is_mostly_latin and language_of(Document(text=" ".join(samples))) == "en"

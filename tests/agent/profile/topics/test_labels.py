@@ -51,6 +51,8 @@ def test_a_broad_subject_replaces_poor_words_only_in_english():
     assert label(english, near={"Biographies": 0.6}) == "Biographies"
     german = [f"Der Mann ist nicht aus {name}" for name in ["Aa", "Bb", "Cc", "Dd", "Ee", "Ff"]]
     assert label(german, near={"Biographies": 0.6}) == "Mann"
+    korean = [f"도서관 {word}" for word in ["역사", "시간", "안내", "위치", "소식", "행사"]]
+    assert label(korean, near={"Biographies": 0.6}) == "도서관"
 
 
 def test_terms_leave_out_what_only_one_page_says():

@@ -2,6 +2,7 @@ import pytest
 
 from agent import config
 from agent.errors import BadUsage
+from agent.observation import Observation
 from agent.service.searching import sites
 from agent.service.searching.search import search, topic_choices
 from tests.support.engines import AGENTS, play
@@ -128,3 +129,37 @@ def test_a_bad_wish_is_refused_before_any_engine_is_asked(web, find, wishes):
     with pytest.raises(BadUsage):
         find(**wishes)
     assert not web.asked
+
+
+@pytest.mark.parametrize(
+    ("pages", "known", "unknown"),
+    [
+        (
+            ["Tisch und Bank für den Garten aus Holz", "Eine Bank aus Holz ist gut für den Garten"],
+            ["Bank", "Eine Bank für das Konto und den Kredit", "Eine Bank aus Holz für den Garten"],
+            [
+                "Knie",
+                "Wenn das Knie bei der Arbeit weh tut",
+                "Das Knie und die Übungen für das Gelenk",
+            ],
+        ),
+        (
+            ["Ягуар — хищник семейства кошачьих", "Ягуар, пума: хищники тропических лесов"],
+            ["ягуар", "Купить автомобиль Ягуар", "Ягуар, хищник лесов Южной Америки"],
+            ["ипотека", "Ипотека: первоначальный взнос", "Семейная ипотека, льготная программа"],
+        ),
+    ],
+)
+def test_a_foreign_query_is_known_by_its_words_and_not_by_being_foreign(
+    agent, web, find, pages, known, unknown
+):
+    def search_among(query, *titles):
+        play(web, duckduckgo=[(f"https://{n}.example/", each, "") for n, each in enumerate(titles)])
+        return find(query)
+
+    agent.learner.learn(
+        [Observation(f"https://r{n}.example/", agent.now(), each) for n, each in enumerate(pages)]
+    )
+    assert search_among(*known)["results"][0]["title"] == known[-1]
+    found = search_among(*unknown)
+    assert (found["personalised"], len(found["results"])) == (False, 2)
