@@ -42,8 +42,10 @@ _WORDS = re.compile(
 _SIGNED_TOKEN = re.compile(r"eyJ(?:(?!eyJ)[\w-]){8,}+\.[\w-]+\.[\w-]*")
 _CREDENTIALS = re.compile(r"://[^/?#:@]*:[^/?#@]*@")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
+_SEARCH = re.compile(
+    r"[?&](q|query|search|search_query|searchterm|keywords|wd|_nkw)=|/search/?\?|/s\?k=|/\?s="
+)
 
-_
 PRIVATE_DOMAINS = (
     ".localhost", ".local", ".localdomain", ".lan", ".home", ".home.arpa", ".corp", ".internal",
     ".intranet", ".private", ".ts.net", ".fritz.box",

@@ -16,16 +16,6 @@ FRONT_PAGE = re.compile(
 )
 SECTION = re.compile(r"(/[a-z]+){1,2}/?", re.IGNORECASE)
 
-FRONT_PAGE = re.compile(
-    r"([/#!]+(home|index(\.\w+)?|inbox|mail|feed|timeline|dashboard|notifications|messages|calendar"
-    r"|newtab|u|\d|[a-z]{2}(-[a-z]{2})?))*/?",
-    re.IGNORECASE,
-)
-SECTION = re.compile(r"(/[a-z]+){1,2}/?", re.IGNORECASE)
-SEARCH = re.compile(
-    r"[?&](q|query|search|search_query|searchterm|keywords|wd|_nkw)=|/search/?\?|/s\?k=|/\?s="
-)
-
 FRONT_PAGE_VISITS = 3
 SECTION_VISITS = 15
 # A reference page is often reopened too, but not on most days for this long.
