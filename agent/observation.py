@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 READ = 0.8  # The interest of a page that was read through, where nothing finer is known.
 
+# The site of an interest given in words. An experience needs an address; this one leads nowhere.
+STAND_IN_SITE = "interests.invalid"
+
 BROWSING = "browsing"
 HISTORY = "history"
 RATING = "rating"

@@ -41,7 +41,7 @@ def find_senses(
         if terms := _telling(inside, titled, everywhere):
             taken.update(terms)
             spelling = {term: word for i in group for term, word in spellings[i].items()}
-            label = " ".join(word for term, word in spelling.items() if term in terms)
+            label = _label([spelling[term] for term in terms], [documents[i] for i in group])
             senses.append(Sense(label, group))
     return senses if len(senses) > 1 else []
 
@@ -73,3 +73,10 @@ def _telling(inside: Counter[str], titled: Counter[str], everywhere: Counter[str
 
     best = sorted(inside, key=lambda term: (inside[term] > 1, strength(term)), reverse=True)[:2]
     return [term for term in best if strength(term) >= NEARLY * strength(best[0])]
+
+
+def _label(chosen: Sequence[str], documents: Sequence[Document]) -> str:
+    """Two words as a phrase if some result has them so, and otherwise as a list."""
+    text = " ".join(word for each in documents for word in words(f"{each.title} {each.text}"))
+    phrases = (" ".join(order) for order in (chosen, chosen[::-1]))
+    return next((phrase for phrase in phrases if phrase in text), ", ".join(chosen))

@@ -6,12 +6,13 @@ import numpy as np
 
 from agent.profile.judging import interests, senses
 from agent.profile.judging.objections import approval, discounted
-from agent.profile.judging.retrieval import Evidence, Retrieval
+from agent.profile.judging.retrieval import Evidence, Retrieval, best_few
 from agent.profile.similarity import Items, Scores, features, mean_of_largest, without
 from agent.text.description import Description, hashed
 from agent.text.encoder import Vector
 
 HOLDS_QUERY = 7.0  # How many times more a case counts if it has all the query's words.
+WITNESSES = 3
 PROFILE_SIZES = (20, 600)  # Those that the calibration has seen.
 TO_COSINE_SCALE = 0.1  # Keeps the fit from leaning on a count or a logarithm for its large range.
 NAMED = 0.04  # Less still, since the pages read in the episodes hold the query unusually often.
@@ -57,11 +58,14 @@ def _of_results(
     weights = senses.case_weights(results, cases, evidence.strengths * HOLDS_QUERY**named)
 
     # Cases can match by stock phrases alone ("official site"), so only meaning counts here.
-    meaning = mean_of_largest(evidence.items.vectors @ items.vectors.T, 3)
+    in_a_sense = min(max(best_few(len(items)), 2), 3)  # A short list has few results on any one.
+    meaning = mean_of_largest(evidence.items.vectors @ items.vectors.T, in_a_sense)
+    # It takes a few pages to show an interest, but one is enough if the user has stated it.
+    meaning = meaning.repeat(np.where(retrieval.are_stated(evidence.ids), WITNESSES, 1))
     # A page that holds the query is no chance match; a large profile has better chance matches.
     familiarity = [
         *senses.familiarity(results, cases, asked, weights),
-        np.sort(meaning)[-3:].mean(),
+        np.sort(meaning)[-WITNESSES:].mean(),
         weights @ _lengths(evidence.items),
         NAMED * (weights @ named),
         TO_COSINE_SCALE * np.log(np.clip(len(retrieval), *PROFILE_SIZES)),

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.observation import READ
+from agent.observation import READ, STAND_IN_SITE
 from agent.profile import forgetting
-from agent.profile.cases import NO_TOPIC, SHORTLIST, largest
+from agent.profile.cases import NO_TOPIC, SHORTLIST, largest, site_code
 from agent.profile.profile import Profile
 from agent.profile.similarity import Items, Scores, mean_of_largest
 from agent.text.encoder import Vector, unit
@@ -113,6 +113,11 @@ class Retrieval:
         cosines = self._cases.vectors(self._cases.ids[rows].tolist()) @ results.T
         match = mean_of_largest(cosines, best_few(len(results)))
         return self._evidence(rows[largest(match + lift[rows], MATCHES)])
+
+    def are_stated(self, ids: Collection[int]) -> NDArray[np.bool_]:
+        """Which of these cases the user liked, or gave as an interest in words."""
+        cases = self._cases.columns[self._cases.rows(ids)]
+        return np.asarray((cases["rating"] > 0) | (cases["site"] == site_code(STAND_IN_SITE)))
 
     @cached_property
     def objections(self) -> Items:

@@ -5,13 +5,11 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from agent.addresses import key_of
-from agent.observation import Observation
+from agent.observation import STAND_IN_SITE, Observation
 from agent.profile.topics.edits import place_pages
 from agent.profile.topics.labels import MAX_LENGTH, label_key
 from agent.service.agent import Agent
 from profile_store import experiences
-
-SITE = "interests.invalid"  # An experience needs an address; this one can never be fetched.
 
 
 @dataclass(frozen=True)
@@ -56,4 +54,4 @@ def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reaso
 
 
 def _address(seed: Seed) -> str:
-    return f"https://{SITE}/{sha256(seed.label.lower().encode()).hexdigest()[:16]}"
+    return f"https://{STAND_IN_SITE}/{sha256(seed.label.lower().encode()).hexdigest()[:16]}"

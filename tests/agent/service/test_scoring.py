@@ -6,13 +6,14 @@ import pytest
 
 from agent import config
 from agent.addresses import key_of
-from agent.observation import Observation
+from agent.observation import READ, Observation
 from agent.profile.forgetting import DAY, HOUR
 from agent.profile.judging import retrieval
 from agent.profile.judging.relevance import Surface
 from agent.service import feedback
 from agent.service.agent import Agent
 from agent.service.inspecting import topic_editing
+from agent.service.inspecting.seeding import Seed, sow
 from agent.service.scoring import BATCH, judge
 from agent.text.description import Describer
 from agent.text.document import Document
@@ -265,3 +266,11 @@ def test_odd_pages_get_sane_scores(agent, surface, texts):
             assert all(
                 math.isfinite(j.relevance) and 0 <= j.relevance < 1 for j in ranking.judgements
             )
+
+
+def test_one_stated_interest_among_others_is_enough_to_personalise(agent):
+    seeds = [Seed(label) for label in ("artificial intelligence", "sourdough", "football")]
+    sow(agent, seeds, READ, "typed", "")
+    results = [Document(*result) for _, *result in AGENTS_RESULTS]
+    shown = judge(agent, results, Surface.SEARCH, "agents").shown()
+    assert {AGENTS_RESULTS[index][0] for index in shown} == {"software"}
