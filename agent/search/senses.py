@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from agent.profile.linkage import average_linkage
 from agent.text.document import Document
@@ -40,8 +41,7 @@ def find_senses(
         titled = Counter(t for i in group for t in spelled_stems(documents[i].title, language))
         if terms := _telling(inside, titled, everywhere):
             taken.update(terms)
-            spelling = {term: word for i in group for term, word in spellings[i].items()}
-            label = _label([spelling[term] for term in terms], [documents[i] for i in group])
+            label = _label(terms, [documents[i] for i in group], language)
             senses.append(Sense(label, group))
     return senses if len(senses) > 1 else []
 
@@ -75,8 +75,10 @@ def _telling(inside: Counter[str], titled: Counter[str], everywhere: Counter[str
     return [term for term in best if strength(term) >= NEARLY * strength(best[0])]
 
 
-def _label(chosen: Sequence[str], documents: Sequence[Document]) -> str:
-    """Two words as a phrase if some result has them so, and otherwise as a list."""
-    text = " ".join(word for each in documents for word in words(f"{each.title} {each.text}"))
-    phrases = (" ".join(order) for order in (chosen, chosen[::-1]))
-    return next((phrase for phrase in phrases if phrase in text), ", ".join(chosen))
+def _label(terms: Sequence[str], documents: Sequence[Document], language: str) -> str:
+    """Both terms if some result has them side by side, and otherwise the first, as written."""
+    written = [word for each in documents for word in words(f"{each.title} {each.text}")]
+    for pair in pairwise(written):
+        if sorted(stem(word, language) for word in pair) == sorted(terms):
+            return " ".join(pair)
+    return next(word for word in written if stem(word, language) == terms[0])
