@@ -1,6 +1,7 @@
 """The case base (section 3.1), held in columns so that 100,000 cases stay small and quick."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 from zlib import crc32
 
@@ -156,21 +157,24 @@ class CaseBase:
 
         It compares only signs, which is ten times as quick: a first pass for a large profile.
         """
-        fewest = np.full(len(self), vectors.shape[1], np.uint16)
-        for vector in vectors:
-            differing = np.zeros(len(self), np.uint16)
-            for theirs, ours in zip(self._signs[:, : len(self)], _signs(vector), strict=True):
-                differing += np.bitwise_count(theirs ^ ours)
-            np.minimum(fewest, differing, out=fewest)
+        fewest = reduce(np.minimum, map(self._differing_signs, vectors))
         return np.asarray(np.cos(fewest * np.float32(np.pi / vectors.shape[1])))
 
     def nearest(self, vector: Vector, k: int) -> list[tuple[int, float]]:
         """The k cases nearest to a unit vector, nearest first, with their cosines."""
         if not len(self):
             return []
-        ids = self.ids[largest(self.rough_cosines(vector[None]), k + SHORTLIST)].tolist()
-        cosines = self.vectors(ids) @ vector
-        return [(ids[index], float(cosines[index])) for index in largest(cosines, k)]
+        differing, last = self._differing_signs(vector), min(k + SHORTLIST, len(self)) - 1
+        rows = np.flatnonzero(differing <= np.partition(differing, last)[last])
+        cosines = unit(self._vectors[rows].astype(np.float32)) @ vector
+        best = largest(cosines, k)
+        return list(zip(self.ids[rows[best]].tolist(), cosines[best].tolist(), strict=True))
+
+    def _differing_signs(self, vector: Vector) -> NDArray[np.uint16]:
+        differing = np.zeros(len(self), np.uint16)
+        for theirs, ours in zip(self._signs[:, : len(self)], _signs(vector), strict=True):
+            differing += np.bitwise_count(theirs ^ ours)
+        return differing
 
     def _grow(self, vector: NDArray[np.int8]) -> None:
         count, room = len(self), 2 * len(self) + 16

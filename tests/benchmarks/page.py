@@ -14,7 +14,7 @@ from tests.benchmarks.harness import Row
 from tests.browser.browsing import document, frame, unzipped, wait
 from tests.support.chromium import browser_for, chromium
 
-ROUNDS = 5
+ROUNDS = 7
 LINK_HEAVY = "https://reference.example/"
 WATCHED_MS = 4500  # Long enough for the frames, the first marks and a few reports.
 
@@ -41,7 +41,8 @@ def main_thread(bench, proxied, direct):
     articles = sorted((bench.shared / "pages" / "link-heavy").glob("wikipedia-*"))
     # The one video's spinner would repaint the page after its load, more often in some runs.
     bench.web[LINK_HEAVY] = b"".join(map(unzipped, articles)).replace(b"<video", b"<span")
-    rounds = [(traced(proxied), traced(direct)) for _ in range(ROUNDS)]
+    # A browser's first trace can lack the script's calls.
+    rounds = [(traced(proxied), traced(direct)) for _ in range(ROUNDS + 1)][1:]
     load = statistics.median(b["load"] for _, b in rounds)
     links, against = rounds[0][1]["links"], "main-thread time of the page's own load"
 

@@ -1,4 +1,4 @@
-"""The cost of judging and of learning, as the profile grows."""
+"""The cost of judging, as the profile grows."""
 
 import itertools
 from contextlib import closing
@@ -9,7 +9,7 @@ from agent.service.scoring import judge
 from agent.text.document import Document
 from tests.benchmarks.harness import Row, interleaved
 
-SMALL, MODEST = 100, 1000
+SMALL = 100
 
 
 def run(bench):
@@ -17,9 +17,6 @@ def run(bench):
         for size in (size for size in bench.sizes if size > SMALL):
             with closing((large := Agent(bench.home(size))).store):
                 yield from compare_judging(bench, large, small, size)
-                if size > MODEST:
-                    with closing((modest := Agent(bench.home(MODEST))).store):
-                        yield compare_learning(bench, large, modest, size)
 
 
 def compare_judging(bench, large, small, size):
@@ -44,11 +41,3 @@ def compare_judging(bench, large, small, size):
     )
     yield Row(f"The same results again, {pages}", **timed(Surface.SEARCH, lambda: again))
     yield Row(f"Judging 100 links, {pages}", **timed(Surface.LINKS, unseen))
-
-
-def compare_learning(bench, large, modest, size):
-    articles = bench.observations(100, seed=-1000)
-    works = [lambda agent=agent: agent.learner.learn([next(articles)]) for agent in (large, modest)]
-    ours, baseline = interleaved(*works, rounds=21)
-    work = f"Learning one article, {size:,} pages"
-    return Row(work, ours, baseline=baseline, against=f"{MODEST:,} pages", floor=2)

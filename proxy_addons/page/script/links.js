@@ -35,8 +35,8 @@ function* linksOnScreen() {
   }
 }
 
-function leadsElsewhere(link) {
-  return /^https?:$/.test(link.protocol) && link.href.split("#")[0] !== location.href.split("#")[0];
+function leadsElsewhere(url, here) {
+  return /^https?:/.test(url) && url.split("#")[0] !== here;
 }
 
 // Whether an element stays put while the page, and our frame with it, scrolls.
@@ -78,15 +78,20 @@ function watchLinks(frame) {
     const pageScrolls = page.scrollHeight > innerHeight + 1;
     const origin = frame.host.getBoundingClientRect();
     const zoom = origin.width / frame.host.offsetWidth || 1;
+    const [here] = location.href.split("#");
     const known = new Map();
     const links = [];
     let bottom = 0;
     placed = [];
     for (const link of linksOnScreen()) {
-      if (!leadsElsewhere(link) || link.closest(NAVIGATION)) continue;
-      const label = link.querySelector("h1, h2, h3, h4") ?? link;
+      // The cheap questions come first: footnotes and anchors are most links of a long page.
+      if (link.getAttribute("href").startsWith("#") || link.closest(NAVIGATION)) continue;
+      const url = link.href;
+      if (!leadsElsewhere(url, here)) continue;
+      const label = (link.firstElementChild && link.querySelector("h1, h2, h3, h4")) ?? link;
       const text = label.innerText.trim().slice(0, LONGEST_TEXT);
-      if (text.length < SHORTEST_TEXT || (pageScrolls && floats(link, known))) continue;
+      if (text.length < SHORTEST_TEXT) continue;
+      if (pageScrolls && floats(link, known)) continue;
       if (!link.checkVisibility({ opacityProperty: true })) continue;
       const lines = linesOf(label, range)
         .filter((line) => uncovered(link, line))
@@ -94,7 +99,7 @@ function watchLinks(frame) {
         .map((line) => line.map((length) => Math.round(length / zoom)));
       if (!lines.length) continue;
       bottom = Math.max(bottom, ...lines.map(([, y, , height]) => y + height));
-      links.push({ url: link.href, text, lines });
+      links.push({ url, text, lines });
       if (placed.push(link) === MOST_LINKS) break;
     }
     // The frame is cut off at the last link, so that it never makes the page longer.
