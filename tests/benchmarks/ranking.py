@@ -20,7 +20,7 @@ def run(bench):
 
 
 def compare_judging(bench, large, small, size):
-    seeds = itertools.count(1)
+    seeds = itertools.count(size)  # Or the small profile would have these results cached.
 
     def unseen():
         seen = bench.observations(100, next(seeds))
