@@ -2,6 +2,7 @@
 
 import importlib
 import logging
+import os
 from typing import Any
 
 import click
@@ -63,4 +64,6 @@ class Commands(click.Group):
 @click.version_option(package_name="personal-searcher")
 def main() -> None:
     """A search agent that learns from what you read, on your own machine."""
+    # Our matrices are small. More threads would only spin, on the cores that the browser needs.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s", level=logging.WARNING)
