@@ -138,12 +138,18 @@ def daily_visits(db: Connection, days: Iterable[int]) -> Counter[tuple[str, int]
 
 
 def unstudied(db: Connection, model: str, ids: Iterable[int] | None = None) -> list[int]:
-    """The experiences that have no case made with this model, newest first."""
-    other_model = or_(experiences.c.model < model, experiences.c.model > model)  # Uses the index.
-    query = select(experiences.c.id).where(other_model)
+    """The experiences that have no case made with this model, newest first.
+
+    Those with one title come together, so that the describer's cache spares most of their cost.
+    """
+    page = experiences.c
+    title = func.coalesce(func.nullif(page.title, ""), page.key)
+    newest = func.max(page.read_at).over(partition_by=title)
+    other_model = or_(page.model < model, page.model > model)  # Uses the index.
+    query = select(page.id).where(other_model)
     if ids is not None:
-        query = query.where(among(experiences.c.id, ids))
-    return list(db.scalars(query.order_by(experiences.c.read_at.desc(), experiences.c.key)))
+        query = query.where(among(page.id, ids))
+    return list(db.scalars(query.order_by(newest.desc(), title, page.read_at.desc(), page.key)))
 
 
 def load_cases(db: Connection, model: str) -> Iterator[Case]:

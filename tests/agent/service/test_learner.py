@@ -111,6 +111,13 @@ def test_recording_anything_twice_changes_nothing(agent):
     check()
 
 
+def test_pages_are_studied_newest_first_with_those_of_one_title_together(agent):
+    titles = ["Same", "", "Other", "", "Same"]
+    seen = [Observation(f"https://a.example/{n}", NOON + n, t) for n, t in enumerate(titles)]
+    agent.learner.record(seen)
+    assert agent.learner.waiting() == [5, 1, 4, 3, 2]
+
+
 def test_two_writers_each_see_what_the_other_learned(agent):
     other = Agent(agent.home, describer=agent.describer)
     for number, page in enumerate(ALL):
