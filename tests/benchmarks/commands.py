@@ -8,7 +8,9 @@ import sys
 import httpx
 import psutil
 
+from agent.text import model
 from tests.benchmarks.harness import Row, interleaved
+from tests.benchmarks.relevance import MULTILINGUAL
 from tests.support.engines import answer, play
 from tests.support.pages import Article
 
@@ -21,6 +23,17 @@ def run(bench):
     yield beside_mitmproxy("`--help`", lambda: product.run("--help"))
     for size in bench.sizes:
         yield from running(bench, size)
+    if model.is_ready(MULTILINGUAL):
+        yield with_multilingual_model(bench, {"profile.languages": MULTILINGUAL.languages})
+
+
+def with_multilingual_model(bench, settings):
+    held = []
+    for changes in (settings, {}):
+        with bench.product(100) as product:
+            product.configure({"search.engines": ["keenable"], **changes})
+            held.append(megabytes_in_use(bench, product.start(), bench.observations(300, seed=3)))
+    return Row("Memory that the multilingual model adds", held[0] - held[1], "MB", target=300)
 
 
 def running(bench, size):
@@ -33,9 +46,7 @@ def running(bench, size):
         yield beside_mitmproxy(
             f"`history` {where}", lambda: product.run("history", subject(next(fresh)))
         )
-        use_everything(bench, product, fresh)
-        service = psutil.Process(product.process.pid)
-        held = sum(each.memory_info().rss for each in (service, *service.children())) / 1e6
+        held = megabytes_in_use(bench, product, fresh)
         floor, target = MEGABYTES.get(size, (None, None))
         work = f"Memory of both processes, {size:,} pages"
         yield Row(work, held, "MB", floor=floor, target=target)
@@ -51,7 +62,7 @@ def subject(page):
     return page.title.partition(":")[0]
 
 
-def use_everything(bench, product, fresh):
+def megabytes_in_use(bench, product, fresh):
     """Browse, learn, search and open each page, so that all that loads late has loaded."""
     trust = ssl.create_default_context(cafile=product.home.ca_cert)
     tab = httpx.Client(proxy=product.proxy_url, verify=trust, trust_env=False)
@@ -67,3 +78,5 @@ def use_everything(bench, product, fresh):
             api.get("/search", params={"q": subject(pages[1])}).raise_for_status()
         for path in ("/", "/profile", "/import", "/settings"):
             api.get(path).raise_for_status()
+    service = psutil.Process(product.process.pid)
+    return sum(each.memory_info().rss for each in (service, *service.children())) / 1e6
