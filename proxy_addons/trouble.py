@@ -37,6 +37,7 @@ class Trouble:
         self._failures: Recent[str, int] = Recent()
         self._answering: Recent[str, None] = Recent()
         self._needs_browser: Recent[str, None] = Recent()
+        self._asked_for_certificate: Recent[str, None] = Recent()  # By connection.
 
     def tls_established_client(self, data: tls.TlsData) -> None:
         self._hang_ups.pop(host_of_server(data.context.server), None)
@@ -57,15 +58,19 @@ class Trouble:
 
     def tls_start_server(self, data: tls.TlsData) -> None:
         host = host_of_server(data.context.server)
-        self._needs_browser.pop(host, None)
 
         def watch(handshake: SSL.Connection, *_: int) -> None:
             # Only the browser has the user's certificates.
             if handshake.get_state_string().endswith(b"read server certificate request"):
-                self._needs_browser[host] = None
+                self._needs_browser[host] = self._asked_for_certificate[data.conn.id] = None
 
         if data.ssl_conn:
             data.ssl_conn.set_info_callback(watch)
+
+    def tls_established_server(self, data: tls.TlsData) -> None:
+        # Not when a handshake starts: a browser opens several, and another may just have failed.
+        if data.conn.id not in self._asked_for_certificate:
+            self._needs_browser.pop(host_of_server(data.context.server), None)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         host = normal_host(flow.request.host)

@@ -34,8 +34,9 @@ SAME_CHANCES = """{
     return (seed = seed * 48271 % 65537) / 65537;
   };
 }"""
+# Some pages print the time of day, which is not the same in two tabs.
 APPEARANCE = """() => ({
-  text: document.body?.innerText, title: document.title,
+  text: document.body?.innerText.replace(/[0-9]+(:[0-9]{2})+/g, "time"), title: document.title,
   charset: document.characterSet, mode: document.compatMode,
 })"""
 
