@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from operator import attrgetter
 from typing import Any
@@ -26,7 +26,7 @@ from sqlalchemy import (
     text,
 )
 
-from profile_store.records import DAY, Case, Experience, Visit
+from profile_store.records import DAY, Case, Experience, Terms, Visit
 from profile_store.schema import among, metadata, put
 
 experiences = Table(
@@ -73,7 +73,6 @@ cases = Table(
 )
 
 _FOLDER = Experience.__slots__.index("folder")
-_TERMS = Case.__slots__.index("terms")
 _experience_row = attrgetter(*(field.name for field in fields(Experience)))
 _visit_row = attrgetter(*(field.name for field in fields(Visit)))
 
@@ -163,14 +162,18 @@ def cases_of(db: Connection, ids: Iterable[int]) -> dict[int, Case]:
 def _cases(db: Connection, condition: ColumnElement[bool]) -> Iterator[Case]:
     columns = {**experiences.c, **cases.c}
     query = select(*(columns[field.name] for field in fields(Case))).join_from(experiences, cases)
-    for row in db.execute(query.where(condition)):
-        values = list(row)
-        values[_TERMS] = json.loads(values[_TERMS])
-        yield Case(*values)
+    return (Case(*row) for row in db.execute(query.where(condition)).yield_per(1000))
 
 
-def save_cases(db: Connection, studied: Sequence[Case], model: str) -> None:
-    put(db, cases, [(case.id, _compact(case.terms), case.vector) for case in studied])
+def terms_of(db: Connection, ids: Iterable[int]) -> dict[int, Terms]:
+    query = select(cases.c.experience_id, cases.c.terms).where(among(cases.c.experience_id, ids))
+    return {id: json.loads(terms) for id, terms in db.execute(query)}
+
+
+def save_cases(
+    db: Connection, studied: Sequence[Case], terms: Mapping[int, Terms], model: str
+) -> None:
+    put(db, cases, [(case.id, _compact(terms[case.id]), case.vector) for case in studied])
     ids = (case.id for case in studied)
     db.execute(experiences.update().where(among(experiences.c.id, ids)).values(model=model))
 

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-DAY = 86_400  # Every time is in Unix seconds.
+HOUR = 3600  # Every time is in Unix seconds.
+DAY = 24 * HOUR
+
+type Terms = dict[str, float]  # Stem to weight, heaviest first.
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +51,10 @@ class Text:
 
 @dataclass(frozen=True, slots=True)
 class Case:
-    """An experience as the reasoner holds it: description, solution and outcome (section 3.1)."""
+    """An experience as the reasoner holds it: description, solution and outcome (section 3.1).
+
+    The rest of its description, its terms, is read only when the case is retrieved.
+    """
 
     id: int
     site: str
@@ -58,5 +64,4 @@ class Case:
     successes: float
     failures: float
     topic_id: int | None
-    terms: dict[str, float]
     vector: bytes

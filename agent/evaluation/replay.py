@@ -12,13 +12,13 @@ from agent.addresses import key_of
 from agent.evaluation.episodes import Episode, Reading
 from agent.home import Home
 from agent.observation import Observation
-from agent.profile.forgetting import DAY
 from agent.profile.judging.relevance import Ranking, Surface
 from agent.service.agent import Agent
 from agent.service.scoring import judge
 from agent.text.description import Describer, Description, content_of
 from agent.text.document import Document
 from profile_store import experiences
+from profile_store.records import DAY
 
 
 @dataclass(frozen=True)

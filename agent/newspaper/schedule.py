@@ -3,8 +3,8 @@
 import time
 from dataclasses import dataclass
 
-from agent.profile.forgetting import DAY, HOUR
 from profile_store.habits import QuietHours
+from profile_store.records import DAY, HOUR
 
 LONGEST_BACK_OFF = DAY
 LONGEST_RETRY_AFTER = 7 * DAY

@@ -1,6 +1,11 @@
-"""The case base (section 3.1), held in columns so that 100,000 cases stay small and quick."""
+"""The case base (section 3.1), held in columns so that 100,000 cases stay small and quick.
 
-from collections.abc import Iterable, Sequence
+Terms would be half of it, and a judgement needs those of a few cases only, so they stay on disk.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import reduce
 from typing import Any
 from zlib import crc32
@@ -8,11 +13,17 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from agent.recent import Recent
 from agent.text.encoder import Vector, unit
-from profile_store.records import Case
+from profile_store.records import Case, Terms
+
+type Ids = NDArray[np.int64]
 
 NO_TOPIC = -1
 SHORTLIST = 1000  # The cases that a rough first pass hands on to be compared exactly.
+TERMS_AT_HAND = 600  # Cases whose terms are kept: the sample that judges links, and some searches.
+# A term's rarity is counted in a sample of the cases, and again when their number has changed.
+COUNTED, RECOUNT_AFTER = 2000, 0.2
 
 _COLUMNS = np.dtype(
     [
@@ -27,9 +38,6 @@ _COLUMNS = np.dtype(
     ],
     align=True,
 )
-# Terms are counted by their hash, because a vocabulary would take ten times the memory.
-_TERM_BUCKETS = 2**20
-_WEIGHT_STEPS = 10  # A term's weight is kept to a tenth, in one byte.
 
 
 def pack(vector: Vector) -> bytes:
@@ -44,18 +52,18 @@ def site_code(site: str) -> int:
 class CaseBase:
     """Its arrays are views with a row for each case, valid until the next change."""
 
-    def __init__(self, cases: Iterable[Case] = ()) -> None:
+    def __init__(self, read_terms: Callable[[Sequence[int]], Mapping[int, Terms]]) -> None:
         self._row_of: dict[int, int] = {}
         self._columns = np.zeros(0, _COLUMNS)
         self._vectors = np.zeros((0, 0), np.int8)
         self._signs = np.zeros((0, 0), np.uint64)
-        self._terms: list[bytes] = []
-        self._frequencies = np.zeros(_TERM_BUCKETS, np.int32)
-        for case in cases:
-            self.add(case)
+        self._read_terms = read_terms
+        self._terms: Recent[int, Terms] = Recent(TERMS_AT_HAND)
+        self._frequencies: Counter[str] = Counter()
+        self._counted_at = 0  # The number of cases then.
 
     def __len__(self) -> int:
-        return len(self._terms)
+        return len(self._row_of)
 
     def __contains__(self, case_id: object) -> bool:
         return case_id in self._row_of
@@ -65,11 +73,11 @@ class CaseBase:
         return self._columns[: len(self)]
 
     @property
-    def ids(self) -> NDArray[np.int64]:
+    def ids(self) -> Ids:
         return self.columns["id"]
 
     @property
-    def topic_ids(self) -> NDArray[np.int64]:
+    def topic_ids(self) -> Ids:
         """`NO_TOPIC` for a case that has none."""
         return self.columns["topic_id"]
 
@@ -89,37 +97,26 @@ class CaseBase:
         """Where these cases are in the arrays."""
         return np.array([self._row_of[case_id] for case_id in ids], np.intp)
 
-    def add(self, case: Case) -> None:
-        """Adds a case, or replaces the one with its id."""
-        self.remove([case.id])
-        vector = np.frombuffer(case.vector, np.int8)
-        row = self._row_of[case.id] = len(self)
-        if row == len(self._columns):
-            self._grow(vector)
-        self._vectors[row], self._signs[:, row] = vector, _signs(vector)
-        self._columns[row] = (
-            case.id,
-            NO_TOPIC if case.topic_id is None else case.topic_id,
-            case.read_at,
-            site_code(case.site),
-            case.interest,
-            case.successes,
-            case.failures,
-            case.rating,
-        )
-        stems = " ".join(case.terms).encode()
-        weights = bytes([min(round(weight * _WEIGHT_STEPS), 255) for weight in case.terms.values()])
-        self._terms.append(stems + b"\n" + weights)
-        self._frequencies[_buckets(stems.split())] += 1
+    def add(self, cases: Sequence[Case]) -> None:
+        """Adds cases, which replace any that have their ids."""
+        if not cases:
+            return
+        self.remove(case.id for case in cases)
+        packed = b"".join(case.vector for case in cases)
+        vectors = np.frombuffer(packed, np.int8).reshape(len(cases), -1)
+        signs, rows = _signs(vectors).T, slice(len(self), len(self) + len(cases))
+        if rows.stop > len(self._columns):
+            self._grow(2 * rows.stop, vectors.shape[1], len(signs))
+        self._vectors[rows], self._signs[:, rows] = vectors, signs
+        self._columns[rows] = list(map(_row, cases))
+        self._row_of |= {case.id: row for row, case in enumerate(cases, rows.start)}
 
     def remove(self, ids: Iterable[int]) -> None:
         for case_id in list(ids):
             if (row := self._row_of.pop(case_id, None)) is None:
                 continue
-            self._frequencies[_buckets(self._terms[row].partition(b"\n")[0].split())] -= 1
-            last_terms, last = self._terms.pop(), len(self)
-            if row != last:
-                self._terms[row] = last_terms
+            self._terms.pop(case_id, None)
+            if row != (last := len(self)):
                 self._columns[row], self._vectors[row] = self._columns[last], self._vectors[last]
                 self._signs[:, row] = self._signs[:, last]
                 self._row_of[int(self._columns["id"][row])] = row
@@ -137,20 +134,21 @@ class CaseBase:
         """A unit vector in each row."""
         return unit(self._vectors[self.rows(ids)].astype(np.float32))
 
-    def terms(self, case_id: int) -> dict[str, float]:
-        stems, _, weights = self._terms[self._row_of[case_id]].partition(b"\n")
-        return {
-            stem: weight / _WEIGHT_STEPS
-            for stem, weight in zip(stems.decode().split(), weights, strict=True)
-        }
+    def terms(self, ids: Sequence[int]) -> list[Terms]:
+        found = {each: self._terms[each] for each in ids if each in self._terms}
+        if missing := [each for each in ids if each not in found]:
+            found |= self._read_terms(missing)
+        for case_id, terms in found.items():
+            self._terms[case_id] = terms
+        return [found[each] for each in ids]
 
     def idf(self, term: str) -> float:
-        return float(self.idfs([term])[0])
-
-    def idfs(self, terms: Iterable[str]) -> NDArray[np.float64]:
-        """Each term's smoothed inverse document frequency, which is at least 1."""
-        frequencies = self._frequencies[_buckets(term.encode() for term in terms)]
-        return np.log((1 + len(self)) / (1 + frequencies)) + 1
+        """A term's smoothed inverse document frequency, which is at least 1."""
+        if abs(len(self) - self._counted_at) > RECOUNT_AFTER * self._counted_at:
+            counted = self._read_terms(spread(self.ids, COUNTED).tolist())
+            self._frequencies = Counter(term for terms in counted.values() for term in terms)
+            self._counted_at = len(self)
+        return math.log((1 + min(self._counted_at, COUNTED)) / (1 + self._frequencies[term])) + 1
 
     def rough_cosines(self, vectors: Vector) -> Vector:
         """Each case's cosine with the nearest of a few vectors, to within about 0.1.
@@ -176,14 +174,14 @@ class CaseBase:
             differing += np.bitwise_count(theirs ^ ours)
         return differing
 
-    def _grow(self, vector: NDArray[np.int8]) -> None:
-        count, room = len(self), 2 * len(self) + 16
+    def _grow(self, room: int, dimensions: int, sign_words: int) -> None:
+        count = len(self)
         columns = np.zeros(room, _COLUMNS)
-        vectors = np.zeros((room, len(vector)), np.int8)
-        signs = np.zeros((len(_signs(vector)), room), np.uint64)
+        vectors = np.zeros((room, dimensions), np.int8)
+        signs = np.zeros((sign_words, room), np.uint64)
         if count:
-            columns[:count], vectors[:count] = self._columns, self._vectors
-            signs[:, :count] = self._signs
+            columns[:count], vectors[:count] = self.columns, self._vectors[:count]
+            signs[:, :count] = self._signs[:, :count]
         self._columns, self._vectors, self._signs = columns, vectors, signs
 
 
@@ -193,11 +191,23 @@ def largest(values: NDArray[np.floating], k: int) -> NDArray[np.intp]:
     return np.asarray(found[np.argsort(-values[found], kind="stable")])
 
 
-def _signs(vector: NDArray[Any]) -> NDArray[np.uint64]:
-    bits = np.zeros(-(-len(vector) // 64) * 64, bool)
-    bits[: len(vector)] = vector > 0
-    return np.packbits(bits).view(np.uint64)
+def spread(ids: Ids, count: int) -> Ids:
+    """At most `count` of some cases. Nearly the same ones are picked when more have been added."""
+    if len(ids) <= count:
+        return ids
+    scrambled = ids * 2_654_435_761 % 2**32  # Knuth's multiplicative hash.
+    return np.sort(ids[np.argpartition(scrambled, count)[:count]])
 
 
-def _buckets(terms: Iterable[bytes]) -> Sequence[int]:
-    return [crc32(term) % _TERM_BUCKETS for term in terms]
+def _row(case: Case) -> tuple[float, ...]:
+    topic_id = NO_TOPIC if case.topic_id is None else case.topic_id
+    outcome = case.successes, case.failures, case.rating
+    return case.id, topic_id, case.read_at, site_code(case.site), case.interest, *outcome
+
+
+def _signs(vectors: NDArray[Any]) -> NDArray[np.uint64]:
+    """The signs of a vector, or of each row, 64 to a word."""
+    *rows, dimensions = vectors.shape
+    bits = np.zeros((*rows, -(-dimensions // 64) * 64), bool)
+    bits[..., :dimensions] = vectors > 0
+    return np.packbits(bits, axis=-1).view(np.uint64)

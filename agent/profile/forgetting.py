@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-HOUR = 3600.0
-DAY = 24 * HOUR
+from profile_store.records import DAY, HOUR
 
 PRESENT_HALF_LIFE = HOUR  # One sitting.
 SHORT_TERM_HALF_LIFE = 7 * DAY

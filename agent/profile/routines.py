@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from profile_store.records import DAY
+from profile_store.records import DAY, HOUR
 
-HOUR = DAY // 24
 WAKING_HOURS = 16  # Chance spreads readings over these, not over all 24.
 MIN_SHARE = 0.7  # What "mostly" means.
 MIN_SURPRISE = 8.0  # High, because some hundreds of spans are tried for each topic.

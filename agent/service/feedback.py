@@ -5,11 +5,11 @@ from collections.abc import Collection
 from agent.addresses import key_of, site_of
 from agent.observation import RATING, Observation
 from agent.privacy import exclusion
-from agent.profile.forgetting import DAY, HOUR
 from agent.service.agent import Agent
 from agent.service.recording import Tally
 from agent.text.document import Document
 from profile_store import feedback
+from profile_store.records import DAY, HOUR
 
 # A suggestion can go unseen, or come at a bad moment, so passing it over says little.
 PASSES_PER_FAILURE = 3

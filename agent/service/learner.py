@@ -37,6 +37,7 @@ class Learner:
         self._studying = threading.Lock()
         self._profile: Profile | None = None
         self._version: tuple[int, str] | None = None
+        self._transactions: list[Connection] = []  # Of the thread that holds the profile.
 
     def learn(self, observations: Iterable[Observation]) -> Tally:
         """Record some observations and study their pages, ahead of any others that wait."""
@@ -73,16 +74,13 @@ class Learner:
     @contextmanager
     def reading(self) -> Iterator[Profile]:
         """The profile, held still. Do not write to the store meanwhile."""
-        with self._lock:
-            with self._agent.store.reading() as db:
-                profile = self._current(db)
+        with self._lock, self._agent.store.reading() as db, self._held(db) as profile:
             yield profile
 
     @contextmanager
     def changing(self) -> Iterator[tuple[Connection, Profile]]:
         """Change the store and the profile together, or neither."""
-        with self._agent.store.writing() as db, self._lock:
-            profile = self._current(db)
+        with self._agent.store.writing() as db, self._lock, self._held(db) as profile:
             try:
                 yield db, profile
                 topic_keeping.save(db, profile, self._agent.describer)
@@ -101,12 +99,23 @@ class Learner:
             yield db
             _advance(db)
 
+    @contextmanager
+    def _held(self, db: Connection) -> Iterator[Profile]:
+        """The profile as this transaction sees it, which is also where it reads its terms."""
+        self._transactions.append(db)
+        try:
+            yield self._current(db)
+        finally:
+            self._transactions.pop()
+
     def _current(self, db: Connection) -> Profile:
         model = self._agent.describer.model
         version = state.get(db, "revision") or 0, model
         if self._profile is None or version != self._version:
             self._profile = None  # So that two are never in memory at once.
-            cases = CaseBase(experiences.load_cases(db, model))
+            cases = CaseBase(lambda ids: experiences.terms_of(self._transactions[0], ids))
+            for batch in batched(experiences.load_cases(db, model), BATCH):
+                cases.add(batch)
             self._profile = Profile(cases, topic_keeping.load(db, cases))
             self._version = version
         return self._profile
@@ -128,10 +137,10 @@ class Learner:
                 for experience, document in _unstudied(db, ids, model).items()
                 if pages.get(experience) == document
             }
-            cases = [case_of(each, d.terms, pack(d.vector)) for each, d in unchanged.items()]
-            experiences.save_cases(db, cases, model)
-            for case in cases:
-                profile.cases.add(case)
+            cases = [case_of(each, pack(said.vector)) for each, said in unchanged.items()]
+            terms = {each.id: said.terms for each, said in unchanged.items()}
+            experiences.save_cases(db, cases, terms, model)
+            profile.cases.add(cases)
             if cases:
                 profile.hierarchy.place(cases, {e.id: e.folder for e in unchanged if e.folder})
 
@@ -154,7 +163,7 @@ def _unstudied(db: Connection, ids: Sequence[int], model: str) -> dict[Experienc
     }
 
 
-def case_of(experience: Experience, terms: dict[str, float], vector: bytes) -> Case:
+def case_of(experience: Experience, vector: bytes) -> Case:
     return Case(
         id=experience.id,
         site=experience.site,
@@ -164,6 +173,5 @@ def case_of(experience: Experience, terms: dict[str, float], vector: bytes) -> C
         successes=experience.successes,
         failures=experience.failures,
         topic_id=experience.topic_id,
-        terms=terms,
         vector=vector,
     )

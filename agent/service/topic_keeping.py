@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from agent.profile.cases import CaseBase
+from agent.profile.cases import CaseBase, spread
 from agent.profile.profile import Profile
 from agent.profile.topics.hierarchy import Hierarchy
 from agent.profile.topics.labels import choose_label, label_key
-from agent.profile.topics.tree import spread
 from agent.text.description import Describer
 from agent.text.document import Document
 from profile_store import topics

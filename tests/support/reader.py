@@ -3,8 +3,8 @@
 import numpy as np
 
 from agent.profile import routines
-from agent.profile.routines import CYCLES, HOUR, Forecast, Readings
-from profile_store.records import DAY
+from agent.profile.routines import CYCLES, Forecast, Readings
+from profile_store.records import DAY, HOUR
 
 SPORT, FINANCE, SHOPPING, TRAVEL = range(4)
 TOPICS = range(10)

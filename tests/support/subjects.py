@@ -9,12 +9,16 @@ from profile_store.records import Case
 DIMENSIONS = 384
 
 
+def no_terms(ids):
+    return {id: {} for id in ids}
+
+
 class Reader:
     """Reads pages on subjects such as "food/bread", which is akin to "food/cheese"."""
 
     def __init__(self, seed=0):
         self.chance = np.random.default_rng(seed)
-        self.cases = CaseBase()
+        self.cases = CaseBase(no_terms)
         self.tree = Hierarchy([], self.cases)
         self.subject_of = {}
         self._directions = {}
@@ -36,11 +40,11 @@ class Reader:
             batch.append(
                 Case(
                     id=id, site=f"{id}.example", read_at=float(id), interest=0.8, rating=rating,
-                    successes=0, failures=0, topic_id=None, terms={},
+                    successes=0, failures=0, topic_id=None,
                     vector=pack(self.vector(subject)),
                 )
             )  # fmt: skip
-            self.cases.add(batch[-1])
+        self.cases.add(batch)
         self.tree.place(batch, {case.id: folder for case in batch if folder})
         return [case.id for case in batch]
 

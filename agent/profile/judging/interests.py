@@ -18,34 +18,48 @@ CLOSE_LINK = 0.45  # Beside a link that is nearer than this, the others need to 
 
 def page_signals(pages: Vector, cases: Vector, strengths: Scores, lengths: Scores) -> Scores:
     """Signs that a page is of interest: a row for each, which does not depend on the others."""
-    nearness = (1 - NEAREST_CASES) * _to_interests(pages, cases, strengths)
-    nearness += NEAREST_CASES * mean_of_largest(pages @ cases.T, 3)
+    cosines = pages @ cases.T
+    nearness = (1 - NEAREST_CASES) * _to_interests(cosines, cases @ cases.T, strengths)
+    nearness += NEAREST_CASES * mean_of_largest(cosines, 3)
     return np.column_stack([nearness, lengths])
 
 
 def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Scores:
     """Signs that a link is of interest. Its few words say little, so the other links have a say."""
-    alone = _to_interests(links, cases, strengths)
+    alike = cases @ cases.T
+    alone = _to_interests(links @ cases.T, alike, strengths)
     # What the page has in common with the whole profile, such as its language, tells no link apart.
     page = links.sum(axis=0) / (len(links) + FEW_LINKS)
     overlap = np.clip(cases.mean(axis=0) @ page / (page @ page + 1e-9), 0, 1)
     common = overlap**2 * page
     own = unit(links - common)
-    shared = shared_among_alike(_to_interests(own, unit(cases - common), strengths), own)
+    shared = shared_among_alike(_to_interests(*_less(common, own, cases, alike), strengths), own)
     usual = (shared.sum() + FEW_LINKS * USUAL_LINK) / (len(links) + FEW_LINKS)
     competition = max(0, float(alone.max()) - CLOSE_LINK)
     return np.column_stack(np.broadcast_arrays(alone, shared - usual, competition))
 
 
-def _to_interests(documents: Vector, cases: Vector, strengths: Scores) -> Scores:
-    """The cosine with the nearest interest: a case averaged with its kin.
+def _less(common: Vector, rows: Vector, cases: Vector, alike: Vector) -> tuple[Vector, Vector]:
+    """The cosines of `unit(cases - common)` with some rows and with one another.
 
-    The average keeps what the pages of a subject share, and loses what is particular to each.
+    They follow from `alike`, whose product is half the cost of judging links.
     """
-    alike = cases @ cases.T
+    along = cases @ common
+    among = alike - along - along[:, None] + common @ common
+    lengths = np.sqrt(among.diagonal().clip(1e-9))
+    cosines = (rows @ cases.T - (rows @ common)[:, None]) / lengths
+    return cosines, among / lengths / lengths[:, None]
+
+
+def _to_interests(cosines: Vector, alike: Vector, strengths: Scores) -> Scores:
+    """Each document's cosine with the nearest interest: a case averaged with its kin.
+
+    The average keeps what the pages of a subject share, and loses what is particular to each. It
+    takes the `cosines` of the documents with the cases, and how `alike` the cases are.
+    """
     weights = logistic((alike - KINSHIP) / KINSHIP_SOFTNESS) * strengths
     # Or the many cases that are not kin would outweigh the few that are.
     weights[alike < np.sort(alike, axis=1)[:, -MAX_KIN:][:, :1]] = 0
     norms = np.sqrt(((weights @ alike) * weights).sum(axis=1)) + 1e-9
-    cosines = (documents @ cases.T) @ weights.T / norms
-    return mean_of_largest(cosines - DOUBT * np.log1p(1 / weights.sum(axis=1)), 1)
+    nearness = cosines @ weights.T / norms
+    return mean_of_largest(nearness - DOUBT * np.log1p(1 / weights.sum(axis=1)), 1)

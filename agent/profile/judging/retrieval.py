@@ -136,8 +136,7 @@ class Retrieval:
     def _evidence(self, rows: Rows) -> Evidence:
         cases = self._cases
         ids = cases.ids[rows].tolist()
-        terms = [cases.terms(case_id) for case_id in ids]
-        items = Items(cases.vectors(ids), terms, cases.columns["site"][rows].tolist())
+        items = Items(cases.vectors(ids), cases.terms(ids), cases.columns["site"][rows].tolist())
         return Evidence(items, self._strengths[rows], ids, cases.topic_ids[rows].tolist())
 
 

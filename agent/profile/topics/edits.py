@@ -3,10 +3,11 @@
 import numpy as np
 
 from agent.errors import BadUsage
+from agent.profile.cases import spread
 from agent.profile.experience_manager import storable_line
 from agent.profile.topics.classifiers import fit
 from agent.profile.topics.labels import MAX_LENGTH
-from agent.profile.topics.tree import CLASSIFIER_SAMPLE, Tree, spread
+from agent.profile.topics.tree import CLASSIFIER_SAMPLE, Tree
 
 MAX_LEVELS = 8  # Twice what learning makes.
 _SPLITTING_ROUNDS = 5

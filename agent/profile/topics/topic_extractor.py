@@ -11,10 +11,11 @@ from itertools import batched
 
 import numpy as np
 
+from agent.profile.cases import Ids, spread
 from agent.profile.similarity import Items, features
 from agent.profile.topics.classifiers import Classifier, best_topics, fit
 from agent.profile.topics.grouping import MIN_SUBTOPIC, SAME_SIZE, Matrix, Rows, find_groups
-from agent.profile.topics.tree import Ids, Tree, spread
+from agent.profile.topics.tree import Tree
 
 MAX_DEPTH = 4
 FIRST_PAGES = 3  # Up to here even a lone page has a topic, so that a new profile shows something.
@@ -102,7 +103,7 @@ def _regroup(tree: Tree, root: int | None, old: list[int], pages: Ids, limit: in
 def _groups(tree: Tree, ids: list[int], limit: int, depth: int) -> list[Rows]:
     cases = tree.cases
     vectors, sites = cases.vectors(ids), cases.columns["site"][cases.rows(ids)].tolist()
-    rows = features(Items(vectors, [cases.terms(each) for each in ids], sites))
+    rows = features(Items(vectors, cases.terms(ids), sites))
     cosines, similarity = (with_folders(tree, ids, each @ each.T) for each in (vectors, rows))
     return find_groups(cosines, similarity, limit, depth)
 

@@ -6,14 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from agent.profile.cases import NO_TOPIC, CaseBase
+from agent.profile.cases import NO_TOPIC, CaseBase, Ids, spread
 from agent.profile.topics.classifiers import Classifier, evidence, fit
 from agent.text.encoder import Vector
 from profile_store.topics import Topic
-
-type Ids = NDArray[np.int64]
 
 CLASSIFIER_SAMPLE = 256  # More pages than this no longer move a mean.
 REFIT_SHARE = 0.15  # A classifier is fitted again when its topic's size has changed by this much.
@@ -179,11 +176,3 @@ class Tree:
             self._labelled[topic_id] = classifier.direction
             self.stale_labels.add(topic_id)
         return classifier
-
-
-def spread(ids: Ids, count: int) -> Ids:
-    """At most `count` of some pages. Nearly the same ones are picked when more have been added."""
-    if len(ids) <= count:
-        return ids
-    scrambled = ids * 2_654_435_761 % 2**32  # Knuth's multiplicative hash.
-    return np.sort(ids[np.argpartition(scrambled, count)[:count]])

@@ -50,8 +50,8 @@ def _reasons(agent: Agent, document: Document) -> dict[str, Any]:
     with agent.learner.reading() as profile, agent.store.reading() as db:
         known, cases = profile.hierarchy.topics, profile.cases
         shared: dict[str, float] = {}
-        for case_id in judged.cases:
-            for term, weight in cases.terms(case_id).items() if case_id in cases else ():
+        for terms in cases.terms([each for each in judged.cases if each in cases]):
+            for term, weight in terms.items():
                 shared[term] = shared.get(term, 0) + weight * cases.idf(term)
         return {
             "url": document.url,

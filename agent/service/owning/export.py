@@ -54,6 +54,7 @@ def _lines(db: Connection) -> Iterator[lines.Line]:
     for batch in transfer.all_experiences(db):
         ids = [page.id for page in batch]
         said, cases, visits = texts.by_id(db, ids), experiences.cases_of(db, ids), defaultdict(list)
+        terms = experiences.terms_of(db, ids)
         for visit in experiences.visits_to(db, ids):
             visits[visit.experience_id].append(lines.Visit.model_validate(visit))
         for page in batch:
@@ -61,8 +62,8 @@ def _lines(db: Connection) -> Iterator[lines.Line]:
             line.text, line.emphasis = said[page.id].text, said[page.id].emphasis
             line.visits = visits[page.id]
             if page.model:
-                case = cases[page.id]
-                line.case = lines.Case(model=page.model, terms=case.terms, vector=case.vector)
+                vector = cases[page.id].vector
+                line.case = lines.Case(model=page.model, terms=terms[page.id], vector=vector)
             yield line
     yield from map(lines.records.validate_python, transfer.plain_rows(db))
     yield lines.End()

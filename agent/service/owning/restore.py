@@ -16,7 +16,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from agent.addresses import key_of, site_of, stripped
+from agent.addresses import is_web, key_of, site_of, stripped
 from agent.errors import Failure
 from agent.observation import Observation
 from agent.profile.cases import pack
@@ -79,6 +79,8 @@ def _add_plain(agent: Agent, db: Connection, records: Sequence[lines.Record], wh
             seen = Observation(f"https://{record.key}", record.at, source=EXPORT)
             if not admit(db, [seen], agent.settings.privacy, Counter()):
                 continue
+        if isinstance(record, lines.Feed) and not is_web(record.url):
+            continue
         if whole or not isinstance(record, lines.Forgotten):
             rows[record.type].append(record.model_dump(mode="json", exclude={"type"}))
     for kind, offered in rows.items():
@@ -99,7 +101,7 @@ def _read(path: Path) -> Iterator[lines.Record]:
                     yield (record := lines.records.validate_json(line))
         except ValidationError as error:
             first = error.errors()[0]
-            problem = ": ".join([*map(str, first["loc"]), first["msg"]])
+            problem = ": ".join([*map(str, first["loc"]), first["msg"]])[:200]
             raise Failure(f"{path.name}, line {number}: {problem}. Nothing was taken.") from error
         except UnicodeError as error:
             raise Failure(f"{path.name} is not UTF-8 text; save it as UTF-8.") from error
@@ -143,7 +145,7 @@ def _add(
         visits = (visit for visit in page.visits if _is_new(visit.at, had))
         experiences.save_visits(db, (Visit(new.id, **dict(v)) for v in visits if v.at in times))
         if whole and (case := page.case) and (case.model, len(case.vector)) == (model, size):
-            experiences.save_cases(db, [case_of(new, case.terms, case.vector)], model)
+            experiences.save_cases(db, [case_of(new, case.vector)], {new.id: case.terms}, model)
 
 
 def _is_new(at: float, had: Sequence[float]) -> bool:

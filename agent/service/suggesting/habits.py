@@ -13,12 +13,12 @@ import numpy as np
 from agent.errors import BadUsage
 from agent.newspaper.schedule import Moment
 from agent.profile import routines
-from agent.profile.forgetting import HOUR
 from agent.profile.relationships import Relationship, discover
 from agent.profile.routines import CYCLES, HOURS, Forecast, Integers, Readings
 from agent.service.agent import Agent
 from profile_store import habits, sources, state, topics
 from profile_store.database import Connection
+from profile_store.records import HOUR
 from profile_store.topics import Topic
 
 NOTICEABLE = 0.02  # A smaller change in the number of visits hardly moves a forecast.

@@ -10,8 +10,8 @@ import pytest
 from agent.errors import Failure
 from agent.evaluation import episodes, measures, report
 from agent.evaluation.replay import Answer
-from agent.profile.forgetting import DAY
 from agent.profile.judging.relevance import Judgement, Ranking
+from profile_store.records import DAY
 from tests.benchmarks.relevance import ENGLISH, LIMITS, figures
 from tests.support import engines
 from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE

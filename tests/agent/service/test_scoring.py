@@ -7,7 +7,6 @@ import pytest
 from agent import config
 from agent.addresses import key_of
 from agent.observation import READ, Observation
-from agent.profile.forgetting import DAY, HOUR
 from agent.profile.judging import retrieval
 from agent.profile.judging.relevance import Surface
 from agent.service import feedback
@@ -18,6 +17,7 @@ from agent.service.scoring import BATCH, judge
 from agent.text.description import Describer
 from agent.text.document import Document
 from profile_store import experiences
+from profile_store.records import DAY, HOUR
 from tests.support.pages import AGENTS_RESULTS, ALL, ASTRONOMY, BAKING, SOFTWARE, TRAVEL
 
 RESULTS = [Document(*result[1:]) for result in AGENTS_RESULTS]

@@ -8,7 +8,7 @@ from agent.profile.cases import CaseBase, pack
 from agent.profile.topics.hierarchy import Hierarchy
 from agent.profile.topics.topic_extractor import MAX_DEPTH, topic_limit
 from profile_store.records import Case
-from tests.support.subjects import Reader
+from tests.support.subjects import Reader, no_terms
 
 SUBJECTS = ["food/bread", "food/cheese", "space/stars", "space/rockets", "chess"]
 
@@ -17,7 +17,7 @@ def case_of(reader, id):
     topic_id = int(reader.cases.topic_ids[reader.cases.rows([id])[0]])
     return Case(
         id=id, site="", read_at=0, interest=0.8, rating=0, successes=0, failures=0,
-        topic_id=topic_id if topic_id > 0 else None, terms={},
+        topic_id=topic_id if topic_id > 0 else None,
         vector=pack(reader.cases.vectors([id])[0]),
     )  # fmt: skip
 
@@ -89,7 +89,7 @@ def test_disliked_pages_found_nothing_and_leave_their_topic():
     liked = reader.read(*["chess"] * 5)
     reader.read(*["gossip"] * 5, "chess", rating=-1)
     changed = replace(case_of(reader, liked[0]), rating=-1)
-    reader.cases.add(changed)
+    reader.cases.add([changed])
     reader.tree.place([changed], {})
     later = reader.read(*["chess"] * 5)
     (chess,) = reader.tree.topics
@@ -112,12 +112,11 @@ def test_cases_that_come_with_topics_keep_them():
     reader = Reader()
     reader.browse([*SUBJECTS], each=8)
     reader.read("one-off")
-    cases = CaseBase()
+    cases = CaseBase(no_terms)
     rebuilt = Hierarchy(reader.tree.topics.values(), cases)
     for ids in np.array_split(reader.cases.ids[::-1], 4):
         batch = [case_of(reader, int(id)) for id in ids]
-        for case in batch:
-            cases.add(case)
+        cases.add(batch)
         rebuilt.place(batch, {})
     assert rebuilt.topics == reader.tree.topics
     assert rebuilt.take_changes().placements == {}
