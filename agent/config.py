@@ -7,15 +7,15 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from agent.addresses import is_web, site_of
-from agent.errors import BadUsage
+from agent.errors import BadUsage, Failure
 from agent.home import Home
 
 EngineName = Literal[
@@ -217,20 +217,39 @@ def change(home: Home, values: Mapping[str, object]) -> Settings:
     """Write settings given by dotted name, keeping the file's comments; if one is wrong, none."""
     import tomlkit
 
-    load(home)
-    document = tomlkit.parse(read_toml(home.config))
-    for name, value in values.items():
-        *sections, key = name.split(".")
-        table: Any = document
-        for section in sections:
-            table = table.setdefault(section, tomlkit.table(is_super_table=section == "engines"))
-            if not isinstance(table, dict):
-                raise BadUsage(f"There is no setting {name}.")
-        table[key] = list(value) if isinstance(value, tuple) else value
-    text = tomlkit.dumps(document)
-    settings = _parse(text, home.config)
-    home.write(home.config.resolve(), text)
+    with locked(home):
+        load(home)
+        document = tomlkit.parse(read_toml(home.config))
+        for name, value in values.items():
+            _put(document, name, list(value) if isinstance(value, tuple) else value)
+        text = tomlkit.dumps(document)
+        settings = _parse(text, home.config)
+        home.write(home.config.resolve(), text)
     return settings
+
+
+@contextmanager
+def locked(home: Home) -> Iterator[None]:
+    """Keeps other threads and processes from changing the settings. It can be nested."""
+    from filelock import FileLock
+
+    try:
+        with FileLock(home.path / "config.lock", mode=0o600, is_singleton=True):
+            yield
+    except OSError as error:
+        raise Failure(f"Cannot change {home.config}: {error.strerror}.") from error
+
+
+def _put(table: Any, name: str, value: object) -> None:
+    keys = name.split(".")
+    while len(keys) > 1 and isinstance(table, dict) and keys[0] in table:
+        table = table[keys.pop(0)]
+    if not (isinstance(table, dict) and name.isprintable()):
+        raise BadUsage(f"There is no setting {name!r:.80}.")
+    # A new section goes in whole: where its neighbours lie apart, tomlkit loses later additions.
+    for key in reversed(keys[1:]):
+        value = {key: value}
+    table[keys[0]] = value
 
 
 class LiveSettings:
@@ -275,11 +294,11 @@ def read_toml(path: Path) -> str:
 def _parse(text: str, path: Path) -> Settings:
     try:
         settings = Settings.model_validate(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadUsage(f"{path} is not valid TOML: {error}.") from error
     except ValidationError as error:
         problems = dict.fromkeys(_explain(each["loc"], each["input"]) for each in error.errors())
         raise BadUsage(f"{path}: {' '.join(problems)}") from error
+    except (ValueError, RecursionError) as error:
+        raise BadUsage(f"{path} is not valid TOML: {error}.") from error
     if settings.proxy.port == settings.ui.port:
         raise BadUsage(f"{path}: proxy.port and ui.port are both {settings.ui.port}; change one.")
     return settings

@@ -20,11 +20,12 @@ def flatten(settings: config.Settings) -> dict[str, Any]:
 
 def change(home: Home, typed: Mapping[str, str]) -> list[str]:
     """Write the settings that differ from the present ones, and give their names."""
-    present = flatten(config.load(home))
-    values = {name: _value(text, like=present.get(name)) for name, text in typed.items()}
-    changed = {name: value for name, value in values.items() if value != present.get(name)}
-    if changed:
-        config.change(home, changed)
+    with config.locked(home):
+        present = flatten(config.load(home))
+        values = {name: _value(text, like=present.get(name)) for name, text in typed.items()}
+        changed = {name: value for name, value in values.items() if value != present.get(name)}
+        if changed:
+            config.change(home, changed)
     return list(changed)
 
 

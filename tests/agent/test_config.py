@@ -1,7 +1,12 @@
 import tomllib
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from agent import config, setting_text
 from agent.errors import BadUsage
@@ -44,6 +49,7 @@ def test_the_example_has_every_setting_at_its_default(home):
         ("search = 3", "search must be a section"),
         ("[ui]\nport = 8642", "proxy.port and ui.port are both 8642"),
         ("[search]\nthreshold = 0,5", "line 2"),
+        pytest.param(f"[ui]\nport = {'9' * 5000}", "is not valid TOML", id="endless number"),
     ],
 )
 def test_a_wrong_setting_is_named_with_its_file_and_allowed_values(home, text, said):
@@ -92,3 +98,70 @@ def test_live_settings_follow_the_file_and_outlast_a_mistake(home):
     home.config.write_text("[privacy\n")
     assert live.current.privacy.never == ("a.example",)
     assert "line 1" in live.problem
+
+
+def exclude_and_set_key(home, engine):
+    config.change(home, {f"engines.{engine}.key": "k"})
+    with config.locked(home):
+        never = config.load(home).privacy.never
+        config.change(home, {"privacy.never": (*never, f"{engine}.example")})
+
+
+@pytest.mark.parametrize(
+    "pool",
+    [ThreadPoolExecutor, partial(ProcessPoolExecutor, mp_context=get_context("spawn"))],
+    ids=["threads", "processes"],
+)
+def test_simultaneous_changes_are_all_kept(home, pool):
+    with pool(3) as workers:
+        list(workers.map(partial(exclude_and_set_key, home), config.ENGINE_NAMES))
+    settings = config.load(home)
+    assert settings.engines.keys() == set(config.ENGINE_NAMES)
+    assert len(settings.privacy.never) == len(config.ENGINE_NAMES)
+
+
+LAYOUTS = [
+    "",
+    "search.threshold = 0.2\nengines.bing.key = 'k'",
+    "search = {threshold = 0.2}\nengines = {bing = {key = 'k'}}",
+    "[engines.bing]\r\nkey = 'k'\r\n[search]\r\nthreshold = 0.2\r\n[engines.brave]",
+]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_a_section_can_be_added_however_the_file_is_laid_out(home, layout):
+    home.config.write_text(layout)
+    before = setting_text.flatten(config.load(home))
+    wanted = {"engines.kagi.key": "j", "search.timeout": 3, "pages.marks": False}
+    config.change(home, wanted)
+    assert setting_text.flatten(config.load(home)) == before | wanted
+
+
+NAMES = [*setting_text.flatten(config.Settings()), "", "search", "search.threshold.x.y", "\udcff"]
+TYPED = [
+    "",
+    "1",
+    "0,5",
+    "nan",
+    "²",
+    "true",
+    "a.example, b",
+    "http://a",
+    "\udcff",
+    "\x1b",
+    '"',
+    "\\",
+]
+
+
+@given(st.sampled_from(LAYOUTS), st.sampled_from(NAMES), st.sampled_from(TYPED))
+def test_whatever_is_typed_changes_one_setting_or_is_refused(tmp_path_factory, layout, name, text):
+    home = Home(tmp_path_factory.mktemp("home"))
+    home.config.write_text(layout)
+    before = setting_text.flatten(config.load(home))
+    try:
+        setting_text.change(home, {name: text})
+    except BadUsage:
+        assert home.config.read_bytes() == layout.encode()
+    after = setting_text.flatten(config.load(home))
+    assert {key for key in after if after[key] != before[key]} <= {name, "search.engines"}
