@@ -11,9 +11,9 @@ from proxy_addons.markup import Kind, Token, Tokenizer, attributes
 PRESCAN = 1024  # How far browsers look for a charset, even beyond the head.
 LONGEST_HEAD = 1_000_000  # Further on, meta tags are no longer looked for.
 
-_IN_HEAD = re.compile(
-    r"base|basefont|bgsound|link|meta|/?(html|head|title|style|script|noscript|noframes)"
-)
+_IN_HEAD = re.compile(r"/head|base|basefont|bgsound|link|meta|title|style|script|noscript|noframes")
+# These neither begin the head nor end it, as in XHTML's `<meta></meta>`.
+_NEUTRAL = re.compile(r"html|/(?!(head|body|html|br)$).+")
 _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.?\x00", re.DOTALL)
 
 
@@ -66,11 +66,11 @@ class Inserter:
 
     def _rewritten(self, data: bytes, token: Token) -> bytes:
         text = data[token.start : token.end]
-        if token.kind is Kind.INERT:
+        if token.kind is Kind.INERT or _NEUTRAL.fullmatch(token.name):
             self._done = self._offset + token.start > LONGEST_HEAD
             return text
-        if token.name == "html" or (token.kind is Kind.OVERSIZED and self._in_prologue):
-            self._done = token.kind is Kind.OVERSIZED
+        if token.kind is Kind.OVERSIZED and self._in_prologue:
+            self._done = True
             return text
         self._in_prologue = False
         if token.name == "head":

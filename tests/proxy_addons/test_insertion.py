@@ -38,6 +38,7 @@ def check(marked, **options):
         b"<!--><!---><!-- -- > --!><!doctype html>|<header>",
         b"<!--[if IE]><html><![endif]--><![if !IE]><html><![endif]> |<body>",
         b"<!doctype html><html>|<frameset>",
+        b"</div><!-- a --><html><head lang=en>|",
         b"|Bare text",
         b"|< not a tag",
         b"<!-- never closed <html><head>",
@@ -62,6 +63,8 @@ def test_the_script_follows_the_prologue(marked):
         b'<head><script><!--\nwrite("<script></script><p>")//--></script>|<p>',
         b"<head><script><!--></script><noscript><img></noscript>|<template>",
         b'<!doctype html><meta http-equiv="refresh" content="9">|',
+        b"<head><link></link><meta name=a></meta><meta charset=gbk>|",
+        b"<head>|</html><frameset>",
         b"<head><title>never closed",
         codecs.BOM_UTF8 + b"<head>|<meta charset=gbk>",
     ],
@@ -93,6 +96,12 @@ def test_a_policy_in_the_head_is_amended_and_a_quoted_one_is_not(before, after):
     expected = b"<head>" + OURS + decoys + tag % after + b"<p>" + tag % before
     for cut in range(len(document)):
         assert through(document, [cut], amend=lambda policy: f"{policy}; ours") == expected
+
+
+def test_a_stray_end_tag_does_not_hide_a_policy():
+    tag = b'<meta http-equiv="Content-Security-Policy" content="%b">'
+    output = through(b"<head><link></link>" + tag % b"a", amend=str.upper)
+    assert output == b"<head>" + OURS + b"<link></link>" + tag % b"A"
 
 
 def test_the_head_is_passed_on_without_waiting_for_the_body():
