@@ -11,10 +11,12 @@ from urllib.parse import unquote
 
 LONGEST = 8192  # Servers commonly refuse longer addresses.
 LONGEST_HOST = 253  # The most that DNS can carry.
+HIGHEST_PORT = 65535
 
 # A backslash ends the host as it does in browsers, so that both agree on where a link leads.
+_NAME = re.compile(r"[^\s/\\?#:@\[\]<>\"|^%]+")
 _ADDRESS = re.compile(
-    r"(https?)://(?:[^/\\?#]*@)?(\[[0-9a-f:.]+\]|[^\s/\\?#:@\[\]<>\"|^%]+)(?::([0-9]{0,5}))?"
+    rf"(?a:(https?))://(?:[^/\\?#]*@)?(\[[0-9a-f:.]+\]|{_NAME.pattern})(?::([0-9]{{0,5}}))?"
     r"([/\\][^?#]*)?(?:\?([^#]*))?(?:#(.*))?",
     re.IGNORECASE,
 )
@@ -65,7 +67,7 @@ class _Parts(NamedTuple):
 def _split(url: str) -> _Parts:
     if len(url) > LONGEST or _UNPRINTABLE.search(url) or not (match := _ADDRESS.fullmatch(url)):
         return _Parts()
-    return _Parts(*match.groups(""))
+    return _Parts() if match[3] and int(match[3]) > HIGHEST_PORT else _Parts(*match.groups(""))
 
 
 def is_web(url: str) -> bool:
@@ -86,10 +88,14 @@ def normal_host(host: str) -> str:
     host = host.strip("[]").rstrip(".").lower()
     if len(host) > LONGEST_HOST:
         return ""
+    if host.isascii():
+        return host
     try:
-        return host if host.isascii() else host.encode("idna").decode()
+        host = host.encode("idna").decode()
     except UnicodeError:
         return ""
+    # Encoding turns wide punctuation into the dots, colons and slashes of ASCII.
+    return normal_host(host) if _NAME.fullmatch(host) else ""
 
 
 def site_of(url: str) -> str:
@@ -143,7 +149,7 @@ def key_of(url: str) -> str:
 
 
 def _kept(parts: _Parts) -> tuple[str, str, str]:
-    path = _SIGNED_TOKEN.sub("", _SESSION_IN_PATH.sub("", parts.path))
+    path = _SESSION_IN_PATH.sub("", _SIGNED_TOKEN.sub("", parts.path))
     return path, _query(parts.query), _route(parts.fragment)
 
 

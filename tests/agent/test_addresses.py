@@ -27,6 +27,7 @@ addresses = st.lists(st.sampled_from(PIECES)).map(lambda tail: "https://a" + "".
         ("https://a.example/p?state=Massachusetts", "https://a.example/p?state=Massachusetts"),
         ("https://a.example/p?state=north-dakota", "https://a.example/p?state=north-dakota"),
         ("https://a.example/p?zip_code=1&tag[]=2", "https://a.example/p?zip_code=1&tag[]=2"),
+        ("https://a.example/p;sideyJhbGciOiJI.a.b=1", "https://a.example/p"),
         ("https://a.example/#/inbox?id=4&token=1", "https://a.example/#/inbox?id=4"),
     ],
 )
@@ -42,8 +43,10 @@ def test_keys_join_spellings_of_a_page_and_keep_pages_apart():
 
 
 @pytest.mark.parametrize(
-    "url", ["javascript:alert(1)", "file:///etc", "//a.example", "https://", "https://a\n.example"]
-)
+    "url",
+    ["javascript:alert(1)", "file:///etc", "//a.example", "https://", "https://a\n.example",
+     "httpſ://a.example", "https://a.example:65536", "https://a.example／.b.example"],
+)  # fmt: skip
 def test_only_http_addresses_are_web_addresses(url):
     assert not is_web(url)
 
@@ -56,6 +59,7 @@ def test_the_host_is_the_one_that_a_browser_would_visit():
     assert host_of("https://good.example\\@evil.example/") == "good.example"
     assert host_of("https://good.example@evil.example/") == "evil.example"
     assert host_of("http://[::1]:80/") == "::1"
+    assert host_of("https://Ａ。example。/") == "a.example"
 
 
 def test_a_sites_own_search_is_told_from_its_pages():
@@ -90,3 +94,9 @@ def test_stripping_keeps_the_page_and_is_final(url):
         assert key_of(stripped(url)) == key_of(url)
         assert host_of(stripped(url)) == host_of(url)
         key_of(url).encode()
+
+
+@given(st.text("aＡ.。．／：é\u00ad", min_size=1))
+def test_a_host_has_one_spelling(name):
+    host = host_of(f"https://{name}/")
+    assert host_of(f"https://{host}/") == host
