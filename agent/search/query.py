@@ -3,14 +3,15 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from urllib.parse import unquote
 
-from agent.addresses import host_of, normal_host
+from agent.addresses import host_of
 from agent.errors import BadUsage
 
 MAX_QUERY_LENGTH = 2000  # room for a pasted paragraph; engines read far less
 TOKEN = re.compile(r'(?P<minus>-(?=[^\s\d-]))?(?:"(?P<phrase>[^"]*)"?|(?P<word>\S+))')
 QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
-SITE = re.compile(r"site:(?:https?://)?(?:www\.|\*?\.)?([^/]+)(/.*)?", re.IGNORECASE)
+SITE = re.compile(r'site:"?(?:https?://)?(?:www\.|\*?\.)?([^/]+?)(/.*?)?[",;]*', re.IGNORECASE)
 # Chinese, Japanese and Thai put no spaces between words, so each character stands alone.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
 WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+[+#]*")
@@ -24,7 +25,8 @@ class Site:
     path: str = ""
 
     def holds(self, url: str) -> bool:
-        path = "/" + "".join(url.split("/", 3)[3:])
+        # With a slash after it, so that /docs lies within /docs/.
+        path = unquote(f"/{''.join(url.split('/', 3)[3:])}/")
         return f".{host_of(url)}".endswith(f".{self.domain}") and path.startswith(self.path)
 
 
@@ -73,9 +75,8 @@ def parse(typed: str) -> Query:
     unwanted_sites: list[Site] = []
     for token in TOKEN.finditer(text):
         term = token["word"] or token["phrase"].strip()
-        if site := SITE.fullmatch(token["word"] or ""):
-            limit = Site(normal_host(site[1]), site[2] or "")
-            (unwanted_sites if token["minus"] else sites).append(limit)
+        if site := _site(token["word"] or ""):
+            (unwanted_sites if token["minus"] else sites).append(site)
         elif token["minus"] and tokens(term):
             unwanted.append(term)
         elif term:
@@ -87,6 +88,12 @@ def parse(typed: str) -> Query:
     return Query(
         text, tuple(wanted), tuple(phrases), tuple(unwanted), tuple(sites), tuple(unwanted_sites)
     )
+
+
+def _site(word: str) -> Site | None:
+    if (match := SITE.fullmatch(word)) and (domain := host_of(f"https://{match[1]}")):
+        return Site(domain, unquote(match[2] or ""))
+    return None
 
 
 def one_line(text: str) -> str:

@@ -58,3 +58,23 @@ def test_any_text_is_a_printable_query_or_a_plain_refusal(typed):
         assert query.plain
         assert query.text.encode().decode() == query.text and "\n" not in query.text
         assert parse(query.text) == query
+
+
+@pytest.mark.parametrize(
+    ("typed", "path"),
+    [
+        ("site:a.example:8080", ":8080/"),
+        ('site:"a.example"', "/"),
+        ("site:a.example, rye", "/"),
+        ("site:a.example/café", "/caf%C3%A9"),
+        ("site:a.example/caf%C3%A9", "/café"),
+        ("site:a.example/docs/", "/docs"),
+    ],
+)
+def test_a_site_as_people_type_it_holds_its_pages(typed, path):
+    assert parse(typed).admits(f"https://a.example{path}", "")
+    assert not parse(typed).admits(f"https://b.example{path}", "")
+
+
+def test_a_site_without_a_name_is_a_word():
+    assert parse("site:.").wanted == ("site:.",)
