@@ -22,7 +22,7 @@ REFUSALS = {
 }
 RATE_LIMIT_REST = 120.0  # when it does not say; most limits are counted by the minute
 # What an adapter meets when a response does not have the shape that it expects.
-MISREADINGS = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
+MISREADINGS = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 async def ask(
@@ -61,7 +61,7 @@ def interpret(engine: Engine, response: httpx.Response, question: Question) -> L
     hits = [_tidy(hit) for hit in listing.hits[:MAX_HITS] if _is_sound(hit)] if listing else []
     if listing is None or (listing.hits and not hits):
         raise NoAnswer(Status.UNRECOGNISED, "its answer was not in the expected form")
-    return replace(listing, hits=hits)
+    return replace(listing, hits=hits, rest=max(0, listing.rest))
 
 
 def _readdress(request: httpx.Request, base: httpx.URL) -> None:

@@ -23,12 +23,15 @@ BROWSER = {
 
 
 def soup_of(response: httpx.Response, parser: str = "lxml") -> "Tag":
-    from bs4 import BeautifulSoup, Tag
+    from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 
     # Beautiful Soup warns of a body that holds no tag, and quotes it.
     if b"<" not in response.content:
         raise ValueError("not markup")
-    soup = BeautifulSoup(response.text, parser)
+    try:
+        soup = BeautifulSoup(response.text, parser)
+    except ParserRejectedMarkup as error:
+        raise ValueError("not markup") from error
     level: list[Tag] = [soup]
     for _ in range(MAX_DEPTH):
         level = [child for tag in level for child in tag.contents if isinstance(child, Tag)]

@@ -141,6 +141,17 @@ def test_each_engines_own_way_of_saying_no(name, body, code, expected):
     assert read(name, body, code)[0] == expected
 
 
+@pytest.mark.parametrize("name", ["arxiv", "bing"])
+def test_xml_that_the_parser_rejects_is_unrecognised(name):
+    assert read(name, b'<?xml version="1.0"?><rss a="&#xd800;"/>')[0] == "unrecognised"
+
+
+@pytest.mark.parametrize(("backoff", "rest"), [("7", 7), ("-1", 0), ("NaN", 0)])
+def test_a_pause_that_is_asked_for_is_a_length_of_time(backoff, rest):
+    response = httpx.Response(200, content=f'{{"items": [], "backoff": {backoff}}}')
+    assert interpret(engine_named("stackexchange"), response, QUESTION).rest == rest
+
+
 def test_yahoos_consent_page_is_a_block():
     assert read("yahoo", "<p>Cookies?", url="https://consent.yahoo.com/v2")[0] == "blocked"
 
