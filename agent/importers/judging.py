@@ -20,6 +20,7 @@ PAGES = "pages"
 BOOKMARKED = 0.9
 # Where no reading time was recorded, a visit counts, but for as little as one can.
 UNTIMED = interest.THRESHOLD
+LONGEST_STAY = DAY  # A damaged history can claim centuries.
 
 
 def newest_first(entries: Sequence[Visit | Bookmark], now: float) -> Iterator[Observation | str]:
@@ -79,12 +80,13 @@ def _of_visit(visit: Visit, now: float) -> Observation | str:
         return "search results"
     if visit.routine:
         return "habit"
+    seconds = min(visit.seconds or 0, LONGEST_STAY)
     if visit.seconds is None:
         worth, reason = UNTIMED, "In the browser's history"
     else:
-        worth = interest.estimate(visit.seconds, depth=float(visit.scrolled))
+        worth = interest.estimate(seconds, depth=float(visit.scrolled))
         scrolled = " and scrolled" if visit.scrolled else ""
-        reason = f"Open for at least {visit.seconds // 1:.0f} s{scrolled}, by the browser's history"
+        reason = f"Open for at least {seconds // 1:.0f} s{scrolled}, by the browser's history"
     if worth < interest.THRESHOLD:
         return "glance"
     at, dated = _when(visit.at, now)
@@ -96,7 +98,7 @@ def _of_visit(visit: Visit, now: float) -> Observation | str:
         interest=worth,
         reason=reason,
         source=HISTORY,
-        seconds=visit.seconds or 0,
+        seconds=seconds,
         dated=dated,
     )
 

@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[Entry]:
     reader = _Reader()
     try:
         reader.feed(source.text)
-    except AssertionError as error:  # How the parser reports a malformed declaration.
+    except (AssertionError, ValueError) as error:  # A malformed declaration or character.
         raise source.damaged("it is not well-formed") from error
     yield from converted(reader.links, _bookmark)
     if "<" in reader.rawdata:

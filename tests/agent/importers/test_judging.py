@@ -26,6 +26,12 @@ def test_longer_reading_and_scrolling_count_for_more_and_a_bookmark_for_most():
     assert interests == sorted(set(interests))
 
 
+@pytest.mark.parametrize("seconds", [2**63 / 1e6, float("inf")])
+def test_an_impossible_stay_counts_as_a_day(seconds):
+    [seen] = judged(Visit(URL, "A", NOW, seconds))
+    assert (seen.seconds, seen.reason[:25]) == (DAY, "Open for at least 86400 s")
+
+
 @pytest.mark.parametrize(
     ("url", "visits", "days_apart", "is_habit"),
     [
