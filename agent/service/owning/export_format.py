@@ -2,8 +2,9 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
 
+from agent.search.query import one_line
 from agent.search.rules import Rule
 from profile_store.records import DAY
 
@@ -14,6 +15,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 Amount = Annotated[float, Field(ge=0, lt=1e9)]
 Id = Annotated[int, Field(gt=0, lt=2**24)]
 Hour = Annotated[int, Field(ge=0, le=24)]
+Printable = Annotated[str, AfterValidator(one_line)]
 
 
 class Line(BaseModel):
@@ -83,21 +85,21 @@ class Page(Line):
 
 class SiteRule(Line):
     type: Literal["site_rule"] = "site_rule"
-    site: str
+    site: Printable
     rule: Rule
 
 
 class Feed(Line):
     type: Literal["feed"] = "feed"
     url: str
-    title: str
+    title: Printable
     trusted: bool
 
 
 class Click(Line):
     type: Literal["click"] = "click"
     key: str
-    site: str
+    site: Printable
     at: Time
     rank: Id
     plain_rank: Id
@@ -106,9 +108,9 @@ class Click(Line):
 class FollowedLink(Line):
     type: Literal["followed_link"] = "followed_link"
     key: str
-    site: str
+    site: Printable
     at: Time
-    title: str
+    title: Printable
 
 
 class Forgotten(Line):

@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import math
+import random
 import time
 
 import pytest
@@ -149,3 +151,29 @@ def test_no_cell_of_the_csv_is_a_formula(agent):
     text = b"".join(export.as_csv(agent.store)).decode("utf-8-sig")
     cells = [row["title"] for row in csv.DictReader(io.StringIO(text))]
     assert cells == ["'=1+1", "'+1", "'-1", "'@SUM(A1)", "a;'=1", 'Plain, "quoted"']
+
+
+def test_an_export_brings_no_control_characters_and_only_feeds_on_the_web(other, file):
+    feed = b'{"type":"feed","url":"file:///a","title":"A file","trusted":true}\n{"type":"end"}'
+    spoilt = file.read_bytes().replace(b"A feed", rb"A\u001b[2J").replace(b"A link", rb"A\u0000b")
+    file.write_bytes(spoilt.replace(b'{"type":"end"}', feed))
+    take(other, file)
+    lines = map(json.loads, exported(other).splitlines())
+    titles = [line["title"] for line in lines if line.get("type") in ("feed", "followed_link")]
+    assert titles == ["A [2J", "A b"]
+
+
+def test_an_export_with_any_field_spoilt_is_refused_whole_or_can_be_exported_again(other, file):
+    chance, whole, refusals = random.Random(1), file.read_bytes().splitlines(), 0
+    for _ in range(40):
+        lines, before = list(map(json.loads, whole)), exported(other)
+        line = chance.choice(lines)
+        line[chance.choice(list(line))] = chance.choice([None, 1, 2**63, math.nan, "", "\0", []])
+        file.write_text("\n".join(map(json.dumps, lines)))
+        try:
+            take(other, file)
+        except Failure:
+            refusals += 1
+            assert exported(other) == before
+    assert 0 < refusals < 40
+    assert BAKING[0].url.encode() in exported(other)
