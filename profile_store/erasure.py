@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, Table, and_, delete, func, select, true
 
-from profile_store import versions
+from profile_store import state, versions
 from profile_store.clicks import clicks
 from profile_store.database import Store
 from profile_store.errors import StoreError
@@ -20,6 +20,9 @@ from profile_store.topics import topics
 
 # These name pages by `key`, `site` and `at`. All other tables cascade from experiences or topics.
 TRACES = (clicks, followed_links, passed_over, items)
+
+READER_SECONDS = 10  # Longer than any reading of our own, short of an export.
+_ERASED_BYTES = "erased_bytes"  # The name under which `state` says where some are left.
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,7 @@ def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
             traced |= _covers(table, scope) & _in_time(table, scope)
         db.execute(delete(table).where(traced))
     make_all_stale(db)
+    state.put(db, _ERASED_BYTES, "in the file")
     if scope == Scope():
         for table in (sources, site_rules, topics):
             db.execute(delete(table))
@@ -75,11 +79,33 @@ def scrub(store: Store) -> None:
     with store.alone() as db:
         db.exec_driver_sql("INSERT INTO texts (texts) VALUES ('optimize')")
         db.exec_driver_sql("VACUUM")
-        if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+        state.put(db, _ERASED_BYTES, "in the log")
+        if not _empty_log(db, READER_SECONDS):
             raise StoreError(
-                f"Another program is reading {store.path}, so erased text is still in its log; "
-                "close that program and forget again."
+                f"Another program is reading {store.path}, so erased text is still in its log. "
+                "Close that program; the running service, or the next command, then clears it."
             )
+
+
+def finish_scrubbing(store: Store) -> None:
+    """Go on from where a kill, a full disk or another program's reading stopped `scrub`."""
+    with store.reading() as db:
+        left = state.get(db, _ERASED_BYTES)
+    if left == "in the file":
+        scrub(store)
+    elif left:
+        with store.alone() as db:
+            _empty_log(db, seconds=0)
+
+
+def _empty_log(db: Connection, seconds: int) -> bool:
+    """False if a reader still needs the log. Nothing can be learned while we wait for one."""
+    db.detach()  # This patience is not for the pool's connections.
+    db.exec_driver_sql(f"PRAGMA busy_timeout = {seconds * 1000}")
+    is_empty = not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+    if is_empty and state.get(db, _ERASED_BYTES) == "in the log":
+        state.put(db, _ERASED_BYTES, "")
+    return is_empty
 
 
 def _covers(table: Table, scope: Scope) -> ColumnElement[bool]:

@@ -75,18 +75,16 @@ def exclude(agent: Agent, site: str) -> str:
 
 
 def purge_excluded(agent: Agent) -> None:
-    """Erase the past of each site that has been added to `privacy.never` since the last time."""
+    """Erase the past of each site that is new in `privacy.never`, and finish any erasure."""
     sites = {forgotten.digest(site): site for site in agent.settings.privacy.never}
     with agent.store.reading() as db:
         purged = set(state.get(db, "purged") or ())
-    if purged == sites.keys():
-        return
-    if new := sites.keys() - purged:
-        for digest in new:
+    if purged != sites.keys():
+        for digest in sites.keys() - purged:
             _erase(agent, Scope(site=sites[digest]), keep_out=False)
-        erasure.scrub(agent.store)
-    with agent.store.writing() as db:
-        state.put(db, "purged", list(sites))
+        with agent.store.writing() as db:
+            state.put(db, "purged", list(sites))
+    erasure.finish_scrubbing(agent.store)
 
 
 def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:

@@ -1,7 +1,9 @@
 import re
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -10,14 +12,15 @@ from agent import config
 from agent.errors import BadUsage
 from agent.importers import scratch
 from agent.observation import HISTORY
-from agent.service import feedback
+from agent.service import feedback, upkeep
 from agent.service.owning import export, forget
 from agent.service.owning.restore import restore
 from agent.text.document import Document
 from profile_store import erasure
+from profile_store.errors import StoreError
 from profile_store.records import DAY
 from profile_store.schema import metadata
-from tests.support.pages import BAKING, SOFTWARE, Article
+from tests.support.pages import BAKING, SOFTWARE, TRAVEL, Article
 
 NOW = time.time()
 SECRETS = [
@@ -111,6 +114,30 @@ def test_the_text_is_gone_before_anything_slow_can_be_interrupted(agent, monkeyp
     monkeypatch.setattr(agent.learner, "study", lambda: left.append(traces(agent)))
     forget.forget(agent, since=NOW - 2 * DAY)
     assert left == [[]]
+
+
+def test_an_erasure_that_was_killed_before_its_scrubbing_is_finished_later(agent):
+    with agent.learner.rewriting() as db:
+        scope = erasure.Scope(site="clinicnotes.example")
+        erasure.erase(db, scope, erasure.pages(db, scope))
+        db.exec_driver_sql("UPDATE topics SET label = ''")
+    assert traces(agent)
+    upkeep.catch_up(agent, with_model=False)
+    assert traces(agent) == []
+
+
+def test_what_another_program_holds_on_to_goes_once_it_lets_go(agent, monkeypatch):
+    monkeypatch.setattr(erasure, "READER_SECONDS", 0)
+    with closing(sqlite3.connect(agent.home.database)) as other:
+        other.execute("BEGIN").execute("SELECT * FROM v_topics")
+        with pytest.raises(StoreError, match="Another program is reading"):
+            forget.forget(agent, site="clinicnotes.example")
+        forget.purge_excluded(agent)
+        assert agent.learner.learn([TRAVEL[0].observation()]).learned == 1
+        other.rollback()
+        assert traces(agent)
+        forget.purge_excluded(agent)
+        assert traces(agent) == []
 
 
 def test_a_range_from_before_1970_leaves_a_profile_that_can_be_exported(agent):
