@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from agent.addresses import key_of, site_of
+from agent.addresses import key_of
 from agent.privacy import exclusion
 from agent.profile.judging.relevance import Judgement, Surface
 from agent.recent import Recent
@@ -70,7 +70,7 @@ class Marks:
         return settings.pages.marks and not is_ranked and not exclusion(url, settings.privacy)
 
     def may_judge(self, url: str, count: int) -> bool:
-        return self._judging.admits(site_of(url), self._agent.now(), count)
+        return self._judging.admits(url, self._agent.now(), count)
 
     def remember(self, url: str, advice: Iterable[tuple[str, Advice]]) -> None:
         """Keep the advice given on a page, each under the address that a click on it reports."""
@@ -98,7 +98,7 @@ class Marks:
         view = agent.part(Views).latest(message.url)
         if not (chosen := given.get(message.link)) or (view and view.private):
             return
-        if not self._following.admits(site_of(message.url), agent.now()):
+        if not self._following.admits(message.url, agent.now()):
             return
         passed = [given[url] for url in set(message.marked) - {message.link} if url in given]
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from agent import privacy
-from agent.addresses import is_search, key_of, site_of
+from agent.addresses import is_search, key_of
 from agent.observation import Observation
 from agent.profile import interest
 from agent.recent import Recent
@@ -119,7 +119,7 @@ class Views:
                 return view
             view.age = now - view.began
             possible = max(0, view.age + CLOCK_SLACK_SECONDS - view.seconds)
-            view.seconds += self._reading_time.take(site_of(view.url), min(added, possible), now)
+            view.seconds += self._reading_time.take(view.url, min(added, possible), now)
             view.depth = max(view.depth, report.depth)
             view.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
             if report.private:
@@ -136,7 +136,7 @@ class Views:
         now, had_text = self._agent.now(), bool(view.page)
 
         def may_extract() -> bool:
-            return view.wants_text and self._extractions.admits(site_of(view.url), now)
+            return view.wants_text and self._extractions.admits(view.url, now)
 
         if served and not had_text and may_extract():
             view.take(served.read())
@@ -167,7 +167,7 @@ class Views:
         if before:
             if view.interest < before.interest + INTEREST_STEP and document.text == before.text:
                 return
-        elif not self._new_pages.admits(site_of(view.url), self._agent.now()):
+        elif not self._new_pages.admits(view.url, self._agent.now()):
             return
         view.submitted = Observation(
             url=view.url,

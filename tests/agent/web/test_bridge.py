@@ -220,9 +220,10 @@ def test_a_site_cannot_claim_more_time_than_has_passed(bridge):
     assert 1 <= len(bridge.learned) <= 4
 
 
-def test_a_patient_forger_runs_out_of_pages(bridge):
+@pytest.mark.parametrize("url", ["https://news.example/{}", "https://host{}.casino.co.uk/"])
+def test_a_patient_forger_runs_out_of_pages(bridge, url):
     for number in range(60):
-        bridge.read(f"{FRONT}{number}", 5, printed=True, html=f"<p>Casino number {number}")
+        bridge.read(url.format(number), 5, printed=True, html=f"<p>Casino number {number}")
     assert 40 <= len(bridge.learned) <= 41
 
 
