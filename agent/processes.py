@@ -5,6 +5,7 @@ keeps its id in a file that it removes when it ends in good order. An id with no
 a process that was killed.
 """
 
+import errno
 import logging
 import os
 import signal
@@ -106,6 +107,12 @@ def service(home: Home) -> Process:
 
 def proxy(home: Home) -> Process:
     return Process(home, home.path / "proxy.lock", ("proxy_addons",))
+
+
+def port_failure(home: Home, setting: str, port: int, error: BaseException | None) -> Failure:
+    is_taken = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
+    cause = "is in use" if is_taken else "is not open to this user"
+    return Failure(f"Port {port} {cause}; choose another `{setting}` in {home.config}.")
 
 
 class Keeper(Thread):

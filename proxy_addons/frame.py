@@ -1,13 +1,12 @@
 """Serves the frames' host, which exists nowhere else, and passes their calls to the service."""
 
-import base64
-import hashlib
 from functools import cache
 
 from mitmproxy import http, tls
 
 from proxy_addons.courier import Courier
 from proxy_addons.page import FRAME_PATH, HOST, ROLES, source
+from proxy_addons.policy import hash_source
 
 # All that the frames' origin may ask of the service.
 CALLS = {
@@ -83,14 +82,13 @@ def _document(role: str) -> tuple[bytes, dict[str, str]]:
     """A frame and its headers. Style and script are inline, so that it costs one request."""
     script = source("frames/frame.js", f"frames/{role}.js")
     markup = source("frames/frame.html").format(style=source(f"frames/{role}.css"), script=script)
-    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return markup.encode(), {
         "Content-Type": "text/html; charset=utf-8",
         # Handlers and styles are allowed only because the badge parses the page, where none
         # takes effect but each would be logged as a violation.
         "Content-Security-Policy": (
-            f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; "
-            "script-src-attr 'unsafe-inline'; connect-src 'self'"
+            f"default-src 'none'; script-src {hash_source(script.encode())}; "
+            "style-src 'unsafe-inline'; script-src-attr 'unsafe-inline'; connect-src 'self'"
         ),
         # Pages that isolate themselves accept only frames that say both.
         "Cross-Origin-Embedder-Policy": "require-corp",

@@ -40,7 +40,7 @@ def _amended(policy: str, script: bytes, frame: str) -> str:
     scripts = _sources(directives, _FOR_SCRIPTS)
     # Any hash would switch 'unsafe-inline' off, and the site's own inline scripts with it.
     if scripts is not None and not _allows_inline(scripts):
-        policy = _allowing(policy, _FOR_SCRIPTS[0], scripts, _hash_source(script))
+        policy = _allowing(policy, _FOR_SCRIPTS[0], scripts, hash_source(script))
     if (frames := _sources(directives, _FOR_FRAMES)) is not None:
         policy = _allowing(policy, _FOR_FRAMES[0], frames, frame)
     return policy
@@ -75,5 +75,5 @@ def _allowing(policy: str, name: str, sources: list[str], ours: str) -> str:
 
 
 @cache
-def _hash_source(script: bytes) -> str:
+def hash_source(script: bytes) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(script).digest()).decode()}'"

@@ -1,6 +1,5 @@
 """Runs mitmproxy with only the parts that we need. No option of the user's reaches it."""
 
-import errno
 import gc
 import logging
 import signal
@@ -12,7 +11,7 @@ from mitmproxy.addons import disable_h2c, next_layer, proxyserver, tlsconfig
 from mitmproxy.master import Master
 from mitmproxy.options import Options
 
-from agent.errors import Failure
+from agent import processes
 from agent.home import Home
 from proxy_addons import authority, upstream
 from proxy_addons.addons import addons, settings
@@ -55,9 +54,7 @@ async def serve(home: Home) -> None:
         signal.signal(number, lambda *_: master.shutdown())
     if not await listener.setup_servers():
         error = next(iter(listener.servers)).last_exception
-        is_taken = isinstance(error, OSError) and error.errno == errno.EADDRINUSE
-        cause = "is in use" if is_taken else "is not open to this user"
-        raise Failure(f"Port {port} {cause}; choose another `proxy.port` in {home.config}.")
+        raise processes.port_failure(home, "proxy.port", port, error)
     await master.run()
 
 

@@ -1,8 +1,6 @@
 """What a document is about, in the two forms that the profile compares."""
 
-import ctypes
 import hashlib
-import platform
 import threading
 import time
 from collections.abc import Iterable, Mapping
@@ -11,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from agent import config
+from agent import config, heap
 from agent.text import model
 from agent.text.document import Document
 from agent.text.encoder import Encoder, Vector, unit
@@ -62,7 +60,7 @@ class Describer:
         """Lets the model's memory go if it has not been used lately. The next use reloads it."""
         if time.monotonic() - self._used_at >= idle_seconds and self._encoder:
             self._encoder = None
-            _return_free_memory()
+            heap.give_back()
 
     def _describe(self, document: Document) -> Description:
         language = language_of(document, self._languages)
@@ -73,7 +71,7 @@ class Describer:
             self._used_at = time.monotonic()
             if (encoder := self._encoder) is None:
                 encoder = self._encoder = Encoder(self._files)
-                _return_free_memory()
+                heap.give_back()
         title, opening = document.title[:PASSAGE_CHARACTERS], document.text[:PASSAGE_CHARACTERS]
         vector = encoder.encode(". ".join(filter(None, (title, opening))))
         if title and len(document.text) > SHORT_TEXT:
@@ -97,9 +95,3 @@ def hashed(terms: Mapping[str, float]) -> Vector:
         digest = hashlib.shake_128(term.encode()).digest(HASHED_DIMENSIONS // 8)
         total += weight * (np.unpackbits(np.frombuffer(digest, np.uint8)) - 0.5)
     return unit(total)
-
-
-def _return_free_memory() -> None:
-    """glibc keeps what a model has freed, which can be 300 MB, until it is asked."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)

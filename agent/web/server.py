@@ -1,11 +1,8 @@
 """Serves the UI on loopback, with the proxy beside it, until Ctrl-C or SIGTERM."""
 
 import asyncio
-import ctypes
-import errno
 import logging
 import os
-import platform
 import signal
 import socket
 import subprocess
@@ -15,7 +12,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 import uvicorn
 
-from agent import faults, processes
+from agent import faults, heap, processes
 from agent.config import Settings
 from agent.errors import Failure
 from agent.home import Home
@@ -23,11 +20,9 @@ from agent.home import Home
 # A search that is still streaming must not hold up Ctrl-C.
 SHUTDOWN_SECONDS = 3
 
-M_ARENA_MAX = -8  # From glibc's malloc.h.
-
 
 def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[], None]) -> None:
-    _share_one_heap()
+    heap.share_among_threads()
     # uvicorn raises the signal again once it has shut down, and by then we have more to put away.
     # SIGINT too, because a shell starts its background jobs with that one ignored.
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -43,18 +38,11 @@ def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[
         _Server(config, on_ready, on_stopped=stack.close).run([listener])
 
 
-def _share_one_heap() -> None:
-    """glibc gives each thread a heap, and each that has run the model keeps tens of MB for good."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(M_ARENA_MAX, 1)
-
-
 def _listen(home: Home, port: int) -> socket.socket:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
-        raise Failure(f"Port {port} {cause}; choose another `ui.port` in {home.config}.") from error
+        raise processes.port_failure(home, "ui.port", port, error) from error
     # asyncio does this only for listeners of its own. Without it every answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
