@@ -18,6 +18,8 @@ _REVISIONS = {
 }
 
 _TOKENIZER = "tokenizer.json"
+# The multilingual model's 250,000 pieces take 40 MB in this form, and 310 MB in the other.
+SENTENCE_PIECES = "sentencepiece.bpe.model"
 # Eight-bit weights first, under the names that Transformers.js and Sentence Transformers give
 # them: they are a quarter of the size. The "avx2" file runs on any processor.
 _NETWORKS = (
@@ -42,8 +44,10 @@ def name_of(settings: config.Profile) -> str:
 def locate(settings: config.Profile) -> ModelFiles | None:
     """The model's files, if they are on disk. The hub is not asked."""
     name = name_of(settings)
-    tokenizer = _on_disk(name, _TOKENIZER)
-    network = next(filter(None, (_on_disk(name, file) for file in _NETWORKS)), None)
+    tokenizer, network = (
+        next(filter(None, (_on_disk(name, file) for file in choices)), None)
+        for choices in (_tokenizers(name), _NETWORKS)
+    )
     return ModelFiles(tokenizer, network) if tokenizer and network else None
 
 
@@ -56,13 +60,18 @@ def download(settings: config.Profile) -> None:
     if is_ready(settings):
         return
     name = name_of(settings)
-    if _folder(name) or not (
-        any(_fetch(name, file) for file in _NETWORKS) and _fetch(name, _TOKENIZER)
+    if _folder(name) or not all(
+        any(_fetch(name, file) for file in choices) for choices in (_NETWORKS, _tokenizers(name))
     ):
         raise Failure(
             f"The model {name} lacks {_TOKENIZER} or an ONNX file such as onnx/model.onnx; "
             "set profile.model to one that has both."
         )
+
+
+def _tokenizers(name: str) -> tuple[str, ...]:
+    """Other models that have a file of pieces may number them differently."""
+    return (SENTENCE_PIECES, _TOKENIZER) if name == MULTILINGUAL else (_TOKENIZER,)
 
 
 def _folder(name: str) -> Path | None:

@@ -14,7 +14,8 @@ from agent.text import model
 settings = config.Profile(languages=("de",))
 try:
     model.download(settings)
-    print(model.locate(settings).network.name)
+    files = model.locate(settings)
+    print(files.network.name, files.tokenizer.name)
 except errors.Failure as failure:
     print(failure)
 """
@@ -23,7 +24,12 @@ except errors.Failure as failure:
 class Hub(BaseHTTPRequestHandler):
     """Holds the files that Sentence Transformers publishes."""
 
-    files = ("tokenizer.json", "onnx/model.onnx", "onnx/model_quint8_avx2.onnx")
+    files = (
+        "tokenizer.json",
+        model.SENTENCE_PIECES,
+        "onnx/model.onnx",
+        "onnx/model_quint8_avx2.onnx",
+    )
 
     def do_HEAD(self):
         revision, _, file = self.path.partition("/resolve/")[2].partition("/")
@@ -54,12 +60,13 @@ def test_languages_choose_the_model():
     assert model.name_of(config.Profile(languages=("de",), model="me/mine")) == "me/mine"
 
 
-def test_the_eight_bit_network_is_downloaded_once(tmp_path):
+def test_the_smallest_files_are_downloaded_once(tmp_path):
     with HTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         first = download(hub.server_port, tmp_path)
         hub.shutdown()
-    assert first.stdout == download(free_port(), tmp_path).stdout == "model_quint8_avx2.onnx\n"
+    assert first.stdout == download(free_port(), tmp_path).stdout
+    assert first.stdout.split() == ["model_quint8_avx2.onnx", "sentencepiece.bpe.model"]
     assert not list(tmp_path.glob("*/snapshots/*/onnx/model.onnx"))
 
 
