@@ -8,7 +8,6 @@ from agent.profile import forgetting
 from agent.profile.topics.tree import Tree
 
 CHANGE = 1.5  # One weight must be this many times the other to make a trend.
-IDLE = 0.5  # Less recent reading than this is not shared out in full, so all weights then fall.
 
 
 @dataclass(frozen=True)
@@ -26,14 +25,18 @@ class Weight:
 
 
 def weights(tree: Tree, now: float) -> dict[int, Weight]:
-    """For each topic, of the pages in or below it."""
+    """For each topic, of the pages in or below it.
+
+    As in ranking, ages run from the latest reading, and an old one never counts for nothing.
+    """
     cases = tree.cases
     interest = cases.interest * (cases.rating >= 0)
     holders, slots = np.unique(cases.topic_ids, return_inverse=True)
-    shares = []
-    for fading in (forgetting.short_term, forgetting.long_term):
-        own = np.bincount(slots, interest * fading(cases.read_at, now))
-        shares.append(own / max(own.sum(), IDLE))
+    latest = min(now, cases.read_at[interest > 0].max(initial=0))
+    short_term = forgetting.short_term(cases.read_at, latest)
+    long_term = np.maximum(forgetting.long_term(cases.read_at, latest), forgetting.REMAINDER)
+    sums = [np.bincount(slots, interest * left) for left in (short_term, long_term)]
+    shares = [own / (own.sum() or 1) for own in sums]
     inside = {topic_id: np.isin(holders, tree.branch(topic_id)) for topic_id in tree.topics}
     return {
         topic_id: Weight(*(float(share[held].sum()) for share in shares))

@@ -15,9 +15,16 @@ def test_recent_reading_rises_and_old_reading_fades():
     assert (chess.trend, birds.trend) == ("fading", "rising")
     assert (chess.long_term, birds.long_term) == pytest.approx((2 / 3, 1 / 3))
     assert birds.short_term > 0.9
-    assert {each.trend for each in weights(reader.tree, 3 * LONG_TERM_HALF_LIFE).values()} == {
-        "fading"
-    }
+    assert weights(reader.tree, 100 * LONG_TERM_HALF_LIFE) == found
+
+
+def test_a_history_from_years_ago_keeps_a_long_term_share():
+    reader = Reader()
+    old, new = reader.read(*["chess"] * 25), reader.read(*["birds"] * 3)
+    reader.cases.read_at[reader.cases.rows(old)] = 0
+    reader.cases.read_at[reader.cases.rows(new)] = 100 * LONG_TERM_HALF_LIFE
+    chess = weights(reader.tree, 100 * LONG_TERM_HALF_LIFE)[reader.topic("chess")]
+    assert (chess.short_term, chess.long_term) == pytest.approx((0, 1 / 13))
 
 
 def test_an_empty_profile_has_no_weights():
