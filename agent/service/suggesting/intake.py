@@ -27,6 +27,7 @@ ROUND = 32 * BATCH  # Items that reach the newspaper together.
 GROWTH = 1.1  # A profile that has grown by this factor may think differently.
 COMPARED = 20_000  # The latest items, among which a new one's story is looked for.
 NEIGHBOURS = 128  # The items that a rating is felt by at once.
+NEAR_MISS = 0.3  # From this relevance on, an item is the last of its topic, not something new.
 
 
 class Intake:
@@ -146,4 +147,6 @@ def _verdict(
     if is_wanted:
         return Verdict.WANTED
     # A search was asked for its topic, so a result that misses it is no discovery.
-    return Verdict.UNWANTED if item.followed else Verdict.UNKNOWN
+    if item.followed:
+        return Verdict.UNWANTED
+    return Verdict.WANTED if judged.topics and judged.relevance >= NEAR_MISS else Verdict.UNKNOWN

@@ -10,6 +10,7 @@ from typing import Any
 from agent.errors import BadUsage, Failure
 from agent.newspaper.edition import apportioned, arranged, chosen, favouring
 from agent.newspaper.schedule import Moment
+from agent.observation import STAND_IN_SITE
 from agent.profile.relationships import WINDOW, Relationship
 from agent.service import feedback
 from agent.service.agent import Agent
@@ -178,7 +179,7 @@ def _sections(
     if unsorted := [item for item in familiar if item.topic_id is None]:
         sections.append(_Section(None, "For you", "Like pages that have no topic yet", unsorted))
     if new:
-        label, note = ("Something new", "Outside your usual topics") if familiar else ("Latest", "")
+        label, note = ("Something new", "Less like what you read") if familiar else ("Latest", "")
         sections.append(_Section(None, label, note, new, is_new=True))
     return sections
 
@@ -202,7 +203,9 @@ def _described(
 ) -> dict[str, Any]:
     topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
     page = pages.get(item.cases[0]) if item.cases and not section.is_new else None
-    if page and page.key != item.key:
+    if page and page.site == STAND_IN_SITE:
+        reason = f"Because you are interested in “{page.title}”"
+    elif page and page.key != item.key:
         reason = f"Because you {'liked' if page.rating else 'read'} “{page.title or page.site}”"
     elif page:
         reason = "You liked this"

@@ -9,6 +9,7 @@ from agent import config
 from agent.addresses import key_of
 from agent.errors import BadUsage
 from agent.observation import Observation
+from agent.service.importing import imports
 from agent.service.suggesting import habits, newspaper, quiet_hours, sources
 from profile_store import experiences, forgotten
 from profile_store.records import DAY
@@ -69,6 +70,21 @@ def test_each_item_has_a_reason(reader):
     reasons = {item["title"]: item["reason"] for item in items(reader)}
     assert reasons[SKY_NEWS[2].title] == f"Because you read “{ASTRONOMY[1].title}”"
     assert "New from The Gazette" in reasons.values()
+
+
+def test_a_near_miss_ends_its_topic_and_is_not_something_new(agent, web, run_async):
+    agent.learner.learn(each.observation() for each in SOFTWARE[:3] + BAKING[:2] + ASTRONOMY[:2])
+    subscribe(agent, web, run_async, BAKING_NEWS + OTHER_NEWS)
+    baking, new = newspaper.edition(agent)["sections"]
+    assert {item["title"] for item in baking["items"]} == {each.title for each in BAKING_NEWS}
+    assert baking["items"][-1]["relevance"] < 0.5
+    assert new["label"] == "Something new"
+
+
+def test_a_typed_interest_is_not_said_to_have_been_read(agent, web, run_async):
+    imports.add_interests(agent, "sourdough bread")
+    subscribe(agent, web, run_async, BAKING_NEWS)
+    assert items(agent)[0]["reason"] == "Because you are interested in “sourdough bread”"
 
 
 def test_an_edition_stays_put_and_the_next_repeats_none_of_it(reader, run_async):
