@@ -37,6 +37,8 @@ def _describe(profile: dict[str, Any]) -> None:
     click.echo(
         "Pages read: {experiences:,}, of which {unsorted:,} in no topic.".format_map(profile)
     )
+    if profile["waiting"]:
+        click.echo("Still to be studied, from the newest: {waiting:,}.".format_map(profile))
     if profile["topics"]:
         click.echo()
         print_topics(profile["topics"])

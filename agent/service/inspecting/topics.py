@@ -30,6 +30,7 @@ def overview(agent: Agent) -> dict[str, Any]:
     return {
         "experiences": sum(counts.values()),
         "unsorted": counts[None],
+        "waiting": len(agent.learner.waiting()),
         "topics": [each | {"hours": hours.get(each["id"], [0] * 24)} for each in listed],
         "relationships": habits.relationships(agent),
         "clicks": asdict(clicked),

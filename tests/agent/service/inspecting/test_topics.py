@@ -73,6 +73,13 @@ def test_the_overview_and_a_topic_in_detail(agent):
     assert sorted(page["rating"] for page in topics.unsorted(agent)["pages"]) == [-1, -1, 0]
 
 
+def test_the_overview_counts_the_pages_that_wait_to_be_studied(agent):
+    agent.learner.record(article.observation() for article in BAKING)
+    assert topics.overview(agent)["waiting"] == len(BAKING)
+    agent.learner.study()
+    assert topics.overview(agent)["waiting"] == 0
+
+
 def test_many_dislikes_do_not_keep_a_few_likes_from_their_topic(agent):
     liked = [article.observation() for article in SOFTWARE[:2]]
     agent.learner.learn([*liked, *(each.observation(rating=-1) for each in TRAVEL + BAKING)])
