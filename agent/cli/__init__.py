@@ -55,6 +55,11 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
+        except click.NoSuchCommand as error:
+            if error.ctx is not ctx:
+                raise
+            # Click suggests only commands that are already imported.
+            raise click.NoSuchCommand(error.command_name, None, COMMANDS, ctx) from None
         except EXPECTED as error:
             click.echo(f"Error: {inert(str(error), lines=True)}", err=True)
             ctx.exit(error.exit_status)

@@ -24,9 +24,9 @@ def command() -> None:
 @click.option("--recommend", metavar="ADDRESS", multiple=True, help="A page that you have read.")
 @click.option("-o", "--output", type=click.File("w", "utf-8"), default="-", help="Where to write.")
 def make(topics: tuple[int, ...], name: str, recommend: tuple[str, ...], output: TextIO) -> None:
-    """Write a card of these topics, by number, and of their subtopics that are not muted.
+    """Write a card of these topics, by number.
 
-    It holds no address but those that you recommend.
+    It holds their subtopics that are not muted, and no address but those that you recommend.
     """
     card = call("cards.make", topic_ids=topics, recommend=recommend, name=name)
     click.echo(json.dumps(card, ensure_ascii=False, indent=2), output)

@@ -25,7 +25,7 @@ def add(address: str) -> None:
 @command.command()
 @click.argument("source", type=int)
 def remove(source: int) -> None:
-    """Drop a feed, or stop following a topic, by its number in the list."""
+    """Drop a feed or a followed topic, by its number in the list."""
     _say("sources.remove", source_id=source)
 
 

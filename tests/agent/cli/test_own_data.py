@@ -17,6 +17,11 @@ def test_every_listed_command_exists(name):
     assert main.get_command(None, name).help
 
 
+def test_a_misspelt_command_gets_a_suggestion(product):
+    assert "Did you mean 'search'?" in product.run("serch", status=2).stderr
+    assert "Did you mean 'show'?" in product.run("topic", "shw", status=2).stderr
+
+
 def test_loading_the_commands_imports_nothing_heavy():
     code = (
         "import sys, agent.cli as c; [c.main.get_command(None, n) for n in c.COMMANDS];"
