@@ -11,6 +11,8 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from agent.addresses import is_web, site_of
+from agent.observation import STAND_IN_SITE
+from agent.search.engines.registry import engine_named
 from agent.service.agent import Agent
 from profile_store.records import DAY
 
@@ -38,11 +40,14 @@ templates = jinja2.Environment(
 )
 templates.filters |= {
     "counted": counted,
+    "engine_title": lambda name: engine_named(name).title,
     "link": lambda url: url if is_web(url) else "#",
     "percent": lambda share: f"{share:.0%}",
     "site": site_of,
     "when": when,
 }
+# An interest that was typed, or taken from a card, is kept as a page that nobody can open.
+templates.tests["stand_in"] = lambda url: site_of(url) == STAND_IN_SITE
 
 
 def agent_of(request: Request) -> Agent:
@@ -88,5 +93,6 @@ def refusal(request: Request, message: str, status: int) -> Response:
     """An error for a browser or a script. It shows nothing of the profile."""
     if "text/html" not in request.headers.get("accept", ""):
         return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
-    html = templates.get_template("refusal.html").render(request=request, message=message)
+    page = templates.get_template("refusal.html")
+    html = page.render(request=request, message=message, status=status)
     return HTMLResponse(html.encode(errors="replace"), status)

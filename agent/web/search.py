@@ -42,6 +42,7 @@ async def show_search(request: Request) -> Response:
         pages = await asyncio.to_thread(
             history.find, agent, planned.query, HISTORY_PAGES, planned.topic_id
         )
+        context["is_cut"] = len(pages) == HISTORY_PAGES
         return render(request, "search/read.html", view=view, pages=pages, **context)
     response = StreamingResponse(search_page.stream(view, context), media_type="text/html")
     if "notice" in request.cookies:

@@ -7,13 +7,15 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent import config, setting_text
+from agent.search.engines.registry import engine_named
 from agent.service.owning import forget
 from agent.web.rendering import agent_of, back, render
 
 
 async def show(request: Request) -> Response:
     values = setting_text.flatten(agent_of(request).settings)
-    return render(request, "settings.html", values=values, engine_names=config.ENGINE_NAMES)
+    engines = {name: engine_named(name) for name in sorted(config.ENGINE_NAMES)}
+    return render(request, "settings.html", values=values, engines=engines)
 
 
 async def save(request: Request) -> Response:
@@ -32,6 +34,8 @@ async def save(request: Request) -> Response:
     await asyncio.to_thread(forget.purge_excluded, agent_of(request))
     if any(name.startswith(("proxy.", "ui.", "network.")) for name in changed):
         return back(request, "Saved. Restart the agent for that to take effect.")
+    if any(name.startswith("profile.") for name in changed):
+        return back(request, "Saved. If that changes the model, your pages are studied again.")
     return back(request, "Saved." if changed else "Nothing was changed.")
 
 

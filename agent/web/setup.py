@@ -28,7 +28,7 @@ def page(request: Request) -> Response:
         "setup.html",
         command=command.as_typed(),
         proxy_runs=processes.proxy(agent.home).is_running,
-        proxy_host=PROXY_HOST,
+        probe=f"{PROXY_HOST}/frame?marks",
         pac_url=pac.served_url(request.scope["server"][1]),
         fingerprint=hashlib.sha256(authority.certificate(agent.home)).digest().hex(" ").upper(),
         profiles=offered.values(),

@@ -5,7 +5,7 @@ const RETEST_MS = 2000;
 const HISTORY_LOOKS = 5;
 const HISTORY_PAUSE_MS = 5000;
 
-const host = document.querySelector(".steps").dataset.proxyHost;
+const { probe } = document.querySelector(".steps").dataset;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 function show(id, tone, text) {
@@ -16,7 +16,7 @@ function show(id, tone, text) {
 
 function reaches(scheme) {
   const options = { mode: "no-cors", cache: "no-store", signal: AbortSignal.timeout(10_000) };
-  return fetch(`${scheme}://${host}/`, options).then(() => true, () => false);
+  return fetch(`${scheme}://${probe}`, options).then(() => true, () => false);
 }
 
 async function testProxyAndTrust() {
