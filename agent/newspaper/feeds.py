@@ -9,6 +9,7 @@ from typing import Any
 
 from agent.addresses import is_web, key_of, site_of
 from agent.errors import Failure
+from agent.search.query import one_line
 from agent.text.extraction import plain
 
 MAX_FEED = 8_000_000  # Bytes. Podcasts with a thousand episodes come to about half of it.
@@ -90,14 +91,16 @@ def entry_for(url: str, title: str, summary: str, published_at: float) -> Entry:
 
 
 def shortened(text: str, most: int) -> str:
-    line = " ".join(text.split())
+    line = one_line(text)
     return line if len(line) <= most else f"{line[:most].rsplit(' ', 1)[0]}…"
 
 
 def _decoded(data: bytes, charset: str | None) -> str:
-    from bs4 import UnicodeDammit
+    from bs4.dammit import EncodingDetector, UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=[charset] if charset else []).unicode_markup or ""
+    # XML that names no encoding is UTF-8, which a guess can take for another.
+    named = [charset, EncodingDetector.find_declared_encoding(data), "utf-8"]
+    return UnicodeDammit(data, user_encodings=list(filter(None, named))).unicode_markup or ""
 
 
 def _entry(entry: Any, now: float) -> Entry:

@@ -112,6 +112,16 @@ def test_opml_is_read_leniently(encoding):
     }
 
 
+@given(st.text(st.characters(categories=["Lu", "Ll", "Lo"]), min_size=1, max_size=5))
+def test_xml_that_names_no_encoding_is_utf_8(title):
+    assert read(f"<rss><channel><title>{title}</title></channel></rss>").title == title
+
+
+def test_a_feeds_name_in_opml_holds_no_control_characters():
+    text = '<opml><body><outline text="A\u202eb\x7fc" xmlUrl="https://a.example/"/></body></opml>'
+    assert read_opml(text.encode()) == {"https://a.example/": "A b c"}
+
+
 @pytest.mark.parametrize(
     ("data", "problem"),
     [
