@@ -41,9 +41,10 @@ class Source(ExitStack):
 
     @cached_property
     def text(self) -> str:
-        from bs4 import UnicodeDammit
+        from bs4.dammit import EncodingDetector, UnicodeDammit
 
-        decoded = UnicodeDammit(self.data, user_encodings=["utf-8", "windows-1252"])
+        declared = EncodingDetector.find_declared_encoding(self.head, is_html=True)
+        decoded = UnicodeDammit(self.data, user_encodings=["utf-8", declared or "windows-1252"])
         return decoded.unicode_markup or ""
 
     @cached_property

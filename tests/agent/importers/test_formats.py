@@ -34,6 +34,13 @@ def read(file):
     return read
 
 
+@pytest.mark.parametrize("saved_as", ["windows-1251", "utf-8"])
+def test_bookmarks_that_name_an_older_encoding(read, saved_as):
+    meta = '<META HTTP-EQUIV="Content-Type" CONTENT="text/html; charset=windows-1251">'
+    page = f'{NETSCAPE}{meta}<DT><A HREF="https://a.example/">Хлеб</A>'
+    assert read(page.encode(saved_as)).entries[0].title == "Хлеб"
+
+
 def test_bookmarks_without_a_date_in_seconds_and_in_milliseconds(read):
     links = ("", 'ADD_DATE="1700000000"', 'ADD_DATE="1700000000000"')
     page = NETSCAPE + "".join(f'<DT><A HREF="https://a.example/" {date}>A</A>' for date in links)
