@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from agent.config import Privacy
 from agent.privacy import exclusion, may_decrypt
@@ -49,3 +51,14 @@ def test_an_allow_list_excludes_all_else():
     rules = Privacy(allow_list=True, always=["a.example"])
     assert may_decrypt("www.a.example", rules)
     assert not may_decrypt("b.example", rules)
+
+
+@given(
+    st.sampled_from(["", "www.", "me@", "other.example:pw@a."]),
+    st.sampled_from(["bücher", "BÜCHER", "bu\u0308cher", "xn--bcher-kva", "ｂü\u00adcher"]),
+    st.sampled_from(".。．"),
+    st.sampled_from(["", ".", "。", ":8443", "\\@other.example"]),
+)
+def test_an_excluded_site_is_excluded_however_it_is_spelled(before, name, dot, after):
+    url = f"https://{before}{name}{dot}example{after}/"
+    assert exclusion(url, Privacy(never=["bücher.example"])) == "excluded site"
