@@ -1,7 +1,6 @@
 """Running an operation: in the service if it is running, which is quicker, or else here."""
 
 import json
-from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
@@ -10,8 +9,7 @@ from filelock import FileLock, Timeout
 from agent.cli.output import progress_bars
 from agent.errors import BadUsage, Failure
 from agent.home import Home
-
-type Progress = Callable[[str, int, int], None]
+from agent.progress import Progress
 
 # These modules judge text from outside, so they are worth a wait for the model.
 _JUDGING = ("cards", "explaining", "imports", "look_ahead", "newspaper", "search", "sources")

@@ -3,11 +3,13 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import click
+
+from agent.progress import Progress
 
 # Escape sequences could redraw the screen, and direction overrides disguise an address.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -25,8 +27,8 @@ def print_json(value: object) -> None:
 
 
 @contextmanager
-def progress_bars() -> Iterator[Callable[[str, int, int], None]]:
-    """A callback `(what, done, total)`. It draws on a terminal, and elsewhere prints each tenth."""
+def progress_bars() -> Iterator[Progress]:
+    """Draws on a terminal, and elsewhere prints each tenth."""
     with ExitStack() as stack:
         bars: Any = None
         tasks: dict[str, Any] = {}

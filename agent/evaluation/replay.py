@@ -77,16 +77,8 @@ def reader(
 
 
 def _observation(page: Document, reading: Reading, now: float) -> Observation:
-    return Observation(
-        url=page.url,
-        at=now - reading.days_ago * DAY,
-        title=page.title,
-        text=page.text,
-        emphasis=page.emphasis,
-        language=page.language,
-        source="pages",  # As an imported pages file, on which no site has a daily cap.
-        rating=reading.rating or 0,
-    )
+    # As from an imported pages file, on which no site has a daily cap.
+    return page.observed(now - reading.days_ago * DAY, source="pages", rating=reading.rating or 0)
 
 
 def _topics(agent: Agent, page_by_key: dict[str, str]) -> list[list[str]]:

@@ -1,6 +1,6 @@
 """Runs episode files, and sums each group up beside the references."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -12,6 +12,7 @@ from agent.evaluation.episodes import EpisodeFile
 from agent.evaluation.references import GIVEN_ORDER, References, Scores
 from agent.evaluation.replay import Answer, SharedDescriber, replay
 from agent.profile.judging.relevance import DEFAULT_THRESHOLD
+from agent.progress import Progress, unheard
 
 OURS = "ours"
 
@@ -35,7 +36,7 @@ class Row:
 def run(
     files: Sequence[EpisodeFile],
     settings: config.Profile,
-    progress: Callable[[str, int, int], None] = lambda *_: None,
+    progress: Progress = unheard,
 ) -> list[Result]:
     total = sum(len(file.episodes) for file in files)
     describer = SharedDescriber(settings)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from profile_store.newspaper import Telling
+from agent.profile.cases import unpack
+from profile_store.tellings import Telling
 
 SAME_STORY = 0.85  # The cosine from which two sites are taken to report the same thing.
 SAME_TEXT = 0.985  # One site's items resemble each other more: "Version 2.1", "Version 2.2".
@@ -20,19 +20,12 @@ def headline(title: str) -> str:
     return " ".join(words) if len(words) >= HEADLINE_WORDS else ""
 
 
-def directions(packed: Sequence[bytes]) -> NDArray[np.float32]:
-    """Packed vectors as rows of length 1."""
-    rows = np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1).astype(np.float32)
-    rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows)).clip(min=1)[:, None]
-    return rows
-
-
 def join(new: Sequence[Telling], told: Sequence[Telling]) -> dict[int, int]:
     """The story of each new item: that of an earlier one that it repeats, or else its own."""
     everything = [*told, *new]
     stories = [telling.story for telling in everything]
     sites = np.array([hash(telling.site) for telling in everything])
-    vectors = directions([telling.vector for telling in everything])
+    vectors = unpack([telling.vector for telling in everything])
     first_under: dict[str, int] = {}
     for index, telling in enumerate(everything):
         title = headline(telling.title)
@@ -60,5 +53,5 @@ def _trigrams(text: str) -> set[str]:
 
 def nearest(vector: bytes, told: Sequence[Telling], most: int) -> list[int]:
     """The ids of the items that are most like a packed vector."""
-    vectors = directions([vector, *(telling.vector for telling in told)])
+    vectors = unpack([vector, *(telling.vector for telling in told)])
     return [told[index].id for index in np.argsort(-vectors[1:] @ vectors[0])[:most]]

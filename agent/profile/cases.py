@@ -45,6 +45,11 @@ def pack(vector: Vector) -> bytes:
     return np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8).tobytes()
 
 
+def unpack(packed: Sequence[bytes]) -> Vector:
+    """Packed vectors as rows of length 1."""
+    return unit(_as_rows(packed).astype(np.float32))
+
+
 def site_code(site: str) -> int:
     return crc32(site.encode())
 
@@ -102,8 +107,7 @@ class CaseBase:
         if not cases:
             return
         self.remove(case.id for case in cases)
-        packed = b"".join(case.vector for case in cases)
-        vectors = np.frombuffer(packed, np.int8).reshape(len(cases), -1)
+        vectors = _as_rows([case.vector for case in cases])
         signs, rows = _signs(vectors).T, slice(len(self), len(self) + len(cases))
         if rows.stop > len(self._columns):
             self._grow(2 * rows.stop, vectors.shape[1], len(signs))
@@ -197,6 +201,10 @@ def spread(ids: Ids, count: int) -> Ids:
         return ids
     scrambled = ids * 2_654_435_761 % 2**32  # Knuth's multiplicative hash.
     return np.sort(ids[np.argpartition(scrambled, count)[:count]])
+
+
+def _as_rows(packed: Sequence[bytes]) -> NDArray[np.int8]:
+    return np.frombuffer(b"".join(packed), np.int8).reshape(len(packed), -1)
 
 
 def _row(case: Case) -> tuple[float, ...]:

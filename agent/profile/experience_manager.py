@@ -9,7 +9,7 @@ from dataclasses import replace
 from operator import attrgetter
 
 from agent.addresses import site_of, stripped
-from agent.observation import BROWSING, HISTORY, Observation
+from agent.observation import BROWSING, HISTORY, RATING, Observation
 from profile_store.records import DAY, Experience, Text, Visit
 
 SAME_VISIT = 60  # Seconds. The proxy and the browser's history time one visit differently.
@@ -75,8 +75,10 @@ class ExperienceManager:
     def _revise(self, old: Experience, seen: Observation) -> Experience:
         interest, is_new_visit = self._visit(old.id, old.site, seen)
         is_latest = seen.dated and seen.at >= old.read_at
-        text = self._texts[old.id]
-        if _tells_more(offered := _text_of(seen), text, is_latest):
+        text, offered = self._texts[old.id], _text_of(seen)
+        # What is rated may be a result or a feed's item, with no more than a snippet of the page.
+        is_snippet = seen.source == RATING and len(offered.text) <= len(text.text)
+        if _tells_more(offered, text, is_latest and not is_snippet):
             text = self._texts[old.id] = self.changed_texts[old.id] = offered
         # A file that is imported again must not undo what the user has said since.
         takes_rating = seen.rating and (is_latest or not old.rating)

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 
 from agent.addresses import key_of, site_of
-from agent.observation import RATING, Observation
+from agent.errors import Failure
+from agent.observation import RATING
 from agent.privacy import exclusion
 from agent.service.agent import Agent
-from agent.service.recording import Tally
 from agent.text.document import Document
 from profile_store import feedback
 from profile_store.records import DAY, HOUR
@@ -19,21 +19,16 @@ PASSES_KEPT = 30 * DAY
 LINKS_KEPT = 100
 
 
-def rate(agent: Agent, document: Document, rating: int) -> Tally:
-    """Learns "more like this" (1) or "less like this" (-1)."""
-    observation = Observation(
-        url=document.url,
-        at=agent.now(),
-        title=document.title,
-        text=document.text,
-        emphasis=document.emphasis,
-        language=document.language,
-        interest=1.0 if rating > 0 else 0.0,
-        reason="more like this" if rating > 0 else "less like this",
-        source=RATING,
-        rating=rating,
+def rate(agent: Agent, document: Document, rating: int) -> str:
+    """Learns "more like this" (1) or "less like this" (-1), and says so in a sentence."""
+    wish, interest = ("more", 1.0) if rating > 0 else ("less", 0.0)
+    seen = document.observed(
+        agent.now(), interest=interest, reason=f"{wish} like this", source=RATING, rating=rating
     )
-    return agent.learner.learn([observation])
+    # A page that is known already counts as a duplicate, and takes the rating all the same.
+    if refusals := agent.learner.learn([seen]).skipped.keys() - {"duplicate"}:
+        raise Failure(f"Nothing is learned from that page: {', '.join(refusals)}.")
+    return f"You will see {wish} like “{document.title or site_of(document.url)}”."
 
 
 def followed(agent: Agent, case_ids: Collection[int]) -> None:

@@ -1,7 +1,7 @@
 """The one writer of the profile. The proxy, the importers and the evaluator all feed it."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import batched
 from typing import TYPE_CHECKING
@@ -9,17 +9,16 @@ from typing import TYPE_CHECKING
 from agent.observation import Observation
 from agent.profile.cases import CaseBase, pack
 from agent.profile.profile import Profile
-from agent.service import recording, topic_keeping
+from agent.progress import Progress, unheard
+from agent.service import recall, recording, topic_keeping
 from agent.service.recording import Tally
 from agent.text.document import Document
-from profile_store import experiences, state, texts
+from profile_store import experiences, state
 from profile_store.database import Connection
 from profile_store.records import Case, Experience
 
 if TYPE_CHECKING:
     from agent.service.agent import Agent
-
-type Progress = Callable[[str, int, int], None]  # What is being done, how much, and out of what.
 
 BATCH = 256  # Pages studied in one transaction; a search waits for one batch's placing at most.
 
@@ -53,16 +52,16 @@ class Learner:
         with self._agent.store.writing() as db:
             return recording.record(db, observations, self._agent.settings.privacy)
 
-    def study(self, progress: Progress | None = None) -> None:
+    def study(self, progress: Progress = unheard) -> None:
         """Make a case of each experience that has none for the present model, newest first."""
         while waiting := self.waiting():
             for number, ids in enumerate(batched(waiting, BATCH)):
                 if self._agent.closing.is_set():
                     return
+                progress("Learning", number * BATCH, len(waiting))
                 with self._studying:
                     self._study(ids)
-                if progress:
-                    progress("Learning", number * BATCH + len(ids), len(waiting))
+            progress("Learning", len(waiting), len(waiting))
 
     def study_newest(self) -> None:
         self._study(self.waiting()[:BATCH])
@@ -154,13 +153,7 @@ def _advance(db: Connection) -> int:
 def _unstudied(db: Connection, ids: Sequence[int], model: str) -> dict[Experience, Document]:
     found = experiences.by_id(db, ids)
     waiting = [found[id] for id in ids if id in found and found[id].model != model]
-    said = texts.by_id(db, (each.id for each in waiting))
-    return {
-        each: Document(
-            each.url, each.title, said[each.id].text, said[each.id].emphasis, each.language
-        )
-        for each in waiting
-    }
+    return recall.documents(db, waiting)
 
 
 def case_of(experience: Experience, vector: bytes) -> Case:

@@ -13,12 +13,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from agent.errors import BadUsage
-from agent.service.learner import Progress
+from agent.progress import Progress
 
 if TYPE_CHECKING:
     from agent.service.agent import Agent
-
-__all__ = ["Progress", "invoke", "operation", "perform"]
 
 _operations: dict[str, Callable[..., Any]] = {}
 

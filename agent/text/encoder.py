@@ -14,7 +14,7 @@ type Vector = NDArray[np.float32]
 
 def unit(vectors: NDArray[np.floating]) -> Vector:
     """A vector, or each row, scaled to length 1. Zero stays zero."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     return np.asarray(vectors / np.maximum(lengths, 1e-9), dtype=np.float32)
 
 

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from agent.addresses import is_web, key_of
+from agent.addresses import is_web
 from agent.errors import BadUsage, Failure
 from agent.privacy import exclusion
 from agent.service import feedback
@@ -15,12 +15,11 @@ from agent.service.agent import Agent
 from agent.service.browsing import result_pages
 from agent.service.browsing.marks import Marks
 from agent.service.browsing.related import related_reading
-from agent.service.browsing.served import ServedDocuments
-from agent.service.browsing.standing import standing
+from agent.service.browsing.standing import standing, text_of
 from agent.service.browsing.views import Views
 from agent.text.document import Document
 from agent.web.rendering import agent_of, back, render
-from profile_store import experiences, texts
+from profile_store import experiences
 from profile_store.records import Experience
 
 MOST_LINKS = 12
@@ -40,7 +39,7 @@ def show(request: Request) -> Response:
     agent, url = agent_of(request), request.query_params.get("url", "")
     if not is_web(url):
         raise BadUsage("This window is about one web page: open it from the badge on that page.")
-    document = _document(agent, url)
+    document = text_of(agent, url)
     return render(
         request,
         "page.html",
@@ -59,30 +58,9 @@ async def rate(request: Request) -> Response:
     url, wish = str(form.get("url", "")), str(form.get("rating", ""))
     if wish not in RATINGS:
         raise BadUsage('A rating is "more" or "less".')
-    if not (document := await run_in_threadpool(_document, agent, url)):
+    if not (document := await run_in_threadpool(text_of, agent, url)):
         raise Failure("The agent has no text of this page. Reload the page, and try again.")
-    await run_in_threadpool(feedback.rate, agent, document, RATINGS[wish])
-    return back(request, f"You will see {wish} like this.")
-
-
-def _document(agent: Agent, url: str) -> Document | None:
-    """The page's text, from the freshest source that has it, unless it may not be learned."""
-    view, documents = agent.part(Views).latest(url), agent.part(ServedDocuments)
-    if (
-        exclusion(url, agent.settings.privacy)
-        or documents.is_noindex(url)
-        or (view and view.private)
-    ):
-        return None
-    served = documents.get(url)
-    if page := (view and view.page) or (served and served.read()):
-        return None if page.private else page.document
-    key = key_of(url)
-    with agent.store.reading() as db:
-        if not (known := experiences.by_key(db, [key]).get(key)):
-            return None
-        said = texts.by_id(db, [known.id])[known.id]
-    return Document(known.url, said.title, said.text, said.emphasis, known.language)
+    return back(request, await run_in_threadpool(feedback.rate, agent, document, RATINGS[wish]))
 
 
 def _explained(agent: Agent, url: str) -> list[Explained]:

@@ -66,11 +66,8 @@ async def rate_result(request: Request) -> Response:
     form = await request.form()
     document = Document(*(one_line(str(form.get(name, ""))) for name in ("url", "title", "text")))
     rating = -1 if form.get("rating") == "less" else 1
-    tally = await asyncio.to_thread(feedback.rate, agent_of(request), document, rating)
-    if tally.skipped:
-        return back(request, f"That was not learned: {', '.join(tally.skipped)}.", problem=True)
     return back(
-        request, f"You will see {'more' if rating > 0 else 'less'} like “{document.title}”."
+        request, await asyncio.to_thread(feedback.rate, agent_of(request), document, rating)
     )
 
 

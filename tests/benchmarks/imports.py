@@ -10,6 +10,7 @@ from contextlib import closing
 import psutil
 
 from agent.importers.entries import Visit
+from agent.progress import unheard
 from agent.service.agent import Agent
 from agent.service.importing import imports
 from agent.text import model
@@ -29,7 +30,7 @@ def run(bench):
 
     def record():
         agent = Agent(bench.home())
-        imports.record(agent, imports.look_through([file], _ignore), _ignore)
+        imports.record(agent, imports.look_through([file], unheard), unheard)
         agent.store.close()
 
     ours, bare = interleaved(record, lambda: copy_to_fts(file, bench.scratch / "fts.db"), rounds=2)
@@ -94,7 +95,3 @@ def import_while_searching(product, file):
             time.sleep(1)
     assert command.returncode == 0
     return time.perf_counter() - start, peak / 2**20, searches
-
-
-def _ignore(*_):
-    pass

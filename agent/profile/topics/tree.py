@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from agent.errors import BadUsage
 from agent.profile.cases import NO_TOPIC, CaseBase, Ids, spread
-from agent.profile.topics.classifiers import Classifier, evidence, fit
+from agent.profile.topics.classifiers import TYPED_EVIDENCE, Classifier, fit
 from agent.text.encoder import Vector
 from profile_store.topics import Topic
 
@@ -24,6 +25,13 @@ class Changes:
     topics: set[int] = field(default_factory=set)  # Made, changed or removed.
     placements: dict[int, int | None] = field(default_factory=dict)
     placed_by_user: set[int] = field(default_factory=set)
+
+
+def known(topics: Mapping[int, Topic], topic_id: int) -> Topic:
+    """The topic that the user means by a number."""
+    if topic_id not in topics:
+        raise BadUsage(f"There is no topic {topic_id}; `personal-searcher profile` lists them.")
+    return topics[topic_id]
 
 
 class Tree:
@@ -47,6 +55,11 @@ class Tree:
         self.stale_labels: set[int] = set()
         self._refit()
         self.stale_labels.clear()  # The stored labels were made for these very classifiers.
+
+    def require(self, *topic_ids: int | None) -> None:
+        for topic_id in topic_ids:
+            if topic_id is not None:
+                known(self.topics, topic_id)
 
     def ancestors(self, topic_id: int) -> list[int]:
         """The topics above this one, nearest first."""
@@ -101,12 +114,6 @@ class Tree:
         if not self._fitted:
             self._refit()
         return self._classifiers
-
-    def classify(self, vector: Vector) -> list[tuple[int, float]]:
-        """The topics that accept a document, strongest first, with the evidence from 0 to 1."""
-        found = zip(self.classifiers, evidence(vector[None], self.classifiers)[0], strict=True)
-        accepted = [(topic_id, float(strength)) for topic_id, strength in found if strength]
-        return sorted(accepted, key=lambda pair: -pair[1])
 
     def add_topic(self, parent_id: int | None, **decisions: Any) -> int:
         self._last_id += 1
@@ -170,6 +177,8 @@ class Tree:
     def _fit(self, topic_id: int) -> Classifier:
         members = self.members(topic_id)
         classifier = fit(self.cases.vectors(spread(members, CLASSIFIER_SAMPLE).tolist()))
+        if len(members) == 1 and self.topics[topic_id].named_by_user:
+            classifier = replace(classifier, threshold=TYPED_EVIDENCE)
         self._fitted_at[topic_id] = len(members)
         labelled = self._labelled.get(topic_id)
         if labelled is None or classifier.direction @ labelled < LABEL_DRIFT:

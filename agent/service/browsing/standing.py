@@ -1,11 +1,15 @@
-"""Whether a page is being learned, in words for the badge and its window."""
+"""What the agent has of a page, for the badge and its window."""
 
 from dataclasses import dataclass
 from typing import Literal
 
 from agent.addresses import key_of
+from agent.privacy import exclusion
+from agent.service import recall
 from agent.service.agent import Agent
-from agent.service.browsing.views import View, why_ignored
+from agent.service.browsing.served import ServedDocuments
+from agent.service.browsing.views import View, Views, why_ignored
+from agent.text.document import Document
 from profile_store import experiences
 from profile_store.records import Experience
 
@@ -32,3 +36,17 @@ def standing(agent: Agent, url: str, view: View | None) -> Standing:
             "watching", "Read, but not kept: forgotten, or not yet in the history.", None
         )
     return Standing("watching", "Not learned yet. It will be if you read on.", None)
+
+
+def text_of(agent: Agent, url: str) -> Document | None:
+    """The page's text, from the freshest source that has it, unless it may not be learned."""
+    view, documents = agent.part(Views).latest(url), agent.part(ServedDocuments)
+    if exclusion(url, agent.settings.privacy) or documents.is_noindex(url):
+        return None
+    if view and view.private:
+        return None
+    served = documents.get(url)
+    if page := (view and view.page) or (served and served.read()):
+        return None if page.private else page.document
+    with agent.store.reading() as db:
+        return recall.document_at(db, url)

@@ -6,7 +6,7 @@ depends on hearing that it ended.
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from agent import privacy
@@ -169,16 +169,8 @@ class Views:
                 return
         elif not self._new_pages.admits(view.url, self._agent.now()):
             return
-        view.submitted = Observation(
-            url=view.url,
-            at=view.began,
-            title=document.title,
-            text=document.text,
-            emphasis=document.emphasis,
-            language=document.language,
-            interest=view.interest,
-            reason=_reason(view),
-            seconds=view.seconds,
+        view.submitted = replace(document, url=view.url).observed(
+            view.began, interest=view.interest, reason=_reason(view), seconds=view.seconds
         )
         private_windows.submit(self._agent, view.submitted)
         if view.page.feeds and not before:

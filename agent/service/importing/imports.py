@@ -20,10 +20,11 @@ from agent.importers.entries import BadRow, Bookmark
 from agent.importers.holdings import Holdings
 from agent.observation import READ, Observation
 from agent.profile.topics.labels import MAX_LENGTH
+from agent.progress import Progress
 from agent.service.agent import Agent
 from agent.service.importing import missing_texts
 from agent.service.inspecting import seeding
-from agent.service.operations import Progress, operation
+from agent.service.operations import operation
 from agent.service.owning import restore
 from agent.service.recording import Tally
 from agent.service.suggesting import sources

@@ -3,14 +3,14 @@
 import asyncio
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import batched
 
 from agent.addresses import key_of
 from agent.errors import Failure
-from agent.observation import Observation
+from agent.progress import Progress
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
-from agent.service.operations import Progress
 from profile_store import experiences, texts
 from profile_store.records import Experience
 
@@ -60,17 +60,9 @@ async def _fill(agent: Agent, experience: Experience) -> bool:
         return False
     if page.private or not page.document.text:
         return False
+    title = experience.title or page.document.title
+    document = replace(page.document, url=experience.url, title=title)
     # Undated and of no interest in itself: our fetching a page is not the user's reading it.
-    text = Observation(
-        experience.url,
-        agent.now(),
-        experience.title or page.document.title,
-        page.document.text,
-        page.document.emphasis,
-        page.document.language,
-        interest=0,
-        source="fetched",
-        dated=False,
-    )
+    text = document.observed(agent.now(), interest=0, source="fetched", dated=False)
     await asyncio.to_thread(agent.learner.record, [text])
     return True

@@ -15,7 +15,6 @@ from agent.profile.topics.tree import Tree
 from agent.service import topic_keeping
 from agent.service.agent import Agent
 from agent.service.inspecting import seeding
-from agent.service.inspecting.topics import require
 from agent.service.operations import operation
 from agent.service.scoring import judge
 from agent.text.document import Document
@@ -33,7 +32,7 @@ def make(
         raise BadUsage("Choose at least one topic for the card.")
     with agent.learner.reading() as profile, agent.store.reading() as db:
         tree = profile.hierarchy
-        require(tree, *topic_ids)
+        tree.require(*topic_ids)
         numbers = {each: n for n, each in enumerate(_chosen(tree, set(topic_ids)), start=1)}
         topics = [
             {

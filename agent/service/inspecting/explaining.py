@@ -3,10 +3,11 @@
 import asyncio
 from typing import Any
 
-from agent.addresses import is_web, key_of
+from agent.addresses import is_web
 from agent.errors import BadUsage, Failure
 from agent.fetch import FetchError
 from agent.profile.judging.relevance import Surface
+from agent.service import recall
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
 from agent.service.inspecting.topics import shown_pages
@@ -14,7 +15,6 @@ from agent.service.operations import operation
 from agent.service.scoring import judge
 from agent.text.document import Document
 from agent.text.terms import is_stop_word, language_of, stem, words
-from profile_store import experiences, texts
 
 MAX_CHARACTERS = 200_000
 SHARED_WORDS = 10
@@ -39,9 +39,8 @@ async def explain(agent: Agent, subject: str) -> dict[str, Any]:
 
 def _stored(agent: Agent, url: str) -> Document | None:
     with agent.store.reading() as db:
-        known = experiences.by_key(db, [key_of(url)]).values()
-        said = texts.by_id(db, [each.id for each in known]).values()
-    return next((Document(url, s.title, s.text, s.emphasis) for s in said if s.text), None)
+        document = recall.document_at(db, url)
+    return document if document and document.text else None
 
 
 def _reasons(agent: Agent, document: Document) -> dict[str, Any]:

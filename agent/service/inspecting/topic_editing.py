@@ -7,11 +7,9 @@ from typing import Any
 from agent.errors import BadUsage
 from agent.profile.topics import edits
 from agent.profile.topics.tree import Tree
-from agent.service import feedback
+from agent.service import feedback, recall
 from agent.service.agent import Agent
-from agent.service.inspecting.topics import require
 from agent.service.operations import operation
-from agent.text.document import Document
 from profile_store import experiences, habits
 
 type Done = dict[str, Any]  # "message", and "topic": the one to look at next, if any.
@@ -34,7 +32,8 @@ def move(agent: Agent, topic_id: int, parent_id: int | None) -> Done:
 @operation
 def merge(agent: Agent, topic_id: int, into: int) -> Done:
     with agent.learner.changing() as (db, profile):
-        require(tree := profile.hierarchy, topic_id, into)
+        tree = profile.hierarchy
+        tree.require(topic_id, into)
         edits.merge(tree, topic_id, into)
         habits.hand_over(db, topic_id, into)
     return _done(tree, into, "The two are now one topic, {}.")
@@ -93,12 +92,10 @@ def rate_page(agent: Agent, page_id: int, rating: int) -> Done:
     if rating not in (1, -1):
         raise BadUsage("A rating is 1 or -1.")
     with agent.store.reading() as db:
-        page = experiences.by_id(db, [page_id]).get(page_id)
-    if page is None:
-        raise BadUsage(f"There is no page {page_id}.")
-    if skipped := feedback.rate(agent, Document(page.url), rating).skipped.keys() - {"duplicate"}:
-        raise BadUsage(f"Nothing is learned from that page any more ({', '.join(skipped)}).")
-    return {"message": f"You will see {'more' if rating > 0 else 'less'} like it.", "topic": None}
+        if not (known := experiences.by_id(db, [page_id])):
+            raise BadUsage(f"There is no page {page_id}.")
+        [recalled] = recall.documents(db, known.values()).values()
+    return {"message": feedback.rate(agent, recalled, rating), "topic": None}
 
 
 def keep(agent: Agent, topic_id: int) -> None:
@@ -110,7 +107,7 @@ def keep(agent: Agent, topic_id: int) -> None:
 @contextmanager
 def _editing(agent: Agent, *topic_ids: int | None) -> Iterator[Tree]:
     with agent.learner.changing() as (_, profile):
-        require(profile.hierarchy, *topic_ids)
+        profile.hierarchy.require(*topic_ids)
         yield profile.hierarchy
 
 

@@ -42,7 +42,7 @@ def detail(agent: Agent, topic_id: int, page: int = 1) -> dict[str, Any]:
     """One topic, with its terms and some of its pages, the latest first."""
     with agent.learner.reading() as profile, agent.store.reading() as db:
         tree = profile.hierarchy
-        require(tree, topic_id)
+        tree.require(topic_id)
         listed = {each["id"]: each for each in _listed(tree, topics.counts(db), agent.now())}
         openings = topic_keeping.openings(db, tree, topic_id)
         return listed[topic_id] | {
@@ -64,12 +64,6 @@ def outline(agent: Agent) -> list[dict[str, Any]]:
     """The topics as in `overview`, without the work of finding their hours."""
     with agent.learner.reading() as profile, agent.store.reading() as db:
         return _listed(profile.hierarchy, topics.counts(db), agent.now())
-
-
-def require(tree: Tree, *topic_ids: int | None) -> None:
-    for topic_id in topic_ids:
-        if topic_id is not None and topic_id not in tree.topics:
-            raise BadUsage(f"There is no topic {topic_id}; `personal-searcher profile` lists them.")
 
 
 def shown_pages(db: Connection, ids: Iterable[int]) -> list[dict[str, Any]]:

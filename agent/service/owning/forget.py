@@ -8,7 +8,6 @@ from agent.addresses import is_web, key_of
 from agent.errors import BadUsage
 from agent.importers import scratch
 from agent.service.agent import Agent
-from agent.service.inspecting import topics
 from agent.service.operations import operation
 from agent.service.recording import EVERY_ADDRESS, site_subject
 from agent.service.suggesting import look_ahead
@@ -122,7 +121,7 @@ def _key(url: str) -> str:
 
 def _branch(agent: Agent, topic_id: int) -> list[int]:
     with agent.learner.reading() as profile:
-        topics.require(profile.hierarchy, topic_id)
+        profile.hierarchy.require(topic_id)
         return profile.hierarchy.branch(topic_id)
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from agent.addresses import site_of
 from agent.privacy import exclusion
+from agent.recent import Recent
 from agent.service import feedback
 from agent.service.agent import Agent
 from agent.service.searching.search_ranking import Result
@@ -35,11 +36,11 @@ class Showings:
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._pages: dict[str, Showing] = {}
+        self._pages: Recent[str, Showing] = Recent(REMEMBERED)
 
     def new(self) -> Showing:
         page = Showing()
-        self._pages = dict([*self._pages.items(), (page.id, page)][-REMEMBERED:])
+        self._pages[page.id] = page
         return page
 
     def click(self, page_id: str, rank: int) -> None:

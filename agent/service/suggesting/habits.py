@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from agent.errors import BadUsage
 from agent.newspaper.schedule import Moment
 from agent.profile import routines
 from agent.profile.relationships import Relationship, discover
 from agent.profile.routines import CYCLES, HOURS, Forecast, Integers, Readings
+from agent.profile.topics import tree
 from agent.service.agent import Agent
 from profile_store import habits, sources, state, topics
 from profile_store.database import Connection
@@ -39,9 +39,7 @@ class Outline:
         return {topic_id: lineage(topic_id) for topic_id in self.topics}
 
     def require(self, topic_id: int) -> Topic:
-        if topic_id not in self.topics:
-            raise BadUsage(f"There is no topic {topic_id}; `personal-searcher profile` lists them.")
-        return self.topics[topic_id]
+        return tree.known(self.topics, topic_id)
 
 
 @dataclass(frozen=True)

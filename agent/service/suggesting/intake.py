@@ -10,15 +10,15 @@ from itertools import batched
 
 from agent.newspaper import stories
 from agent.newspaper.edition import merit
-from agent.profile.cases import pack
+from agent.profile.cases import pack, unpack
 from agent.profile.judging.relevance import Judgement, Surface
+from agent.progress import Progress, unheard
 from agent.service.agent import Agent
-from agent.service.operations import Progress
 from agent.service.scoring import judge
 from agent.service.suggesting.habits import Habits
 from agent.text.description import Description
 from agent.text.document import Document
-from profile_store import experiences, habits, newspaper, sources, state
+from profile_store import experiences, habits, newspaper, sources, state, tellings
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import DAY, Experience
 
@@ -36,7 +36,7 @@ class Intake:
         self._lock = threading.Lock()
         self._revision: int | None = None
 
-    def catch_up(self, progress: Progress | None = None) -> None:
+    def catch_up(self, progress: Progress = unheard) -> None:
         with self._lock:
             with self._agent.store.reading() as db:
                 if not sources.count(db):
@@ -54,14 +54,13 @@ class Intake:
                 done = number * BATCH + len(ids)
                 if done % ROUND == 0 or done == len(waiting):
                     self._join_stories()
-                if progress:
-                    progress("Ranking", done, len(waiting))
+                progress("Ranking", done, len(waiting))
 
     def reconsider(self, item: Item) -> None:
         """Judge again the items that are most like one that was rated."""
         vector = pack(self._describe([item])[0].vector)
         with self._agent.store.reading() as db:
-            told = newspaper.tellings(db, self._agent.describer.model, COMPARED)
+            told = tellings.told(db, self._agent.describer.model, COMPARED)
         for batch in batched(stories.nearest(vector, told, NEIGHBOURS), BATCH):
             self._judge(batch)
 
@@ -111,21 +110,21 @@ class Intake:
         """Descriptions are kept, since making them is nearly all the cost of judging."""
         describer = self._agent.describer
         with self._agent.store.reading() as db:
-            kept = newspaper.described(db, (item.id for item in items), describer.model)
+            kept = tellings.described(db, (item.id for item in items), describer.model)
         if new := {item.id: document_of(item) for item in items if item.id not in kept}:
             made = zip(new, describer.describe(new.values()), strict=True)
             packed = {item_id: (each.terms, pack(each.vector)) for item_id, each in made}
             with self._agent.store.writing() as db:
-                newspaper.save_descriptions(db, describer.model, packed)
+                tellings.save_descriptions(db, describer.model, packed)
             kept |= packed
         pairs = (kept[item.id] for item in items)
-        return [Description(terms, stories.directions([vector])[0]) for terms, vector in pairs]
+        return [Description(terms, unpack([vector])[0]) for terms, vector in pairs]
 
     def _join_stories(self) -> None:
         model = self._agent.describer.model
         with self._agent.store.reading() as db:
-            new = newspaper.untold(db, model)
-            told = newspaper.tellings(db, model, COMPARED) if new else []
+            new = tellings.untold(db, model)
+            told = tellings.told(db, model, COMPARED) if new else []
         if new:
             joined = stories.join(new, told)
             with self._agent.store.writing() as db:

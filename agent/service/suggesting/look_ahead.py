@@ -15,10 +15,11 @@ from agent.newspaper.feeds import shortened
 from agent.newspaper.links import acts, is_download
 from agent.privacy import exclusion
 from agent.profile.judging.relevance import Surface
+from agent.progress import Progress, unheard
 from agent.recent import Recent
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
-from agent.service.operations import Progress, operation
+from agent.service.operations import operation
 from agent.service.scoring import judge
 from agent.service.suggesting.habits import Habits
 from agent.text.document import Document
@@ -73,7 +74,7 @@ class Scout:
         self.in_view: str | None = None
         self._task: asyncio.Task[None] | None = None
 
-    def start(self, url: str, progress: Progress | None = None) -> asyncio.Task[None]:
+    def start(self, url: str, progress: Progress = unheard) -> asyncio.Task[None]:
         """Begin an exploration. There is one at a time: an earlier one ends with what it has."""
         if not is_web(url):
             raise BadUsage("Give the address of a page, such as https://example.com/.")
@@ -120,7 +121,7 @@ def forget(agent: Agent) -> None:
 
 
 @operation
-async def explore(agent: Agent, url: str, progress: Progress | None = None) -> dict[str, Any]:
+async def explore(agent: Agent, url: str, progress: Progress = unheard) -> dict[str, Any]:
     scout = agent.part(Scout)
     task = scout.start(url, progress)
     exploration = scout.explorations[key_of(url)]
@@ -140,7 +141,7 @@ async def explore(agent: Agent, url: str, progress: Progress | None = None) -> d
 class _Walk:
     """Breadth-first in waves: each takes the most promising leads that the waves before it left."""
 
-    def __init__(self, agent: Agent, exploration: Exploration, progress: Progress | None) -> None:
+    def __init__(self, agent: Agent, exploration: Exploration, progress: Progress) -> None:
         self._agent = agent
         self._exploration = exploration
         self._progress = progress
@@ -177,8 +178,7 @@ class _Walk:
             return
         finally:
             exploration.tried += 1
-            if self._progress:
-                self._progress("Looking ahead", exploration.tried, exploration.budget)
+            self._progress("Looking ahead", exploration.tried, exploration.budget)
         key = key_of(page.document.url)
         if page.private or (key != key_of(lead.url) and key in self._seen):
             return

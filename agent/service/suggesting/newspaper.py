@@ -7,14 +7,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from agent.errors import BadUsage, Failure
+from agent.errors import BadUsage
 from agent.newspaper.edition import apportioned, arranged, chosen, favouring
 from agent.newspaper.schedule import Moment
 from agent.observation import STAND_IN_SITE
 from agent.profile.relationships import WINDOW, Relationship
+from agent.progress import Progress, unheard
 from agent.service import feedback
 from agent.service.agent import Agent
-from agent.service.operations import Progress, operation
+from agent.service.operations import operation
 from agent.service.suggesting.habits import Habits, Outline
 from agent.service.suggesting.intake import Intake, document_of
 from agent.service.suggesting.sources import offers, refresh
@@ -37,7 +38,7 @@ class _Section:
 
 @operation
 async def suggest(
-    agent: Agent, hour: int | None = None, progress: Progress | None = None
+    agent: Agent, hour: int | None = None, progress: Progress = unheard
 ) -> dict[str, Any]:
     """The edition, after a look at the sources that are due."""
     await refresh(agent, progress)
@@ -119,14 +120,13 @@ def rate(agent: Agent, item_id: int, rating: int) -> str:
     item = _required(agent, item_id)
     with agent.store.writing() as db:
         newspaper.change(db, [item.id], shown_at=item.shown_at or agent.now())
-    tally = feedback.rate(agent, document_of(item), rating)
-    agent.part(Intake).reconsider(item)
-    if rating < 0:
-        with agent.store.writing() as db:
-            newspaper.change(db, [item.id], verdict=Verdict.UNWANTED)
-    if not tally.pages and tally.skipped:
-        raise Failure(f"Nothing was learned from that item: {', '.join(tally.skipped)}.")
-    return f"You will see {'more' if rating > 0 else 'less'} like “{item.title}”."
+    try:
+        return feedback.rate(agent, document_of(item), rating)
+    finally:  # A disliked item goes, even from a site that nothing is learned from.
+        agent.part(Intake).reconsider(item)
+        if rating < 0:
+            with agent.store.writing() as db:
+                newspaper.change(db, [item.id], verdict=Verdict.UNWANTED)
 
 
 def opened(agent: Agent, item_id: int) -> None:

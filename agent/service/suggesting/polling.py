@@ -13,10 +13,10 @@ from agent.faults import describe
 from agent.newspaper import schedule
 from agent.newspaper.feed_reader import FeedReader
 from agent.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for
+from agent.progress import Progress, unheard
 from agent.search.rules import Rule, rule_for
 from agent.service.agent import Agent
 from agent.service.fetched_pages import anonymous_request, refusal_in
-from agent.service.operations import Progress
 from agent.service.outbound import Outbound
 from agent.service.searching import sites
 from agent.service.searching.engines import ask_engines
@@ -50,7 +50,7 @@ class Poller:
         self._agent = agent
         self._round = asyncio.Lock()
 
-    async def poll_due(self, progress: Progress | None = None) -> None:
+    async def poll_due(self, progress: Progress = unheard) -> None:
         async with self._round, aclosing(FeedReader()) as reader:
             with self._agent.store.reading() as db:
                 due = sources.due(db, self._agent.now())
@@ -59,8 +59,7 @@ class Poller:
             async def work() -> None:
                 for source in waiting:
                     await self._poll(source, reader)
-                    if progress:
-                        progress("Checking sources", next(done), len(due))
+                    progress("Checking sources", next(done), len(due))
 
             await asyncio.gather(*(work() for _ in range(AT_ONCE)))
 

@@ -8,11 +8,12 @@ from typing import Any
 from agent.addresses import is_web, key_of, site_of, stripped
 from agent.errors import BadUsage, Failure
 from agent.newspaper.feeds import NOT_A_FEED, read_opml
+from agent.progress import Progress, unheard
 from agent.search.query import parse
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
 from agent.service.inspecting import topic_editing
-from agent.service.operations import Progress, operation
+from agent.service.operations import operation
 from agent.service.suggesting.habits import Habits
 from agent.service.suggesting.intake import Intake
 from agent.service.suggesting.polling import Poller
@@ -122,7 +123,7 @@ async def answer(agent: Agent, site: str, accept: bool) -> str:
 
 
 @operation
-async def check(agent: Agent, progress: Progress | None = None) -> None:
+async def check(agent: Agent, progress: Progress = unheard) -> None:
     """Ask every source now, whether or not it is due."""
     await asyncio.to_thread(make_due, agent)
     await refresh(agent, progress)
@@ -133,7 +134,7 @@ def make_due(agent: Agent) -> None:
         sources.make_all_due(db)
 
 
-async def refresh(agent: Agent, progress: Progress | None = None) -> None:
+async def refresh(agent: Agent, progress: Progress = unheard) -> None:
     """Poll what is due, and judge what is new or stale."""
     await agent.part(Poller).poll_due(progress)
     await asyncio.to_thread(agent.part(Intake).catch_up, progress)

@@ -3,7 +3,7 @@ import pytest
 from agent.newspaper import stories
 from agent.profile.cases import pack
 from agent.text.document import Document
-from profile_store.newspaper import Telling
+from profile_store.tellings import Telling
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.profile.cases import CaseBase, pack
+from agent.profile.topics.classifiers import best_topics
 from agent.profile.topics.hierarchy import Hierarchy
 from agent.profile.topics.topic_extractor import MAX_DEPTH, topic_limit
 from profile_store.records import Case
@@ -35,12 +36,11 @@ def test_topics_run_from_general_to_specific():
 def test_each_topic_has_a_classifier():
     reader = Reader()
     reader.browse(SUBJECTS, each=10)
-    accepted = reader.tree.classify(reader.vector("space/stars"))
-    assert accepted[0][0] == reader.topic("space/stars")
-    assert reader.topic("space/stars", "space/rockets") in dict(accepted)
-    assert all(0 < evidence <= 1 for _, evidence in accepted)
-    assert reader.tree.classify(reader.vector("knitting")) == []
-    assert Reader().tree.classify(reader.vector("chess")) == []
+    vectors = np.stack([reader.vector("space/stars"), reader.vector("knitting")])
+    assert best_topics(vectors, reader.tree.classifiers) == [reader.topic("space/stars"), None]
+    space = reader.topic("space/stars", "space/rockets")
+    assert best_topics(vectors, {space: reader.tree.classifiers[space]}) == [space, None]
+    assert best_topics(vectors, {}) == [None, None]
 
 
 def test_a_topic_keeps_its_id_while_it_grows_and_splits():
