@@ -5,18 +5,18 @@ The lists are short on purpose: the large published ones remove "computer" and "
 
 _LISTS = {
     "en": """a about above after again against all almost along already also although always am
-        among an and another any anyone anything are aren around as at be became because become
-        been before being below between both but by can cannot com could couldn did didn do does
-        doesn doing don done down during each either else etc even ever every few for from further
-        get gets got had has hasn have haven having he her here hers herself him himself his how
-        however http https i if in into is isn it its itself just least less let like ll made make
-        many may me might more most much must my myself neither never no nor not now of off often
-        on once one only onto or other others our ours out over own per rather re really said same
-        say says shall she should since so some something still such than that the their theirs
-        them themselves then there therefore these they this those though through thus to too under
-        until up upon us use used using ve very via was wasn we well were weren what when where
-        whether which while who whom whose why will with within without would wouldn www yet you
-        your yours yourself""",
+        among an and another any anyone anything are aren around as at be became because become been
+        before being below between both but by can cannot com could couldn did didn do does doesn
+        doing don done down during each either else etc even ever every few for from further get
+        gets got had has hasn have haven having he her here hers herself him himself his how however
+        http https i if in into is isn it its itself just least less let lets like ll made make many
+        may me might more most much must my myself neither never no nor not now of off often on once
+        one only onto or other others our ours out over own per rather re really said same say says
+        shall she should since so some something still such than that the their theirs them
+        themselves then there therefore these they this those though through thus to too under until
+        up upon us use used using ve very via was wasn we well were weren what when where whether
+        which while who whom whose why will with within without would wouldn www yet you your yours
+        yourself""",
     "de": """aber alle allem allen aller alles als also am an andere anderen auch auf aus bei beim
         bereits bin bis bist da dabei damit dann das dass dem den denen denn der deren des die dies
         diese diesem diesen dieser dieses doch dort du durch ein eine einem einen einer eines einige

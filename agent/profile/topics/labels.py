@@ -52,6 +52,7 @@ def choose_label(
         phrase.score *= max(near, 0.01) ** 2 * loyalty
     phrases.sort(key=lambda phrase: -phrase.score)
     choices = [_parts(_completed(each, phrases), phrases, len(pages), taken) for each in phrases]
+    choices += [[each] for each in phrases]
     parts = next((each for each in choices if label_key(_joined(each)) not in taken), choices[0])
     if len(pages) >= BROAD and _are_english(pages):
         coverage = len({page for part in parts for page in part.pages}) / len(pages)

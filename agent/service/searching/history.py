@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 from itertools import batched, islice
 from typing import Any
 
+from agent.addresses import site_of
 from agent.errors import BadUsage
+from agent.observation import STAND_IN_SITE
 from agent.search.excerpts import excerpt
 from agent.search.meaning import is_understood
 from agent.search.merging import RANK_OFFSET
@@ -76,7 +78,8 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
             # Texts are long, so no more are read than are asked for.
             for batch in batched(_fused(by_words, by_meaning), limit)
             for page in history.pages(db, batch, scope)
-            if (page.id in by_words or is_understood(page.title or page.text[:200], describer))
+            if site_of(page.url) != STAND_IN_SITE
+            and (page.id in by_words or is_understood(page.title or page.text[:200], describer))
             and exact.admits(page.url, f"{page.title} {page.text}")
         )
         return list(islice(matches, limit))

@@ -177,6 +177,18 @@ def test_typed_interests_become_topics_once(agent):
             imports.add_interests(agent, nothing)
 
 
+def test_reading_fills_a_typed_interest_which_is_itself_no_page(agent):
+    imports.add_interests(agent, "Sourdough baking, amateur astronomy")
+    agent.learner.learn([page.observation() for page in (*BAKING[:2], ASTRONOMY[0], TRAVEL[0])])
+    filed = "SELECT url, label FROM v_experiences JOIN v_topics ON id = topic_id"
+    labels = dict(sql(agent, filed))
+    assert [labels[page.url] for page in BAKING[:2]] == ["Sourdough baking"] * 2
+    assert labels[ASTRONOMY[0].url] == "amateur astronomy"
+    assert TRAVEL[0].url not in labels
+    found = {page["url"] for page in history.search(agent, "sourdough")["results"]}
+    assert set() < found <= {page.url for page in BAKING}
+
+
 def test_new_bookmarks_in_a_chosen_browser_are_learned_while_it_runs(agent, take, tmp_path):
     (profile := tmp_path / "firefox").mkdir()
     places = histories.firefox_bookmarks(profile / "places.sqlite", bookmarks(BAKING[:1]))
