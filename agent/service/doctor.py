@@ -98,6 +98,8 @@ def _model(settings: Settings) -> Finding:
     name = model.name_of(settings.profile)
     if model.is_ready(settings.profile):
         return Finding("model", Verdict.OK, f"{name} is on disk.")
+    if model.folder_of(name):
+        return Finding("model", Verdict.PROBLEM, "Words alone rank.", str(model.incomplete(name)))
     fix = (
         "`personal-searcher run` downloads it. If that fails, check the connection to the "
         "Hugging Face hub, or set profile.model to a folder that holds the model."

@@ -60,13 +60,17 @@ def download(settings: config.Profile) -> None:
     if is_ready(settings):
         return
     name = name_of(settings)
-    if _folder(name) or not all(
+    if folder_of(name) or not all(
         any(_fetch(name, file) for file in choices) for choices in (_NETWORKS, _tokenizers(name))
     ):
-        raise Failure(
-            f"The model {name} lacks {_TOKENIZER} or an ONNX file such as onnx/model.onnx; "
-            "set profile.model to one that has both."
-        )
+        raise incomplete(name)
+
+
+def incomplete(name: str) -> Failure:
+    return Failure(
+        f"The model {name} lacks {_TOKENIZER} or an ONNX file such as onnx/model.onnx; "
+        "set profile.model to one that has both."
+    )
 
 
 def _tokenizers(name: str) -> tuple[str, ...]:
@@ -74,13 +78,13 @@ def _tokenizers(name: str) -> tuple[str, ...]:
     return (SENTENCE_PIECES, _TOKENIZER) if name == MULTILINGUAL else (_TOKENIZER,)
 
 
-def _folder(name: str) -> Path | None:
+def folder_of(name: str) -> Path | None:
     path = Path(name).expanduser()
     return path if path.is_absolute() or path.is_dir() else None
 
 
 def _on_disk(name: str, file: str) -> Path | None:
-    if folder := _folder(name):
+    if folder := folder_of(name):
         return folder / file if (folder / file).is_file() else None
 
     from huggingface_hub import try_to_load_from_cache

@@ -59,7 +59,9 @@ def test_a_taken_port_is_a_problem_and_a_free_one_is_not(home):
 
 def test_a_missing_model_is_named(home, tmp_path):
     config.change(home, {"profile.model": str(tmp_path / "nothing")})
-    assert findings(home)["model"].verdict == "problem"
+    finding = findings(home)["model"]
+    assert finding.verdict == "problem"
+    assert f"{tmp_path / 'nothing'} lacks tokenizer.json" in finding.fix
 
 
 def test_a_damaged_certificate_is_named(home):
