@@ -38,9 +38,11 @@ def readings(db: Connection) -> list[list[int]]:
 
     SQLite builds the columns, which is several times as fast as rows and leaves other threads free.
     """
-    at = cast(visits.c.at, Integer)
-    columns = map(func.json_group_array, (at, at + visits.c.utc_offset, experiences.c.topic_id))
-    query = select(*columns).join_from(visits, experiences).where(_is_reading)
+    at = cast(visits.c.at, Integer).label("at")
+    rows = select(at, (at + visits.c.utc_offset).label("local"), experiences.c.topic_id)
+    # In the order of the pages, SQLite reads each table once. In that of time, it leaps about.
+    rows = rows.join_from(visits, experiences).where(_is_reading).order_by(visits.c.experience_id)
+    query = select(*map(func.json_group_array, rows.subquery().c))
     return [json.loads(column) for column in db.execute(query).one()]
 
 

@@ -8,7 +8,7 @@ that stops holding goes away.
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -135,7 +135,7 @@ def _beats_ancestors(
 
 def _with_ancestors(run: Sequence[int], lineages: Lineages) -> list[int]:
     """The run's topics and their ancestors, each once, in the order first read."""
-    return list(dict.fromkeys(above for topic in run for above in lineages[topic]))
+    return list(dict.fromkeys(chain.from_iterable(map(lineages.__getitem__, run))))
 
 
 def _places(runs: Sequence[Sequence[int]], topics: Sequence[int]) -> NDArray[np.int32]:
