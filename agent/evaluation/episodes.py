@@ -1,23 +1,19 @@
 """Episode files: JSON Lines of pages, then of simulated readers and what they have to rank."""
 
-import gzip
-import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from agent.addresses import host_of, path_of
 from agent.errors import Failure
+from agent.text import json_lines
 from agent.text.document import Document
 from agent.text.extraction import extract
 
 PLACEHOLDER_HOST = "pages.example"
-MAX_LINE = 20_000_000  # Characters; a page's markup is cut well before that.
-MAX_FILE = 1_000_000_000
+MAX_FILE = 1_000_000_000  # Characters. All of its pages are held in memory.
 MAX_CANDIDATES = 10_000
 
 
@@ -66,10 +62,11 @@ class EpisodeFile:
 
 
 def load(path: Path) -> EpisodeFile:
-    loaded = EpisodeFile({}, [])
-    for number, line in _lines(path):
-        place = f"{path}, line {number}"
-        entry = _parsed(line, place)
+    loaded, size = EpisodeFile({}, []), 0
+    for number, (place, line) in enumerate(json_lines.placed(path), start=1):
+        if (size := size + len(line)) > MAX_FILE:
+            raise Failure(f"{place}: a file may hold {MAX_FILE:,} characters.")
+        entry = json_lines.parsed(_LINE, place, line)
         if isinstance(entry, _Page):
             if entry.id in loaded.pages:
                 raise Failure(f"{place}: there is already a page {entry.id!r:.60}.")
@@ -82,36 +79,6 @@ def load(path: Path) -> EpisodeFile:
     if not loaded.episodes:
         raise Failure(f"{path} holds no episodes.")
     return loaded
-
-
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    size = 0
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            for number, line in enumerate(iter(partial(file.readline, MAX_LINE), ""), start=1):
-                size += len(line)
-                if len(line) == MAX_LINE or size > MAX_FILE:
-                    raise Failure(
-                        f"{path}, line {number}: a line may hold {MAX_LINE:,} characters "
-                        f"and a file {MAX_FILE:,}."
-                    )
-                if line.strip():
-                    yield number, line
-    except UnicodeError as error:
-        raise Failure(f"{path} is not UTF-8 text; if it is gzipped, name it .gz.") from error
-    except (OSError, EOFError, zlib.error) as error:
-        raise Failure(f"Cannot read {path}: {error}.") from error
-
-
-def _parsed(line: str, place: str) -> _Page | Episode:
-    try:
-        return _LINE.validate_json(line.strip())
-    except ValidationError as error:
-        problem = error.errors()[0]
-        field = ".".join(map(str, problem["loc"][1:]))
-        message = problem["msg"].replace("line 1 column", "column")
-        raise Failure(f"{place}: {field}{': ' if field else ''}{message:.200}.") from error
 
 
 def _document(page: _Page, number: int) -> Document:

@@ -126,5 +126,6 @@ class End(Line):
     type: Literal["end"] = "end"
 
 
+header = TypeAdapter(Header)
 Record = Topic | Page | SiteRule | Feed | Click | FollowedLink | Forgotten | End
 records: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])

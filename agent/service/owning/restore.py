@@ -4,35 +4,32 @@ In a merge, this machine's own decisions stand, and its own topics take the new 
 those that the other's user had put in a topic of their own making.
 """
 
-import gzip
 import hashlib
-import zlib
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import batched
+from itertools import batched, islice
 from pathlib import Path
-
-from pydantic import ValidationError
 
 from agent.addresses import is_web, key_of, site_of, stripped
 from agent.errors import Failure
 from agent.observation import Observation
 from agent.profile.cases import pack
 from agent.profile.experience_manager import SAME_VISIT, storable_line, storable_text
+from agent.progress import Progress
 from agent.service.agent import Agent
-from agent.service.learner import Progress, case_of
+from agent.service.learner import case_of
 from agent.service.owning import export_format as lines
 from agent.service.owning.restored_topics import adopt
 from agent.service.recording import Tally, admit
+from agent.text import json_lines
 from agent.text.document import Document
 from profile_store import erasure, experiences, state, texts, transfer
 from profile_store.database import Connection
 from profile_store.records import Experience, Text, Visit
 
 EXPORT = "export"
-LONGEST_LINE = 20_000_000  # Bytes; a page with the longest text and years of visits takes 2 MB.
 
 
 def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
@@ -88,27 +85,18 @@ def _add_plain(agent: Agent, db: Connection, records: Sequence[lines.Record], wh
 
 
 def _read(path: Path) -> Iterator[lines.Record]:
-    number, record = 0, None
-    with path.open("rb") as raw:
-        file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
-        try:
-            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), start=1):
-                if number == 1:
-                    version = lines.Header.model_validate_json(line.decode("utf-8-sig")).version
-                    if version > lines.VERSION:
-                        raise Failure(f"{path.name} is from a newer version; upgrade to import it.")
-                elif line.strip():
-                    yield (record := lines.records.validate_json(line))
-        except ValidationError as error:
-            first = error.errors()[0]
-            problem = ": ".join([*map(str, first["loc"]), first["msg"]])[:200]
-            raise Failure(f"{path.name}, line {number}: {problem}. Nothing was taken.") from error
-        except UnicodeError as error:
-            raise Failure(f"{path.name} is not UTF-8 text; save it as UTF-8.") from error
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise Failure(f"{path.name} is damaged ({error}). Nothing was taken.") from error
-    if not isinstance(record, lines.End):
-        raise Failure(f"{path.name} was cut short after line {number}. Nothing was taken.")
+    place, record = path.name, None
+    try:
+        placed = json_lines.placed(path)
+        for place, line in islice(placed, 1):
+            if json_lines.parsed(lines.header, place, line).version > lines.VERSION:
+                raise Failure(f"{path.name} is from a newer version; upgrade to import it.")
+        for place, line in placed:
+            yield (record := json_lines.parsed(lines.records, place, line))
+        if not isinstance(record, lines.End):
+            raise Failure(f"{place}: the file was cut short after this line.")
+    except Failure as failure:
+        raise Failure(f"{failure} Nothing was taken.") from failure
 
 
 def _add(

@@ -11,6 +11,7 @@ from agent.errors import Failure
 from agent.evaluation import episodes, measures, report
 from agent.evaluation.replay import Answer
 from agent.profile.judging.relevance import Judgement, Ranking
+from agent.text.json_lines import LONGEST_LINE
 from profile_store.records import DAY
 from tests.benchmarks.relevance import ENGLISH, LIMITS, figures
 from tests.support import engines
@@ -95,9 +96,9 @@ def test_a_malformed_line_is_named(tmp_path, line, problem):
         ("a.jsonl", b"", "no episodes"),
         ("a.jsonl", b"\n{broken", "line 2: Invalid JSON"),
         ("a.jsonl", b"[" * 100_000, "line 1: Invalid JSON"),
-        ("a.jsonl", gzip.compress(b"{}"), "name it .gz"),
-        ("a.gz", gzip.compress(b"\n" * 99)[:-9], "Cannot read"),
-        ("a.gz", gzip.compress(b" " * episodes.MAX_LINE), "a line may hold"),
+        ("a.jsonl", gzip.compress(b"\n{}"), "line 2: Unable to extract tag"),
+        ("a.gz", gzip.compress(b"\n" * 99)[:-9], "is damaged"),
+        ("a.gz", gzip.compress(b" " * LONGEST_LINE), "a line may hold"),
     ],
     ids=range(6),
 )

@@ -103,7 +103,7 @@ def test_an_export_does_not_bring_back_what_was_forgotten_since(agent, file):
     ("spoil", "said"),
     [
         (lambda data: data[: data.rindex(b'{"type":"page"')], "cut short"),
-        (lambda data: data.replace(b'"rating":-1', b'"rating":7'), r"line \d+: page: rating"),
+        (lambda data: data.replace(b'"rating":-1', b'"rating":7'), r"line \d+: page.rating"),
         (lambda data: data.replace(b'"version":1', b'"version":2'), "newer version"),
         (lambda data: data.replace(b'"id":1,"parent_id":null', b'"id":1,"parent_id":1'), "one an"),
     ],
@@ -128,6 +128,16 @@ def test_an_altered_export_is_not_taken_for_a_pages_file(other, file, save, said
     holdings = imports.look_through([file], lambda *_: None)
     with pytest.raises(Failure, match=said):
         imports.record(other, holdings, lambda *_: None)
+
+
+@pytest.mark.parametrize(
+    "save", [lambda data: data.replace(b"\n", b"\r"), lambda data: b"\n" + data]
+)
+def test_line_ends_and_a_blank_first_line_make_no_difference(other, file, save):
+    whole = file.read_bytes()
+    file.write_bytes(save(whole))
+    take(other, file)
+    assert exported(other) == whole
 
 
 def test_a_merge_numbers_new_topics_from_our_own_last(other, file):
