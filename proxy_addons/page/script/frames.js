@@ -1,14 +1,14 @@
 // Putting our cross-origin frames into the page, and talking to them.
 
-// Shadow styles marked important beat the site's, and need no exception from its policy.
+// Shadow styles marked important beat the site's, and need no exception from its policy. The marks
+// are contained, so that their frame neither lengthens the page nor has it laid out again.
 const FRAME_STYLES = `
   :host { all: initial !important; display: block !important; }
   :host([data-role=badge]), :host([data-role=marks]) {
     position: absolute !important; inset: 0 0 auto 0 !important;
     z-index: 2147483647 !important; pointer-events: none !important;
   }
-  div { display: block; overflow: clip; }
-  div[hidden] { visibility: hidden; }
+  :host([data-role=marks]) div { contain: size layout; }
   iframe { display: block; width: 100%; height: 0; border: 0; color-scheme: light; }
   :host([data-role=badge]) iframe {
     position: fixed; left: 4px; bottom: 4px; width: 24px; height: 24px; pointer-events: auto;
@@ -22,43 +22,51 @@ function listen(target, types, listener) {
   }
 }
 
-// Resolves once the frame has answered. Until then it is hidden, because a frame that was blocked
-// or could not load is an opaque error page. The answer never depends on the profile.
-function openFrame(role, title, place) {
+let frameStyles = null;
+
+// A frame is hidden until it has answered, because one that was blocked or could not load is an
+// opaque error page. `greeted` gets that answer, which never depends on the profile.
+function openFrame(role, title, place, greeted) {
+  if (!frameStyles) (frameStyles = new CSSStyleSheet()).replaceSync(FRAME_STYLES);
   const host = document.createElement("personal-searcher");
   const shadow = host.attachShadow({ mode: "closed" });
-  const styles = new CSSStyleSheet();
-  styles.replaceSync(FRAME_STYLES);
-  shadow.adoptedStyleSheets = [styles];
+  shadow.adoptedStyleSheets = [frameStyles];
   const box = shadow.appendChild(document.createElement("div"));
   const iframe = box.appendChild(document.createElement("iframe"));
-  Object.assign(iframe, { title, src: `${location.protocol}${FRAME}?${role}` });
-  host.dataset.role = role;
+  iframe.title = title;
+  iframe.src = `${location.protocol}${FRAME}?${role}`;
+  host.setAttribute("data-role", role);
   box.hidden = true;
   place(host);
 
+  let port = null;
   let state = null;
-  const frame = { host, box, iframe };
-  // Sends the latest state of something, unless the frame already has it.
-  frame.update = (message) => {
-    if (JSON.stringify(message) !== JSON.stringify(state)) frame.send((state = message));
-  };
-  return new Promise((resolve) => {
-    // A frame loads again whenever the site moves it, or we put it back.
-    iframe.onload = () => {
-      // A private channel keeps our messages away from the site's own listeners.
-      const { port1, port2 } = new MessageChannel();
-      box.hidden = true;
-      port1.onmessage = ({ data }) => {
-        box.hidden = Boolean(data.hidden);
-        frame.send = (message) => port1.postMessage(message);
-        frame.greeting = data;
-        if (state) frame.send(state);
-        resolve(frame);
-      };
-      iframe.contentWindow.postMessage(location.href, "*", [port2]);
+  let stateAsText = "";
+  // A frame loads again whenever the site moves it, or we put it back.
+  iframe.onload = () => {
+    // A private channel keeps our messages away from the site's own listeners.
+    const { port1, port2 } = new MessageChannel();
+    box.hidden = true;
+    port = port1;
+    port.onmessage = ({ data }) => {
+      box.hidden = Boolean(data.hidden);
+      greeted?.(data);
     };
-  });
+    iframe.contentWindow.postMessage(location.href, "*", [port2]);
+    if (state) port.postMessage(state);
+  };
+  return {
+    host,
+    box,
+    iframe,
+    send: (message) => port?.postMessage(message),
+    // Sends the latest state of something, unless the frame already has it.
+    update(message) {
+      const text = JSON.stringify(message);
+      if (text !== stateAsText) port?.postMessage(message);
+      [state, stateAsText] = [message, text];
+    },
+  };
 }
 
 // After the body, where the site's layout and frameworks are least likely to meet it.
@@ -67,7 +75,8 @@ function besideBody(host) {
 }
 
 // Calls `work` soon after the document changes or `request` is called, never in a hidden tab, and
-// rarely enough that a page which changes all the time spends about 2% of its time on us.
+// rarely enough that a page which changes all the time spends about 2% of its time on us. It runs
+// just after a paint, when measuring forces no layout.
 function afterChanges(work) {
   const SOON_MS = 80;
   let timer = null;
@@ -85,12 +94,13 @@ function afterChanges(work) {
   function schedule(delay) {
     changes.disconnect();
     clearTimeout(timer);
-    const mine = setTimeout(() => requestAnimationFrame(() => timer === mine && run()), delay);
+    const painted = () => timer === mine && run();
+    const mine = setTimeout(() => requestAnimationFrame(() => setTimeout(painted)), delay);
     timer = mine;
   }
   function request() {
     if (timer === null) schedule(rest);
   }
-  run();
+  schedule(0);
   return { request, whenStill: () => schedule(SOON_MS) };
 }

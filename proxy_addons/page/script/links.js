@@ -13,26 +13,30 @@ const LONGEST_TEXT = 200;
 const RUNS = 48;
 
 // -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
-function sideOf(link) {
+function sideOf(link, screenHeight) {
   const { top, bottom, height } = link.getBoundingClientRect();
   if (!height) return null;
-  return bottom < 0 ? -1 : Number(top > innerHeight);
+  return bottom < 0 ? -1 : Number(top > screenHeight);
 }
 
-function* linksOnScreen() {
-  const links = document.querySelectorAll("a[href]");
-  const run = Math.ceil(links.length / RUNS);
-  let end = links.length && sideOf(links[0]);
-  for (let first = 0; first < links.length; first += run) {
+function linksOnScreen(screenHeight) {
+  // The browser keeps this list for as long as the document stays the same.
+  const links = document.getElementsByTagName("a");
+  const found = [];
+  const count = links.length;
+  const run = Math.ceil(count / RUNS);
+  let end = count && sideOf(links[0], screenHeight);
+  for (let first = 0; first < count; first += run) {
     const start = end;
-    const next = Math.min(first + run, links.length);
-    end = sideOf(links[Math.min(next, links.length - 1)]);
+    const next = Math.min(first + run, count);
+    end = sideOf(links[Math.min(next, count - 1)], screenHeight);
     for (let index = first; index < next; index++) {
-      const side = index === first ? start : sideOf(links[index]);
+      const side = index === first ? start : sideOf(links[index], screenHeight);
       if (side && side === end) break;
-      if (side === 0) yield links[index];
+      if (side === 0) found.push(links[index]);
     }
   }
+  return found;
 }
 
 function leadsElsewhere(url, here) {
@@ -81,11 +85,10 @@ function watchLinks(frame) {
     const [here] = location.href.split("#");
     const known = new Map();
     const links = [];
-    let bottom = 0;
     placed = [];
-    for (const link of linksOnScreen()) {
+    for (const link of linksOnScreen(innerHeight)) {
       // The cheap questions come first: footnotes and anchors are most links of a long page.
-      if (link.getAttribute("href").startsWith("#") || link.closest(NAVIGATION)) continue;
+      if (link.getAttribute("href")?.startsWith("#") || link.closest(NAVIGATION)) continue;
       const url = link.href;
       if (!leadsElsewhere(url, here)) continue;
       const label = (link.firstElementChild && link.querySelector("h1, h2, h3, h4")) ?? link;
@@ -98,13 +101,10 @@ function watchLinks(frame) {
         .map(({ x, y, width, height }) => [x - origin.x, y - origin.y, width, height])
         .map((line) => line.map((length) => Math.round(length / zoom)));
       if (!lines.length) continue;
-      bottom = Math.max(bottom, ...lines.map(([, y, , height]) => y + height));
       links.push({ url, text, lines });
       if (placed.push(link) === MOST_LINKS) break;
     }
-    // The frame is cut off at the last link, so that it never makes the page longer.
-    frame.box.style.height = `${bottom}px`;
-    frame.iframe.style.height = `${Math.max(bottom, page.scrollHeight / zoom)}px`;
+    frame.iframe.style.height = `${page.scrollHeight / zoom}px`;
     send(links);
   }
 
@@ -125,7 +125,6 @@ function watchLinks(frame) {
   });
   listen(window, "resize", () => {
     send([]);
-    frame.box.style.height = 0;
     whenStill();
   });
   listen(document, "load transitionend animationend toggle", request);

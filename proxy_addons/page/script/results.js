@@ -35,19 +35,13 @@ function isDark(element) {
 
 function watchResults(layout) {
   let frame = null;
-  let opening = false;
 
-  async function update() {
+  function update() {
     const found = readResults(layout);
     const list = found[0]?.box.closest(layout.list);
     if (!list) return frame?.host.remove();
     const place = (host) => host.isConnected || list.before(host);
-    if (!frame) {
-      if (opening) return;
-      opening = true;
-      frame = await openFrame("results", "These results, ranked for you", place);
-      return update();
-    }
+    frame ??= openFrame("results", "These results, ranked for you", place);
     place(frame.host);
     const message = {
       url: location.href,
@@ -61,5 +55,7 @@ function watchResults(layout) {
     frame.update(message);
   }
 
-  afterChanges(update);
+  const changes = afterChanges(update);
+  listen(matchMedia("(prefers-color-scheme: dark)"), "change", changes.request);
+  return changes;
 }

@@ -2,26 +2,26 @@
 // may be a result page they do not wait, since the ranking should be there before the pointer is.
 const LONGEST_WAIT_MS = /[?&](q|p|query)=/.test(location.search) ? 0 : 700;
 
-function pageIsReady() {
-  return new Promise((resolve) => {
-    const ready = () => {
-      if (document.readyState !== "loading" && !document.hidden) resolve();
-    };
-    addEventListener("load", () => setTimeout(ready));
-    document.addEventListener("DOMContentLoaded", () => setTimeout(ready, LONGEST_WAIT_MS));
-    document.addEventListener("visibilitychange", ready);
-  });
+function whenPageIsReady(work) {
+  let done = false;
+  function check() {
+    if (done || document.readyState === "loading" || document.hidden || !document.body) return;
+    done = true;
+    work();
+  }
+  addEventListener("load", () => setTimeout(check));
+  document.addEventListener("DOMContentLoaded", () => setTimeout(check, LONGEST_WAIT_MS));
+  document.addEventListener("visibilitychange", check);
 }
 
-async function start() {
-  const reportTo = watchReading();
-  await pageIsReady();
-  if (!document.body) return;
-  openFrame("marks", "Marks on promising links", (host) => {
-    host.inert = true;
-    besideBody(host);
-  }).then(watchLinks);
-  const badge = await openFrame("badge", "Personal Searcher", besideBody);
+function openFrames(reportTo) {
+  const marks = openFrame("marks", "Marks on promising links", besideBody);
+  marks.host.inert = true;
+  watchLinks(marks);
+  let results = null;
+  const badge = openFrame("badge", "Personal Searcher", besideBody, ({ layout }) => {
+    if (layout) results ??= watchResults(layout);
+  });
   reportTo(badge);
   // A key pressed in the page cannot open a window from our frame, so it hands over the focus.
   listen(window, "keydown", ({ altKey, shiftKey, code, target }) => {
@@ -29,9 +29,11 @@ async function start() {
       badge.iframe.focus();
     }
   });
-  if (badge.greeting.layout) watchResults(badge.greeting.layout);
 }
 
 // The site's scripts find the document as their server sent it.
 document.currentScript?.remove();
-if (window === top) start();
+if (window === top) {
+  const reportTo = watchReading();
+  whenPageIsReady(() => openFrames(reportTo));
+}
