@@ -90,10 +90,16 @@ def normal_host(host: str) -> str:
         return ""
     if host.isascii():
         return host
+    import idna
+
     try:
-        host = host.encode("idna").decode()
+        # As browsers do. Python's own codec would turn "straße" into "strasse", another site.
+        labels = idna.uts46_remap(host, std3_rules=False).split(".")
     except UnicodeError:
         return ""
+    host = ".".join(
+        each if each.isascii() else f"xn--{each.encode('punycode').decode()}" for each in labels
+    )
     # Encoding turns wide punctuation into the dots, colons and slashes of ASCII.
     return normal_host(host) if _NAME.fullmatch(host) else ""
 

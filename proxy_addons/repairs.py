@@ -1,4 +1,6 @@
-"""Two cases in which mitmproxy 12.2 would leave a browser waiting for ever."""
+"""Cases in which mitmproxy 12.2 would refuse a site, or leave a browser waiting for ever."""
+
+from encodings import idna
 
 import h11
 from h11._readers import ChunkedReader
@@ -11,10 +13,16 @@ from OpenSSL import SSL
 class Repairs:
     def load(self, loader: addonmanager.Loader) -> None:
         vars(_http1).update(ChunkedReader=_WithoutTrailers)
+        vars(idna).update(ToUnicode=_as_sent)
 
     def tls_established_server(self, data: tls.TlsData) -> None:
         if data.ssl_conn:
             data.ssl_conn.__class__ = _EndedByAlerts
+
+
+def _as_sent(label: bytes) -> str:
+    """Leaves a host in ASCII. Python decodes by the rules of 2003, which refuse a name with ß."""
+    return label.decode("ascii")
 
 
 class _WithoutTrailers(ChunkedReader):

@@ -62,3 +62,9 @@ def test_an_allow_list_excludes_all_else():
 def test_an_excluded_site_is_excluded_however_it_is_spelled(before, name, dot, after):
     url = f"https://{before}{name}{dot}example{after}/"
     assert exclusion(url, Privacy(never=["bücher.example"])) == "excluded site"
+
+
+def test_a_site_with_a_sharp_s_is_excluded_under_the_name_that_browsers_ask_for():
+    rules = Privacy(never=["Straße.example"])
+    assert not may_decrypt("xn--strae-oqa.example", rules)
+    assert may_decrypt("strasse.example", rules)
