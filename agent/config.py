@@ -16,7 +16,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from agent.addresses import is_web, site_of
 from agent.errors import BadUsage, Failure
-from agent.home import Home
+from agent.home import Home, stamp_of
 
 EngineName = Literal[
     "duckduckgo", "bing", "yahoo", "brave", "keenable", "kagi", "marginalia", "mwmbl", "searxng",
@@ -257,26 +257,19 @@ class LiveSettings:
 
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._stamp = self._stamp_now()
+        self._stamp = stamp_of(home.config)
         self._settings = load(home)
         self.problem: str | None = None
 
     @property
     def current(self) -> Settings:
-        if (stamp := self._stamp_now()) != self._stamp:
+        if (stamp := stamp_of(self._home.config)) != self._stamp:
             try:
                 self._settings, self.problem = load(self._home), None
             except BadUsage as error:
                 self.problem = str(error)
             self._stamp = stamp
         return self._settings
-
-    def _stamp_now(self) -> tuple[int, ...]:
-        try:
-            status = self._home.config.stat()
-        except OSError:
-            return ()
-        return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def read_toml(path: Path) -> str:

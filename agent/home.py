@@ -24,6 +24,15 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
 
 
+def stamp_of(path: Path) -> tuple[int, ...]:
+    """What changes whenever the file does. It is empty while there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
 class Home:
     def __init__(self, path: Path) -> None:
         self.path = path

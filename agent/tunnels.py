@@ -14,7 +14,7 @@ from filelock import FileLock
 from agent.addresses import within
 from agent.config import site_or_refusal
 from agent.errors import Failure
-from agent.home import Home
+from agent.home import Home, stamp_of
 
 TROUBLE_SECONDS = 24 * 3600
 # Past these limits the oldest entries go. A page can make up any number of hosts.
@@ -178,11 +178,9 @@ class _LiveFile[T]:
     @property
     def content(self) -> T:
         try:
-            status = self.path.stat()
-            if (stamp := (status.st_mtime_ns, status.st_size, status.st_ino)) != self._stamp:
-                self._content, self._stamp = self._parse(self.path.read_text("utf-8-sig")), stamp
-        except FileNotFoundError:
-            return self._parse("")
+            if (stamp := stamp_of(self.path)) != self._stamp:
+                text = self.path.read_text("utf-8-sig") if stamp else ""
+                self._content, self._stamp = self._parse(text), stamp
         except (ValueError, LookupError, TypeError) as error:
             raise Failure(f"{self.path} is damaged; delete it to start afresh.") from error
         return self._content

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agent.errors import Failure
+from agent.home import stamp_of
 from agent.importers import browsers, judging, registry
 from agent.importers.entries import Bookmark
 from agent.observation import Observation
@@ -18,7 +19,7 @@ def look(agent: Agent) -> None:
 class BookmarkWatch:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._stamps: dict[Path, list[tuple[int, int]]] = {}
+        self._stamps: dict[Path, tuple[int, ...]] = {}
         self._seen: set[int] = set()
 
     def look(self) -> None:
@@ -61,7 +62,6 @@ class BookmarkWatch:
         agent.learner.record(each for each in judged if isinstance(each, Observation))
 
 
-def _stamp(path: Path) -> list[tuple[int, int]]:
+def _stamp(path: Path) -> tuple[int, ...]:
     """Firefox writes to its log for a long while before it touches the database."""
-    files = browsers.files_in(path.parent, (path.name, f"{path.name}-wal"))
-    return [(status.st_mtime_ns, status.st_size) for status in map(Path.stat, files)]
+    return stamp_of(path) + stamp_of(path.with_name(f"{path.name}-wal"))

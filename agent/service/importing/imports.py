@@ -60,8 +60,9 @@ async def run(
     report = await asyncio.to_thread(record, agent, holdings, progress)
     if watch is not None:
         folders = [str(place) for place in places if place.is_dir()]
-        others = [folder for folder in agent.settings.browsers.watch if folder not in folders]
-        config.change(agent.home, {"browsers.watch": others + folders if watch else others})
+        with config.locked(agent.home):
+            others = [folder for folder in agent.settings.browsers.watch if folder not in folders]
+            config.change(agent.home, {"browsers.watch": others + folders if watch else others})
     await asyncio.to_thread(agent.learner.study, progress)
     if fetch:
         urls = (entry.url for entry in holdings.entries)

@@ -67,8 +67,9 @@ def allow_again(agent: Agent) -> None:
 def exclude(agent: Agent, site: str) -> str:
     """Never observe a site again, and erase its past. Gives the site's name."""
     site = config.site_or_refusal(site)
-    never = dict.fromkeys([*agent.settings.privacy.never, site])
-    config.change(agent.home, {"privacy.never": list(never)})
+    with config.locked(agent.home):
+        never = dict.fromkeys([*agent.settings.privacy.never, site])
+        config.change(agent.home, {"privacy.never": list(never)})
     purge_excluded(agent)
     return site
 
