@@ -21,7 +21,7 @@ from proxy_addons.codings import CODINGS
 from proxy_addons.courier import Courier
 from proxy_addons.insertion import Inserter
 from proxy_addons.local_hosts import LocalHosts
-from proxy_addons.messages import DOCUMENT_TYPES, HTML, PDF, is_top_level, media_type
+from proxy_addons.messages import DOCUMENT_TYPES, HTML, PDF, is_noindex, is_top_level, media_type
 from proxy_addons.passage import Passage
 
 LARGEST_PAGE = 8_000_000
@@ -62,13 +62,13 @@ class Documents:
         if not (response and isinstance(passage := response.stream, Passage)):
             return
         document = passage.take_copy()
-        is_excluded = privacy.exclusion(request.url, self._settings.current.privacy)
+        rules = self._settings.current.privacy
+        is_excluded = privacy.exclusion(request.url, rules) or is_noindex(response)
         if document and request.method == "GET" and not is_excluded and not self._home.paused:
             purpose = request.headers.get("Sec-Purpose", "") + request.headers.get("Purpose", "")
             headers = {
                 "Content-Type": _printable(response.headers["Content-Type"]),
                 "X-Url": quote(request.url, safe=punctuation, errors="surrogateescape"),
-                "X-Robots-Tag": _printable(response.headers.get("X-Robots-Tag", "")),
                 "X-Script": str(int(passage.has_script)),
                 "X-Prefetch": str(int("prefetch" in purpose)),
                 "X-At": str(time.time()),
@@ -100,7 +100,9 @@ def _begin_passage(response: http.Response, request: http.Request) -> None:
     inserter = None
     if kind == HTML and _can_take_script(response):
         amend = partial(policy.amended, script=page.SCRIPT, frame=page.frame_url(request.scheme))
-        inserter = Inserter(page.SCRIPT, amend, has_charset=_has_known_charset(response))
+        tag = b"<script data-noindex>" if is_noindex(response) else b"<script>"
+        element = b"%b%b</script>" % (tag, page.SCRIPT)
+        inserter = Inserter(element, amend, has_charset=_has_known_charset(response))
         _amend_policies(response, request.scheme)
         _drop_length(response, request)
     response.stream = Passage(coding(), inserter, limit)

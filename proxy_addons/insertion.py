@@ -24,11 +24,11 @@ class Inserter:
     Policies in the head's meta tags go through `amend`.
     """
 
-    def __init__(self, script: bytes, amend: Callable[[str], str], *, has_charset: bool) -> None:
+    def __init__(self, element: bytes, amend: Callable[[str], str], *, has_charset: bool) -> None:
         self.inserted = False
         self.held = b""
         """What has been fed but not returned. It belongs at the end if nothing more comes."""
-        self._element = b"<script>%b</script>" % script
+        self._element = element
         self._amend = amend
         self._has_charset = has_charset
         self._tokenizer = Tokenizer()

@@ -1,10 +1,14 @@
 """What the headers of a request or a response say about its purpose."""
 
+import re
+
 from mitmproxy import http
 
 HTML = "text/html"
 PDF = "application/pdf"
 DOCUMENT_TYPES = (HTML, "application/xhtml+xml", PDF)
+
+_NOINDEX = re.compile(r"\bnoindex\b|(^|,)\s*none\b", re.IGNORECASE)
 
 
 def is_navigation(request: http.Request) -> bool:
@@ -27,3 +31,7 @@ def is_top_level(request: http.Request) -> bool:
 
 def media_type(response: http.Response) -> str:
     return str(response.headers.get("Content-Type", "")).partition(";")[0].strip().lower()
+
+
+def is_noindex(response: http.Response) -> bool:
+    return bool(_NOINDEX.search(response.headers.get("X-Robots-Tag", "")))

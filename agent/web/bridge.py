@@ -31,12 +31,7 @@ async def document(request: Request) -> Response:
         raise BadUsage("A document needs its address in X-Url and its time in X-At.") from error
     await run_in_threadpool(
         agent.part(Views).arrived,
-        Served(
-            url,
-            await request.body(),
-            headers.get("Content-Type", ""),
-            headers.get("X-Robots-Tag", ""),
-        ),
+        Served(url, await request.body(), headers.get("Content-Type", "")),
         at,
         has_script=headers.get("X-Script") == "1",
         is_prefetch=headers.get("X-Prefetch") == "1",

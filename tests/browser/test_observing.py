@@ -89,6 +89,7 @@ def sitting(desk):
     }
     header = Reply(STORY, headers={"X-Robots-Tag": "noindex"})
     private["header"] = desk.open("https://xheader.example/", header)
+    private["header"].evaluate("history.pushState(null, '', '/another/route')")
     app = desk.open("https://app.example/v?id=1", APP)
     gbk = Reply("<meta charset=gbk><title>天气</title><p>天气".encode("gbk"), "text/html")
     others = [desk.open("https://gbk.example/", gbk), desk.open("http://plain.example/", STORY)]

@@ -23,7 +23,7 @@ def url(request):
 @pytest.mark.parametrize("scheme", ["http", "https"])
 def test_a_page_gets_the_script_and_the_service_gets_the_original(proxy, scheme):
     url = f"{scheme}://site.example/caff%C3%A8?id=7"
-    headers = {"Content-Encoding": "gzip", "X-Robots-Tag": "noindex", "Set-Cookie": "secret=1"}
+    headers = {"Content-Encoding": "gzip", "Set-Cookie": "secret=1"}
     proxy.web[url] = Reply(gzip.compress(PAGE), headers=headers)
     sent = NAVIGATION if scheme == "https" else {"Accept": NAVIGATION["Accept"]}
     with proxy.client() as client:
@@ -32,10 +32,26 @@ def test_a_page_gets_the_script_and_the_service_gets_the_original(proxy, scheme)
     headers, body = proxy.copies()[url.replace("%C3%A8", "è")]
     assert body == PAGE
     assert headers["Authorization"] == f"Bearer {proxy.home.token}"
-    assert [headers[f"X-{name}"] for name in ("Url", "Script", "Prefetch", "Robots-Tag")] == [
-        url, "1", "0", "noindex",
-    ]  # fmt: skip
+    assert [headers[f"X-{name}"] for name in ("Url", "Script", "Prefetch")] == [url, "1", "0"]
     assert "secret" not in str(headers)
+
+
+@pytest.mark.parametrize(
+    ("robots", "is_noindex"),
+    [("googlebot: noindex, nofollow", True), ("none", True), ("max-image-preview:none", False)],
+)
+def test_a_noindex_header_is_noted_in_the_page_which_is_not_copied(proxy, url, robots, is_noindex):
+    proxy.web[url] = Reply(PAGE, headers={"X-Robots-Tag": robots})
+    assert (b"<script data-noindex>" in proxy.get(url).content) == is_noindex
+    assert (url not in proxy.copies()) == is_noindex
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+@pytest.mark.parametrize("host", ["xn--bcher-kva.example", "xn--strae-oqa.example"])
+def test_a_host_in_another_alphabet_is_passed_on_as_the_browser_wrote_it(proxy, scheme, host):
+    proxy.web[url := f"{scheme}://{host}/"] = PAGE
+    assert proxy.get(url).content == WITH_SCRIPT
+    assert url in proxy.copies()
 
 
 @pytest.mark.parametrize(

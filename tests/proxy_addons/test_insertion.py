@@ -14,7 +14,7 @@ OURS = b"<script>go()</script>"
 
 
 def through(document, cuts=(), has_charset=True, amend=lambda policy: policy):
-    inserter = Inserter(b"go()", amend, has_charset=has_charset)
+    inserter = Inserter(b"<script>go()</script>", amend, has_charset=has_charset)
     edges = [0, *sorted(cut for cut in cuts if cut < len(document)), len(document)]
     chunks = [inserter.feed(document[start:end]) for start, end in pairwise(edges)]
     return b"".join(chunks) + inserter.finish()
@@ -105,14 +105,14 @@ def test_a_stray_end_tag_does_not_hide_a_policy():
 
 
 def test_the_head_is_passed_on_without_waiting_for_the_body():
-    inserter = Inserter(b"go()", str, has_charset=False)
+    inserter = Inserter(b"<script>go()</script>", str, has_charset=False)
     assert inserter.feed(b"<head><link href=a.css>") == b"<head><link href=a.css>"
     assert inserter.feed(b"<body><h1>Wait") == OURS + b"<body><h1>Wait"
 
 
 @pytest.mark.parametrize("opening", [b"<html a='", b"<head><link a='", b"<!--", b"<head><script>"])
 def test_little_is_ever_held_back(opening):
-    inserter = Inserter(b"go()", str, has_charset=False)
+    inserter = Inserter(b"<script>go()</script>", str, has_charset=False)
     chunks = [opening, *[b"x" * 10_000] * (LONGEST_HEAD // 9000)]
     output = []
     for chunk in chunks:

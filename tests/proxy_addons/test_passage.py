@@ -38,7 +38,11 @@ FORMS = {
 
 
 def passage_for(coding, inserter=Inserter):
-    return Passage(CODINGS[coding](), inserter and inserter(b"go()", str, has_charset=True), LIMIT)
+    return Passage(
+        CODINGS[coding](),
+        inserter and inserter(b"<script>go()</script>", str, has_charset=True),
+        LIMIT,
+    )
 
 
 def through(passage, data, size=65_535):

@@ -29,7 +29,6 @@ class Report(Message, frozen=True):
     """How a view has gone so far."""
 
     view: Annotated[str, Field(max_length=32)]
-    loaded_from: str = ""  # In a single-page app, the address of the first route.
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
     depth: Annotated[float, Field(ge=0, le=1)] = 0
     selected: bool = False

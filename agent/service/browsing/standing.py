@@ -40,12 +40,9 @@ def standing(agent: Agent, url: str, view: View | None) -> Standing:
 
 def text_of(agent: Agent, url: str) -> Document | None:
     """The page's text, from the freshest source that has it, unless it may not be learned."""
-    view, documents = agent.part(Views).latest(url), agent.part(ServedDocuments)
-    if exclusion(url, agent.settings.privacy) or documents.is_noindex(url):
+    view, served = agent.part(Views).latest(url), agent.part(ServedDocuments).get(url)
+    if exclusion(url, agent.settings.privacy) or (view and view.private):
         return None
-    if view and view.private:
-        return None
-    served = documents.get(url)
     if page := (view and view.page) or (served and served.read()):
         return None if page.private else page.document
     with agent.store.reading() as db:

@@ -101,7 +101,7 @@ class Views:
             self._served.add(served)
         if not is_prefetch:
             self._end_unscripted(at)
-            if is_permitted and not (has_script or self._served.is_noindex(served.url)):
+            if is_permitted and not has_script:
                 self._unscripted = served, at
 
     def report(self, report: Report) -> View:
@@ -124,8 +124,6 @@ class Views:
             view.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
             if report.private:
                 view.private = view.private or "password field, card field or noindex"
-            if any(map(self._served.is_noindex, (view.url, report.loaded_from))):
-                view.private = "noindex"
             self._find_text(view, report.html)
             self._learn(view)
         return view

@@ -13,8 +13,9 @@ const SNAPSHOT_TICKS = [3, 12];
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
-const LOADED_FROM = location.href;
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
+// The header says the same. It is noted in the page, which the browser's cache may show again.
+const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex");
 
 function route() {
   return location.pathname + location.search + (/^#[!/]/.test(location.hash) ? location.hash : "");
@@ -30,7 +31,6 @@ function newView() {
     report: {
       view: Math.random().toString(36).slice(2),
       url: location.href,
-      loaded_from: LOADED_FROM,
       seconds: 0,
       depth: 0,
     },
@@ -81,8 +81,9 @@ function watchReading() {
   }
 
   function isPrivate() {
+    if (HAS_NOINDEX_HEADER || document.head?.querySelector(NOINDEX)) return true;
     const fields = Array.from(document.getElementsByTagName("input"));
-    return fields.some((it) => it.matches(PRIVATE_FIELD)) || document.head?.querySelector(NOINDEX);
+    return fields.some((field) => field.matches(PRIVATE_FIELD));
   }
 
   function takeSnapshot() {

@@ -110,31 +110,18 @@ def test_addresses_that_differ_in_a_bare_query_are_two_pages(bridge):
 
 
 @pytest.mark.parametrize(
-    ("extra", "headers", "signs"),
+    ("extra", "signs"),
     [
-        ("<input type=password>", {}, {}),
-        ("<input autocomplete=cc-number>", {}, {}),
-        ("<meta name=robots content=noindex>", {}, {}),
-        ("", {"X_Robots_Tag": "googlebot: noindex, nofollow"}, {}),
-        ("", {"X_Robots_Tag": "none"}, {}),
-        ("", {}, {"private": True}),
+        ("<input type=password>", {}),
+        ("<input autocomplete=cc-number>", {}),
+        ("<meta name=robots content=noindex>", {}),
+        ("", {"private": True}),
     ],
 )
-def test_private_pages_are_not_learned(bridge, extra, headers, signs):
-    bridge.serve(ARTICLE.url, ARTICLE.html + extra, **headers)
+def test_private_pages_are_not_learned(bridge, extra, signs):
+    bridge.serve(ARTICLE.url, ARTICLE.html + extra)
     answer = bridge.read(ARTICLE.url, 60, html=ARTICLE.html, **signs)
     assert (answer["state"], answer["wants_text"], bridge.learned) == ("ignored", False, {})
-
-
-def test_a_noindex_header_covers_every_route_of_an_app(bridge):
-    bridge.serve(FRONT, "<div id=app></div>", X_Robots_Tag="noindex")
-    answer = bridge.read(f"{FRONT}notes/7", 60, loaded_from=FRONT, html=ARTICLE.html)
-    assert (answer["state"], bridge.learned) == ("ignored", {})
-
-
-def test_other_robots_directives_do_not_matter(bridge):
-    bridge.serve(ARTICLE.url, ARTICLE.html, X_Robots_Tag="max-image-preview:none")
-    assert bridge.read(ARTICLE.url, 60)["state"] == "learned"
 
 
 @pytest.mark.parametrize("url", [f"{FRONT}checkout", "https://mail.example/1", BING])
