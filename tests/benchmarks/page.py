@@ -37,7 +37,7 @@ def run(bench):
 
 
 def main_thread(bench, proxied, direct):
-    """Our work begins at the load event, so it is what the main thread does beyond it."""
+    """The script's own run and every call of it, and all that the thread does after the load."""
     articles = sorted((bench.shared / "pages" / "link-heavy").glob("wikipedia-*"))
     # The one video's spinner would repaint the page after its load, more often in some runs.
     bench.web[LINK_HEAVY] = b"".join(map(unzipped, articles)).replace(b"<video", b"<span")
@@ -46,20 +46,17 @@ def main_thread(bench, proxied, direct):
     load = statistics.median(b["load"] for _, b in rounds)
     links, against = rounds[0][1]["links"], "main-thread time of the page's own load"
 
-    def added(part):
-        return statistics.median(sum(a[part]) - sum(b[part]) + a["start"] for a, b in rounds)
-
+    script = statistics.median(a["script"] for a, _ in rounds)
+    repaints = statistics.median(sum(a["after"]) - sum(b["after"]) + a["early"] for a, b in rounds)
     work = f"Script's main-thread time, page of {links:,} links"
-    yield Row(work, added("calls"), baseline=load, against=against, floor=0.05, target=0.01)
-    yield Row(
-        "The same with the repaints it causes", added("after"), baseline=load, against=against
-    )
+    yield Row(work, script, baseline=load, against=against, floor=0.05, target=0.01)
+    yield Row("The same with the repaints it causes", repaints, baseline=load, against=against)
     longest = statistics.median(max(a["after"]) for a, _ in rounds)
     yield Row("Longest task after that page's load", longest, floor=50)
 
 
 def traced(browser):
-    """Milliseconds of main-thread CPU up to the load event, and in each call and task after."""
+    """Milliseconds of main-thread CPU up to the load event, in each task after, and in our script."""
     tab, events, finished = browser.new_page(), [], []
     session = browser.new_cdp_session(tab)
     session.on("Tracing.dataCollected", lambda chunk: events.extend(chunk["value"]))
@@ -82,14 +79,29 @@ def traced(browser):
     )
     own = [e for e in events if (e["pid"], e["tid"]) == (loaded["pid"], loaded["tid"])]
     tasks = [e for e in own if e["name"] == "RunTask"]
-    calls = [e for e in own if e["name"] == "v8.callFunction"]
+    ours = first_script(own)
     return {
         "load": sum(e.get("tdur", 0) / 1000 for e in tasks if e["ts"] <= loaded["ts"]),
         "links": links,
-        "start": next((e["tdur"] for e in own if e["name"] == "EvaluateScript"), 0) / 1000,
-        "calls": [e.get("tdur", 0) / 1000 for e in calls if e["ts"] > loaded["ts"]],
+        "script": sum(e.get("tdur", 0) / 1000 for e in ours),
+        "early": sum(e.get("tdur", 0) / 1000 for e in ours if e["ts"] <= loaded["ts"]),
         "after": [e.get("tdur", 0) / 1000 for e in tasks if e["ts"] > loaded["ts"]],
     }
+
+
+def first_script(events):
+    """The run of the page's first script, which is ours, and the calls of its functions."""
+    run = min((e for e in events if e["name"] == "EvaluateScript"), key=lambda e: e["ts"])
+    calls = [e for e in events if e["name"] == "FunctionCall"]
+    ours = next((e["args"]["data"]["scriptId"] for e in calls if is_ours(e)), None)
+    starts = [e["ts"] for e in calls if e["args"]["data"].get("scriptId") == ours]
+    # The outer event also holds the promises that the call settles.
+    outer = (e for e in events if e["name"] == "v8.callFunction")
+    return [run, *(e for e in outer if any(0 <= at - e["ts"] <= e["dur"] for at in starts))]
+
+
+def is_ours(call):
+    return call["args"]["data"].get("functionName") == "iframe.onload"
 
 
 def marks_on_screen(bench, browser, pages):

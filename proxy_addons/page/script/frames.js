@@ -74,6 +74,10 @@ function besideBody(host) {
   if (!host.isConnected) document.documentElement.append(host);
 }
 
+function afterPaint(work) {
+  requestAnimationFrame(() => setTimeout(work));
+}
+
 // Calls `work` soon after the document changes or `request` is called, never in a hidden tab, and
 // rarely enough that a page which changes all the time spends about 2% of its time on us. It runs
 // just after a paint, when measuring forces no layout.
@@ -94,13 +98,13 @@ function afterChanges(work) {
   function schedule(delay) {
     changes.disconnect();
     clearTimeout(timer);
-    const painted = () => timer === mine && run();
-    const mine = setTimeout(() => requestAnimationFrame(() => setTimeout(painted)), delay);
+    const mine = setTimeout(afterPaint, delay, () => timer === mine && run());
     timer = mine;
   }
   function request() {
     if (timer === null) schedule(rest);
   }
-  schedule(0);
+  timer = 0;
+  afterPaint(() => timer === 0 && run());
   return { request, whenStill: () => schedule(SOON_MS) };
 }

@@ -40,7 +40,7 @@ function linksOnScreen(screenHeight) {
 }
 
 function leadsElsewhere(url, here) {
-  return /^https?:/.test(url) && url.split("#")[0] !== here;
+  return url.startsWith?.("http") && url.split("#")[0] !== here;
 }
 
 // Whether an element stays put while the page, and our frame with it, scrolls.

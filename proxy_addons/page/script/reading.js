@@ -8,17 +8,18 @@ const LONGEST_SILENCE_MS = 45_000;
 const TRUSTED_MS = 15_000;
 const TICK_MS = 1000;
 // The rendered page is taken when it is more than a glance, and once more for late content. The
-// first time is spared a large page fresh from the network, of which the service has a copy.
+// first time is spared a page that was large as it came, since the service has a copy of most.
 const SNAPSHOT_TICKS = [3, 12];
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
 // The header says the same. It is noted in the page, which the browser's cache may show again.
-const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex");
+const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex") ?? false;
 
 function route() {
-  return location.pathname + location.search + (/^#[!/]/.test(location.hash) ? location.hash : "");
+  const { href } = location;
+  return href.includes("#/") || href.includes("#!") ? href : href.split("#")[0];
 }
 
 function newView() {
@@ -33,6 +34,7 @@ function newView() {
       url: location.href,
       seconds: 0,
       depth: 0,
+      private: HAS_NOINDEX_HEADER,
     },
   };
 }
@@ -65,10 +67,10 @@ function watchReading() {
   }
 
   function send() {
-    // An idle tab costs nothing: the fields are looked at only when time has been counted.
     if (!frame || view.sentSeconds === view.report.seconds) return;
+    // The first report only starts the view, so a tab that nobody touches is never searched.
+    if (view.sentSeconds !== null && isPrivate()) view.report.private = true;
     view.sentSeconds = view.report.seconds;
-    if (isPrivate()) view.report.private = true;
     frame.update({ report: { ...view.report } });
   }
 
@@ -81,7 +83,7 @@ function watchReading() {
   }
 
   function isPrivate() {
-    if (HAS_NOINDEX_HEADER || document.head?.querySelector(NOINDEX)) return true;
+    if (document.head?.querySelector(NOINDEX)) return true;
     const fields = Array.from(document.getElementsByTagName("input"));
     return fields.some((field) => field.matches(PRIVATE_FIELD));
   }
@@ -117,9 +119,8 @@ function watchReading() {
   }
 
   function parsed() {
-    const [{ transferSize, encodedBodySize }] = performance.getEntriesByType("navigation");
-    const isFresh = transferSize > encodedBodySize;
-    if (isFresh && document.all[LARGE_PAGE_ELEMENTS]) view.snapshotTicks = SNAPSHOT_TICKS.slice(1);
+    const isLarge = document.getElementsByTagName("*")[LARGE_PAGE_ELEMENTS];
+    if (isLarge) view.snapshotTicks = SNAPSHOT_TICKS.slice(1);
   }
 
   function on(target, types, listener) {

@@ -1,16 +1,19 @@
 // Frames wait for the page's own load, so that they never delay it, but not for a slow one. On what
 // may be a result page they do not wait, since the ranking should be there before the pointer is.
-const LONGEST_WAIT_MS = /[?&](q|p|query)=/.test(location.search) ? 0 : 700;
+const QUERY_FIELDS = ["?q=", "&q=", "?p=", "&p=", "?query=", "&query="];
+const LONGEST_WAIT_MS = QUERY_FIELDS.some((it) => location.search.includes(it)) ? 0 : 700;
 
 function whenPageIsReady(work) {
+  let timer = null;
   let done = false;
   function check() {
     if (done || document.readyState === "loading" || document.hidden || !document.body) return;
     done = true;
+    clearTimeout(timer);
     work();
   }
   addEventListener("load", () => setTimeout(check));
-  document.addEventListener("DOMContentLoaded", () => setTimeout(check, LONGEST_WAIT_MS));
+  document.addEventListener("DOMContentLoaded", () => (timer = setTimeout(check, LONGEST_WAIT_MS)));
   document.addEventListener("visibilitychange", check);
 }
 
