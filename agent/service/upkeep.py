@@ -46,6 +46,7 @@ def warm_up(agent: Agent) -> None:
     """Load the profile and the model, so that the first search or page does not wait for them."""
     with agent.learner.reading() as profile:
         has_cases = len(profile.cases) > 0
+        profile.cases.idf("")  # Which counts the terms.
     if has_cases:
         agent.describer.describe([Document(title="Warming up")])
 

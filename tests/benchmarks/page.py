@@ -56,7 +56,7 @@ def main_thread(bench, proxied, direct):
 
 
 def traced(browser):
-    """Milliseconds of main-thread CPU up to the load event, in each task after, and in our script."""
+    """Milliseconds of main-thread CPU up to the load event, in each task after, and in ours."""
     tab, events, finished = browser.new_page(), [], []
     session = browser.new_cdp_session(tab)
     session.on("Tracing.dataCollected", lambda chunk: events.extend(chunk["value"]))

@@ -30,7 +30,7 @@ from agent.service.recording import Tally
 from agent.service.suggesting import sources
 
 # Rows in one transaction: few enough that a page being read meanwhile hardly waits for its turn.
-ENTRIES_AT_ONCE = 2000
+ENTRIES_AT_ONCE = 5000
 LINES_AT_ONCE = 200
 MAX_FETCHED = 5000
 MAX_INTERESTS = 50
