@@ -4,6 +4,7 @@ import logging
 
 from agent.errors import Failure
 from agent.service.agent import Agent
+from agent.service.outbound import Outbound
 from agent.service.owning import forget
 from agent.text import model
 from agent.text.document import Document
@@ -43,12 +44,13 @@ def catch_up(agent: Agent, with_model: bool) -> None:
 
 
 def warm_up(agent: Agent) -> None:
-    """Load the profile and the model, so that the first search or page does not wait for them."""
+    """Load the profile, the model and the fetcher, so that no search or page waits for them."""
     with agent.learner.reading() as profile:
         has_cases = len(profile.cases) > 0
         profile.cases.idf("")  # Which counts the terms.
     if has_cases:
         agent.describer.describe([Document(title="Warming up")])
+    _ = agent.part(Outbound).fetcher
 
 
 def study(agent: Agent) -> None:
