@@ -10,6 +10,7 @@ from proxy_addons.local_addresses import LocalAddresses
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.pacing import Pacing
 from proxy_addons.repairs import Repairs
+from proxy_addons.splicing import Splicing
 from proxy_addons.streaming import Streaming
 from proxy_addons.trouble import Trouble
 from proxy_addons.tunnelling import Tunnelling
@@ -26,6 +27,7 @@ addons = [
     LocalAddresses(settings, tunnels, local),
     Trouble(tunnels, local),
     Streaming(),
+    Splicing(),
     Pacing(),
     Repairs(),
     Documents(home, settings, tunnels, local, courier),

@@ -3,7 +3,7 @@
 import asyncio
 
 from mitmproxy import connection, ctx
-from mitmproxy.proxy.server import ConnectionIO
+from mitmproxy.proxy.server import ConnectionHandler, ConnectionIO
 
 from agent.addresses import normal_host
 
@@ -25,7 +25,11 @@ def read_in_pieces_of(size: int, client: connection.Client, server: connection.S
         vars(reader).update(read=lambda _: read(size), _limit=size)
 
 
+def handler_of(client: connection.Client) -> ConnectionHandler | None:
+    handlers: dict[str, ConnectionHandler] = ctx.master.addons.lookup["proxyserver"].connections
+    return handlers.get(client.id)
+
+
 def _transport(client: connection.Client, end: connection.Connection) -> ConnectionIO:
-    handler = ctx.master.addons.lookup["proxyserver"].connections.get(client.id)
-    transport: ConnectionIO | None = handler and handler.transports.get(end)
-    return transport or ConnectionIO()
+    handler = handler_of(client)
+    return (handler and handler.transports.get(end)) or ConnectionIO()

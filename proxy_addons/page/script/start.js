@@ -1,7 +1,7 @@
 // Frames wait for the page's own load, so that they never delay it, but not for a slow one. On what
 // may be a result page they do not wait, since the ranking should be there before the pointer is.
 const QUERY_FIELDS = ["?q=", "&q=", "?p=", "&p=", "?query=", "&query="];
-const LONGEST_WAIT_MS = QUERY_FIELDS.some((it) => location.search.includes(it)) ? 0 : 700;
+const LONGEST_WAIT_MS = QUERY_FIELDS.some((it) => location.search.includes(it)) ? 0 : 1500;
 
 function whenPageIsReady(work) {
   let timer = null;

@@ -1,0 +1,71 @@
+"""Joins the two sockets of a tunnel, whose bytes would each cross all of mitmproxy's layers.
+
+Opening and closing stay with mitmproxy.
+"""
+
+import asyncio
+from contextlib import suppress
+from itertools import permutations
+from typing import Any
+
+from mitmproxy import addonmanager
+from mitmproxy.proxy import events
+from mitmproxy.proxy.layer import CommandGenerator
+from mitmproxy.proxy.layers import tcp
+from mitmproxy.proxy.server import ConnectionHandler, TimeoutWatchdog
+
+from proxy_addons.connections import handler_of
+
+
+class Splicing:
+    def load(self, loader: addonmanager.Loader) -> None:
+        vars(tcp).update(TCPLayer=_Tunnel)
+
+
+class _Tunnel(tcp.TCPLayer):
+    _has_answered = False
+
+    def relay_messages(self, event: events.Event) -> CommandGenerator[None]:
+        yield from super().relay_messages(event)
+        if self.flow or self._has_answered or not isinstance(event, events.DataReceived):
+            return
+        # Once the server answers, no layer holds back anything that later bytes could overtake.
+        self._has_answered = event.connection is self.context.server
+        if self._has_answered and (handler := handler_of(self.context.client)):
+            asyncio.get_running_loop().call_soon(_splice, handler)
+
+
+def _splice(handler: ConnectionHandler) -> None:
+    ends = handler.transports
+    # Towards an upstream proxy that speaks TLS, the layers still have work to do.
+    if len(ends) == 2 and not any(end.tls_established for end in ends):
+        for source, sink in permutations(ends.values()):
+            pipe = _Pipe(source.reader, sink.writer, handler.timeout_watchdog)
+            vars(source.reader).update(feed_data=pipe.feed_data)
+
+
+class _Pipe:
+    """From one socket's stream reader to the other's writer, pausing while that is behind."""
+
+    def __init__(self, reader: Any, sink: Any, watchdog: TimeoutWatchdog) -> None:
+        self._reader = reader
+        self._sink = sink
+        self._watchdog = watchdog
+        self._through_layers = self._reader.feed_data
+        _, self._most_unsent = self._sink.transport.get_write_buffer_limits()
+        self._resuming: asyncio.Task[None] | None = None
+
+    def feed_data(self, data: bytes) -> None:
+        if self._reader._buffer or self._sink.is_closing():
+            self._through_layers(data)
+            return
+        self._watchdog.register_activity()
+        self._sink.write(data)
+        if self._sink.transport.get_write_buffer_size() > self._most_unsent:
+            self._reader._transport.pause_reading()
+            self._resuming = asyncio.create_task(self._resume_when_sent())
+
+    async def _resume_when_sent(self) -> None:
+        with suppress(OSError):
+            await self._sink.drain()
+        self._reader._transport.resume_reading()
