@@ -21,7 +21,6 @@ from profile_store.topics import topics
 # These name pages by `key`, `site` and `at`. All other tables cascade from experiences or topics.
 TRACES = (clicks, followed_links, passed_over, items)
 
-READER_SECONDS = 10  # Longer than any reading of our own, short of an export.
 _ERASED_BYTES = "erased_bytes"  # The name under which `state` says where some are left.
 
 
@@ -66,46 +65,40 @@ def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
             traced |= _covers(table, scope) & _in_time(table, scope)
         db.execute(delete(table).where(traced))
     make_all_stale(db)
-    state.put(db, _ERASED_BYTES, "in the file")
+    ask_for_scrubbing(db)
     if scope == Scope():
         for table in (sources, site_rules, topics):
             db.execute(delete(table))
 
 
-def scrub(store: Store) -> None:
-    """Leave no deleted bytes in the index, the free pages, the log or a backup."""
-    for backup in versions.backups(store.path):
-        backup.unlink()
+def ask_for_scrubbing(db: Connection) -> None:
+    """In the transaction that deletes, so that not even a kill lets the bytes stay."""
+    state.put(db, _ERASED_BYTES, "in the file")
+
+
+def scrub(store: Store, reader_seconds: int = 10) -> None:
+    """If that was asked for, leave no deleted bytes in the index, the file, its log or a backup.
+
+    Nothing can be learned while this waits for the log's readers.
+    """
+    with store.reading() as db:
+        if not state.get(db, _ERASED_BYTES):
+            return
     with store.alone() as db:
-        db.exec_driver_sql("INSERT INTO texts (texts) VALUES ('optimize')")
-        db.exec_driver_sql("VACUUM")
-        state.put(db, _ERASED_BYTES, "in the log")
-        if not _empty_log(db, READER_SECONDS):
+        if state.get(db, _ERASED_BYTES) == "in the file":
+            for backup in versions.backups(store.path):
+                backup.unlink(missing_ok=True)
+            db.exec_driver_sql("INSERT INTO texts (texts) VALUES ('optimize')")
+            db.exec_driver_sql("VACUUM")
+            state.put(db, _ERASED_BYTES, "in the log")
+        db.detach()  # This patience is not for the pool's connections.
+        db.exec_driver_sql(f"PRAGMA busy_timeout = {reader_seconds * 1000}")
+        if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
             raise StoreError(
                 f"Another program is reading {store.path}, so erased text is still in its log. "
                 "Close that program; the running service, or the next command, then clears it."
             )
-
-
-def finish_scrubbing(store: Store) -> None:
-    """Go on from where a kill, a full disk or another program's reading stopped `scrub`."""
-    with store.reading() as db:
-        left = state.get(db, _ERASED_BYTES)
-    if left == "in the file":
-        scrub(store)
-    elif left:
-        with store.alone() as db:
-            _empty_log(db, seconds=0)
-
-
-def _empty_log(db: Connection, seconds: int) -> bool:
-    """False if a reader still needs the log. Nothing can be learned while we wait for one."""
-    db.detach()  # This patience is not for the pool's connections.
-    db.exec_driver_sql(f"PRAGMA busy_timeout = {seconds * 1000}")
-    is_empty = not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-    if is_empty and state.get(db, _ERASED_BYTES) == "in the log":
         state.put(db, _ERASED_BYTES, "")
-    return is_empty
 
 
 def _covers(table: Table, scope: Scope) -> ColumnElement[bool]:

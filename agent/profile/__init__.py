@@ -1,1 +1,1 @@
-"""The components of Godoy and Amandi's user profiling architecture, without I/O."""
+"""The components of Godoy and Amandi's user profiling architecture. They open no file."""

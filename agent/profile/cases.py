@@ -22,7 +22,7 @@ type Ids = NDArray[np.int64]
 NO_TOPIC = -1
 SHORTLIST = 1000  # The cases that a rough first pass hands on to be compared exactly.
 TERMS_AT_HAND = 600  # Cases whose terms are kept: the sample that judges links, and some searches.
-# A term's rarity is counted in a sample of the cases, and again when their number has changed.
+# A term's rarity is counted in a sample of the cases, and again when a share has changed.
 COUNTED, RECOUNT_AFTER = 2000, 0.2
 
 _COLUMNS = np.dtype(
@@ -65,7 +65,7 @@ class CaseBase:
         self._read_terms = read_terms
         self._terms: Recent[int, Terms] = Recent(TERMS_AT_HAND)
         self._frequencies: Counter[str] = Counter()
-        self._counted_at = 0  # The number of cases then.
+        self._counted = self._changes = 0
 
     def __len__(self) -> int:
         return len(self._row_of)
@@ -113,6 +113,7 @@ class CaseBase:
             self._grow(2 * rows.stop, vectors.shape[1], len(signs))
         self._vectors[rows], self._signs[:, rows] = vectors, signs
         self._columns[rows] = list(map(_row, cases))
+        self._changes += len(cases)
         self._row_of |= {case.id: row for row, case in enumerate(cases, rows.start)}
 
     def remove(self, ids: Iterable[int]) -> None:
@@ -120,6 +121,7 @@ class CaseBase:
             if (row := self._row_of.pop(case_id, None)) is None:
                 continue
             self._terms.pop(case_id, None)
+            self._changes += 1
             if row != (last := len(self)):
                 self._columns[row], self._vectors[row] = self._columns[last], self._vectors[last]
                 self._signs[:, row] = self._signs[:, last]
@@ -148,11 +150,14 @@ class CaseBase:
 
     def idf(self, term: str) -> float:
         """A term's smoothed inverse document frequency, which is at least 1."""
-        if abs(len(self) - self._counted_at) > RECOUNT_AFTER * self._counted_at:
-            counted = self._read_terms(spread(self.ids, COUNTED).tolist())
-            self._frequencies = Counter(term for terms in counted.values() for term in terms)
-            self._counted_at = len(self)
-        return math.log((1 + min(self._counted_at, COUNTED)) / (1 + self._frequencies[term])) + 1
+        if self._changes > RECOUNT_AFTER * len(self):
+            self.count_terms()
+        return math.log((1 + self._counted) / (1 + self._frequencies[term])) + 1
+
+    def count_terms(self) -> None:
+        sample = self._read_terms(spread(self.ids, COUNTED).tolist())
+        self._frequencies = Counter(term for terms in sample.values() for term in terms)
+        self._counted, self._changes = len(sample), 0
 
     def rough_cosines(self, vectors: Vector) -> Vector:
         """Each case's cosine with the nearest of a few vectors, to within about 0.1.

@@ -31,6 +31,7 @@ JOBS: list[tuple[float, Callable[[Agent], Any]]] = [
     (2, look_ahead.keep_ahead),
     (15, sources.refresh),
     (30, bookmark_watch.look),
+    (60, upkeep.finish_erasing),
 ]
 
 

@@ -1,4 +1,4 @@
-"""Keeping the profile complete: fetching the model, and studying what waits."""
+"""Keeping the profile complete: fetching the model, studying what waits, and erasing."""
 
 import logging
 
@@ -8,6 +8,8 @@ from agent.service.outbound import Outbound
 from agent.service.owning import forget
 from agent.text import model
 from agent.text.document import Document
+from profile_store import erasure
+from profile_store.errors import StoreError
 
 log = logging.getLogger(__name__)
 
@@ -35,9 +37,18 @@ def fetch_model(agent: Agent) -> None:
         agent.renew_describer()
 
 
+def finish_erasing(agent: Agent) -> None:
+    """Go on from where a kill, a full disk or another program's reading stopped a `forget`."""
+    erasure.scrub(agent.store, reader_seconds=0)
+
+
 def catch_up(agent: Agent, with_model: bool) -> None:
     """For a command with no service behind it: what the jobs would have done, in brief."""
     forget.purge_excluded(agent)
+    try:
+        finish_erasing(agent)
+    except StoreError as error:  # A full disk, say, under which the command may still work.
+        log.warning("%s", error)
     if with_model:
         fetch_model(agent)
         agent.learner.study_newest()
@@ -47,7 +58,7 @@ def warm_up(agent: Agent) -> None:
     """Load the profile, the model and the fetcher, so that no search or page waits for them."""
     with agent.learner.reading() as profile:
         has_cases = len(profile.cases) > 0
-        profile.cases.idf("")  # Which counts the terms.
+        profile.cases.count_terms()
     if has_cases:
         agent.describer.describe([Document(title="Warming up")])
     _ = agent.part(Outbound).fetcher

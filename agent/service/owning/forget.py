@@ -75,7 +75,7 @@ def exclude(agent: Agent, site: str) -> str:
 
 
 def purge_excluded(agent: Agent) -> None:
-    """Erase the past of each site that is new in `privacy.never`, and finish any erasure."""
+    """Erase the past of each site that is new in `privacy.never`."""
     sites = {forgotten.digest(site): site for site in agent.settings.privacy.never}
     with agent.store.reading() as db:
         purged = set(state.get(db, "purged") or ())
@@ -84,7 +84,7 @@ def purge_excluded(agent: Agent) -> None:
             _erase(agent, Scope(site=sites[digest]), keep_out=False)
         with agent.store.writing() as db:
             state.put(db, "purged", list(sites))
-    erasure.finish_scrubbing(agent.store)
+        erasure.scrub(agent.store)
 
 
 def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:

@@ -63,8 +63,9 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
             state.put(db, "merged", [*merged, digest])
     if topic_ids and tally.skipped.keys() - {"duplicate"}:
         # The file's labels may hold the words of the pages that were kept out.
-        with agent.learner.changing() as (_, profile):
+        with agent.learner.changing() as (db, profile):
             profile.hierarchy.withdraw(())
+            erasure.ask_for_scrubbing(db)
         erasure.scrub(agent.store)
     return tally
 

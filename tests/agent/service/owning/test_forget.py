@@ -126,17 +126,17 @@ def test_an_erasure_that_was_killed_before_its_scrubbing_is_finished_later(agent
     assert traces(agent) == []
 
 
-def test_what_another_program_holds_on_to_goes_once_it_lets_go(agent, monkeypatch):
-    monkeypatch.setattr(erasure, "READER_SECONDS", 0)
+def test_what_another_program_holds_on_to_goes_once_it_lets_go(agent, caplog):
     with closing(sqlite3.connect(agent.home.database)) as other:
         other.execute("BEGIN").execute("SELECT * FROM v_topics")
         with pytest.raises(StoreError, match="Another program is reading"):
             forget.forget(agent, site="clinicnotes.example")
-        forget.purge_excluded(agent)
+        upkeep.catch_up(agent, with_model=False)
+        assert "Another program is reading" in caplog.text
         assert agent.learner.learn([TRAVEL[0].observation()]).learned == 1
         other.rollback()
         assert traces(agent)
-        forget.purge_excluded(agent)
+        upkeep.finish_erasing(agent)
         assert traces(agent) == []
 
 
