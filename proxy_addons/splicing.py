@@ -12,6 +12,7 @@ from mitmproxy import addonmanager
 from mitmproxy.proxy import events
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers import tcp
+from mitmproxy.proxy.layers.tls import TLSLayer
 from mitmproxy.proxy.server import ConnectionHandler, TimeoutWatchdog
 
 from proxy_addons.connections import handler_of
@@ -32,13 +33,14 @@ class _Tunnel(tcp.TCPLayer):
         # Once the server answers, no layer holds back anything that later bytes could overtake.
         self._has_answered = event.connection is self.context.server
         if self._has_answered and (handler := handler_of(self.context.client)):
-            asyncio.get_running_loop().call_soon(_splice, handler)
+            asyncio.get_running_loop().call_soon(self._splice, handler)
 
-
-def _splice(handler: ConnectionHandler) -> None:
-    ends = handler.transports
-    # Towards an upstream proxy that speaks TLS, the layers still have work to do.
-    if len(ends) == 2 and not any(end.tls_established for end in ends):
+    def _splice(self, handler: ConnectionHandler) -> None:
+        ends = handler.transports
+        # Where the client or an upstream proxy speaks TLS to us, the layers still have work to do.
+        wrapped = {each.conn for each in self.context.layers if isinstance(each, TLSLayer)}
+        if len(ends) != 2 or any(end.tls_established or end in wrapped for end in ends):
+            return
         for source, sink in permutations(ends.values()):
             pipe = _Pipe(source.reader, sink.writer, handler.timeout_watchdog)
             vars(source.reader).update(feed_data=pipe.feed_data)

@@ -6,10 +6,11 @@ import ssl
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
+import httpx
 import psutil
 import pytest
 
-from tests.support.neighbourhood import PUBLIC, start_proxy
+from tests.support.neighbourhood import PUBLIC, Listener, start_proxy
 from tests.support.product import PATIENCE, eventually
 from tests.support.web import Web
 
@@ -85,3 +86,16 @@ def test_an_end_that_stops_reading_holds_the_other_up_and_may_then_leave(proxy, 
                 sender.sendall(DATA)
         ends[reader].close()
     eventually(lambda: handles() <= before)
+
+
+def test_a_client_that_speaks_tls_to_the_proxy_gets_its_tunnel_whole(proxy):
+    trust = ssl.create_default_context(cafile=proxy.home.ca_cert)
+    trust.check_hostname = False
+    secure = httpx.Proxy(proxy.proxy_url.replace("http:", "https:"), ssl_context=trust)
+    sites = ssl.create_default_context(cafile=proxy.web.ca_file)
+    with (
+        Listener(PUBLIC, proxy.web.authority.context("public.example")) as site,
+        httpx.Client(proxy=secure, verify=sites, timeout=PATIENCE, trust_env=False) as client,
+    ):
+        site.pages["/"] = page = "long " * 100_000
+        assert client.get(f"https://public.example:{site.port}/").text == page
