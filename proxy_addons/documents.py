@@ -62,8 +62,7 @@ class Documents:
         if not (response and isinstance(passage := response.stream, Passage)):
             return
         document = passage.take_copy()
-        rules = self._settings.current.privacy
-        is_excluded = privacy.exclusion(request.url, rules) or is_noindex(response)
+        is_excluded = privacy.exclusion(request.url, self._settings.current.privacy)
         if document and request.method == "GET" and not is_excluded and not self._home.paused:
             purpose = request.headers.get("Sec-Purpose", "") + request.headers.get("Purpose", "")
             headers = {
@@ -73,7 +72,9 @@ class Documents:
                 "X-Prefetch": str(int("prefetch" in purpose)),
                 "X-At": str(time.time()),
             }
-            self._courier.send("/bridge/document", document, headers)
+            # Even a page that is not to be learned shows that the last one was left.
+            copy = b"" if is_noindex(response) else document
+            self._courier.send("/bridge/document", copy, headers)
 
     def _is_watched(self, request: http.Request) -> bool:
         if not is_top_level(request):

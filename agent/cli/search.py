@@ -8,7 +8,7 @@ import click
 from agent.cli.client import call
 from agent.cli.output import inert, json_option, print_json
 from agent.errors import BadUsage, Failure
-from agent.observation import STAND_IN_SITE
+from agent.observation import is_stand_in
 
 # A minus term such as -travel belongs to the query. Click would read -hotel as -h and more.
 QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -77,7 +77,7 @@ def print_result(number: int, result: dict[str, Any], note: str) -> None:
 
 
 def _reason(result: dict[str, Any]) -> str:
-    read = (page for page in result["because"] if STAND_IN_SITE not in page["url"])
+    read = (page for page in result["because"] if not is_stand_in(page["url"]))
     titles = ", ".join(f"“{page['title'] or page['url']}”" for page in read)
     parts = (f"{result['relevance']:.0%}", result["topic"], titles and f"you read {titles}")
     return " · ".join(filter(None, parts))

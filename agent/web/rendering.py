@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from agent.addresses import is_web, site_of
-from agent.observation import STAND_IN_SITE
+from agent.observation import is_stand_in
 from agent.search.engines.registry import engine_named
 from agent.service.agent import Agent
 from profile_store.records import DAY
@@ -47,7 +47,7 @@ templates.filters |= {
     "when": when,
 }
 # An interest that was typed, or taken from a card, is kept as a page that nobody can open.
-templates.tests["stand_in"] = lambda url: site_of(url) == STAND_IN_SITE
+templates.tests["stand_in"] = is_stand_in
 
 
 def agent_of(request: Request) -> Agent:

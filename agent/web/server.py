@@ -59,6 +59,7 @@ def _configure(home: Home) -> uvicorn.Config:
         create_app(Agent(home)),
         access_log=False,
         log_config=None,
+        date_header=False,
         lifespan="on",
         proxy_headers=False,
         server_header=False,

@@ -43,7 +43,7 @@ def test_a_page_gets_the_script_and_the_service_gets_the_original(proxy, scheme)
 def test_a_noindex_header_is_noted_in_the_page_which_is_not_copied(proxy, url, robots, is_noindex):
     proxy.web[url] = Reply(PAGE, headers={"X-Robots-Tag": robots})
     assert (b"<script data-noindex>" in proxy.get(url).content) == is_noindex
-    assert (url not in proxy.copies()) == is_noindex
+    assert proxy.copies()[url][1] == (b"" if is_noindex else PAGE)
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agent.addresses import key_of
-from agent.observation import STAND_IN_SITE
+from agent.observation import is_stand_in
 from agent.service.agent import Agent
 from agent.text.document import Document
 from profile_store import experiences
@@ -45,6 +45,6 @@ def related_reading(agent: Agent, document: Document) -> list[Experience]:
         }
     with agent.store.reading() as db:
         pages = experiences.by_id(db, scores).values()
-    read = (page for page in pages if page.rating >= 0 and page.site != STAND_IN_SITE)
+    read = (page for page in pages if page.rating >= 0 and not is_stand_in(page.url))
     others = [page for page in read if page.key != key_of(document.url)]
     return sorted(others, key=lambda page: -scores[page.id])[:MOST_PAGES]

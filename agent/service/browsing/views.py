@@ -96,7 +96,7 @@ class Views:
 
     def arrived(self, served: Served, at: float, *, has_script: bool, is_prefetch: bool) -> None:
         """A document went through the proxy, which does not yet mean that anyone saw it."""
-        is_permitted = not why_ignored(self._agent, served.url)
+        is_permitted = served.body and not why_ignored(self._agent, served.url)
         if is_permitted:
             self._served.add(served)
         if not is_prefetch:

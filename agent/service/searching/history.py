@@ -6,9 +6,8 @@ from datetime import UTC, datetime
 from itertools import batched, islice
 from typing import Any
 
-from agent.addresses import site_of
 from agent.errors import BadUsage
-from agent.observation import STAND_IN_SITE
+from agent.observation import is_stand_in
 from agent.search.excerpts import excerpt
 from agent.search.meaning import is_understood
 from agent.search.merging import RANK_OFFSET
@@ -78,7 +77,7 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
             # Texts are long, so no more are read than are asked for.
             for batch in batched(_fused(by_words, by_meaning), limit)
             for page in history.pages(db, batch, scope)
-            if site_of(page.url) != STAND_IN_SITE
+            if not is_stand_in(page.url)
             and (page.id in by_words or is_understood(page.title or page.text[:200], describer))
             and exact.admits(page.url, f"{page.title} {page.text}")
         )

@@ -10,7 +10,7 @@ from typing import Any
 from agent.errors import BadUsage
 from agent.newspaper.edition import apportioned, arranged, chosen, favouring
 from agent.newspaper.schedule import Moment
-from agent.observation import STAND_IN_SITE
+from agent.observation import is_stand_in
 from agent.profile.relationships import WINDOW, Relationship
 from agent.progress import Progress, unheard
 from agent.service import feedback
@@ -203,7 +203,7 @@ def _described(
 ) -> dict[str, Any]:
     topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
     page = pages.get(item.cases[0]) if item.cases and not section.is_new else None
-    if page and page.site == STAND_IN_SITE:
+    if page and is_stand_in(page.url):
         reason = f"Because you are interested in “{page.title}”"
     elif page and page.key != item.key:
         reason = f"Because you {'liked' if page.rating else 'read'} “{page.title or page.site}”"

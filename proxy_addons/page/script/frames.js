@@ -83,7 +83,7 @@ function afterPaint(work) {
 // just after a paint, when measuring forces no layout.
 function afterChanges(work) {
   const SOON_MS = 80;
-  let timer = null;
+  let timer = "first";
   let rest = SOON_MS;
   const changes = new MutationObserver(() => request());
   function run() {
@@ -104,7 +104,6 @@ function afterChanges(work) {
   function request() {
     if (timer === null) schedule(rest);
   }
-  timer = 0;
-  afterPaint(() => timer === 0 && run());
+  afterPaint(() => timer === "first" && run());
   return { request, whenStill: () => schedule(SOON_MS) };
 }

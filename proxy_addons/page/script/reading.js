@@ -8,8 +8,9 @@ const LONGEST_SILENCE_MS = 45_000;
 const TRUSTED_MS = 15_000;
 const TICK_MS = 1000;
 // The rendered page is taken when it is more than a glance, and once more for late content. The
-// first time is spared a page that was large as it came, since the service has a copy of most.
-const SNAPSHOT_TICKS = [3, 12];
+// first time is spared a large page fresh from the network, of which the service has a copy.
+const FIRST_SNAPSHOT_TICK = 3;
+const SECOND_SNAPSHOT_TICK = 12;
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
@@ -22,12 +23,17 @@ function route() {
   return href.includes("#/") || href.includes("#!") ? href : href.split("#")[0];
 }
 
+function isFresh() {
+  const [{ transferSize, encodedBodySize }] = performance.getEntriesByType("navigation");
+  return transferSize > encodedBodySize;
+}
+
 function newView() {
   return {
     route: route(),
     ticks: 0,
     sentSeconds: null,
-    snapshotTicks: SNAPSHOT_TICKS,
+    cameLarge: false,
     typed: false,
     report: {
       view: Math.random().toString(36).slice(2),
@@ -101,7 +107,8 @@ function watchReading() {
     besideBody(frame.host);
     count(Math.min(performance.now(), trustedUntil));
     send();
-    if (view.snapshotTicks.includes(view.ticks++)) takeSnapshot();
+    if (view.ticks === FIRST_SNAPSHOT_TICK && !(view.cameLarge && isFresh())) takeSnapshot();
+    if (view.ticks++ === SECOND_SNAPSHOT_TICK) takeSnapshot();
   }
 
   function scrolled({ target }) {
@@ -119,8 +126,7 @@ function watchReading() {
   }
 
   function parsed() {
-    const isLarge = document.getElementsByTagName("*")[LARGE_PAGE_ELEMENTS];
-    if (isLarge) view.snapshotTicks = SNAPSHOT_TICKS.slice(1);
+    view.cameLarge = LARGE_PAGE_ELEMENTS in document.getElementsByTagName("*");
   }
 
   function on(target, types, listener) {

@@ -55,7 +55,5 @@ function watchResults(layout) {
     frame.update(message);
   }
 
-  const changes = afterChanges(update);
-  listen(matchMedia("(prefers-color-scheme: dark)"), "change", changes.request);
-  return changes;
+  listen(matchMedia("(prefers-color-scheme: dark)"), "change", afterChanges(update).request);
 }

@@ -21,9 +21,10 @@ function openFrames(reportTo) {
   const marks = openFrame("marks", "Marks on promising links", besideBody);
   marks.host.inert = true;
   watchLinks(marks);
-  let results = null;
+  let wasGreeted = false;
   const badge = openFrame("badge", "Personal Searcher", besideBody, ({ layout }) => {
-    if (layout) results ??= watchResults(layout);
+    if (layout && !wasGreeted) watchResults(layout);
+    wasGreeted = true;
   });
   reportTo(badge);
   // A key pressed in the page cannot open a window from our frame, so it hands over the focus.
