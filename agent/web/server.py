@@ -121,8 +121,9 @@ class _Server(uvicorn.Server):
         await self._signalled.wait()
 
     def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        super().handle_exit(sig, frame)
-        asyncio.get_running_loop().call_soon_threadsafe(self._signalled.set)
+        if not self.should_exit:  # A second Ctrl-C would skip the closing, which is brief anyway.
+            super().handle_exit(sig, frame)
+            asyncio.get_running_loop().call_soon_threadsafe(self._signalled.set)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)
