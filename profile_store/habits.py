@@ -1,8 +1,9 @@
 """When each topic was read, and the hours in which the user wants to be spared one."""
 
-import json
 from dataclasses import astuple, dataclass
 
+import numpy as np
+from numpy.typing import NDArray
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, cast, func, select
 
 from profile_store.experiences import experiences, visits
@@ -33,7 +34,7 @@ class QuietHours:
     workdays_only: bool = False
 
 
-def readings(db: Connection) -> list[list[int]]:
+def readings(db: Connection) -> list[NDArray[np.int64]]:
     """Three columns: the time, the local time and the topic of every visit.
 
     SQLite builds the columns, which is several times as fast as rows and leaves other threads free.
@@ -42,8 +43,8 @@ def readings(db: Connection) -> list[list[int]]:
     rows = select(at, (at + visits.c.utc_offset).label("local"), experiences.c.topic_id)
     # In the order of the pages, SQLite reads each table once. In that of time, it leaps about.
     rows = rows.join_from(visits, experiences).where(_is_reading).order_by(visits.c.experience_id)
-    query = select(*map(func.json_group_array, rows.subquery().c))
-    return [json.loads(column) for column in db.execute(query).one()]
+    query = select(*map(func.group_concat, rows.subquery().c))
+    return [np.fromstring(column or "", np.int64, sep=",") for column in db.execute(query).one()]
 
 
 def has_read(db: Connection) -> bool:

@@ -6,6 +6,7 @@ some subtopic is nearly always a little above the mean. And only recent readings
 that stops holding goes away.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, product
@@ -47,7 +48,8 @@ class Relationship:
 
 def discover(readings: Readings, lineages: Lineages) -> list[Relationship]:
     """The relationships that hold in the readings of the last months, the surest first."""
-    recent = readings.at >= readings.at.max(initial=0) - HORIZON
+    recent = np.flatnonzero(readings.at >= readings.at.max(initial=0) - HORIZON)
+    recent = recent[readings.at[recent].argsort()]  # Far quicker than sorting the pairs.
     visits = zip(readings.at[recent].tolist(), readings.topics[recent].tolist(), strict=True)
     runs = transactions(visits)
     rules = prune(mine(runs, lineages, Thresholds()), lineages)
@@ -72,8 +74,8 @@ def mine(
     """Steps 1 to 3: add ancestors, then keep the rules with enough support and confidence."""
     extended = [_with_ancestors(run, lineages) for run in runs]
     needed = max(least.transactions, least.support * len(runs))
-    topics, counts = np.unique([topic for run in extended for topic in run], return_counts=True)
-    frequent: list[int] = topics[counts >= needed].tolist()
+    counts = Counter(chain.from_iterable(extended))
+    frequent = sorted(topic for topic, count in counts.items() if count >= needed)
     places = _places(extended, frequent)
     held = (places > 0).astype(np.float32)
     together = held.T @ held

@@ -14,7 +14,7 @@ from tests.benchmarks.harness import Row
 from tests.browser.browsing import document, frame, unzipped, wait
 from tests.support.chromium import browser_for, chromium
 
-ROUNDS = 7
+ROUNDS = 15
 LINK_HEAVY = "https://reference.example/"
 WATCHED_MS = 4500  # Long enough for the frames, the first marks and a few reports.
 

@@ -136,7 +136,7 @@ def page_load(bench):
         chromium(playwright, product.proxy_url, [product.home.ca_cert, upstream.ca_file]) as ours,
         chromium(playwright, distant, [upstream.ca_file]) as direct,
     ):
-        through, plain = _medians([ours, direct], _visit, 9)
+        through, plain = _medians([ours, direct], _visit, 25)  # One load varies by 5%.
     upstream.close()
     name = "Chromium's load of a page with 200 resources, 40 ms away, visited before"
     yield Row(name, through, "ms", plain, "direct", floor=1.10, target=1.02)

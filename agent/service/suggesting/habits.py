@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from agent.newspaper.schedule import Moment
 from agent.profile import routines
 from agent.profile.relationships import Relationship, discover
@@ -87,7 +85,7 @@ class Habits:
             outline, visits, last = self.outline(db), habits.visit_count(db), self._snapshot
             if last and (last.outline.revision, last.visits) == (outline.revision, visits):
                 return last
-            readings = Readings(*np.array(habits.readings(db), np.int64))
+            readings = Readings(*habits.readings(db))
             self._snapshot = Snapshot(outline, visits, self._agent.now(), readings)
             return self._snapshot
 
