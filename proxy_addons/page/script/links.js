@@ -10,7 +10,7 @@ const SHORTEST_TEXT = 4;
 const LONGEST_TEXT = 200;
 // Links mostly run down the page in document order. They are cut into this many runs, and once a
 // link is off the same edge of the screen as the end of its run, the rest go unmeasured.
-const RUNS = 48;
+const RUNS = 32;
 
 // -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
 function sideOf(link, screenHeight) {
@@ -43,13 +43,14 @@ function leadsElsewhere(url, here) {
   return url.startsWith?.("http") && url.split("#")[0] !== here;
 }
 
-// Whether an element stays put while the page, and our frame with it, scrolls.
+// Whether an element stays put while the page, and our frame with it, scrolls. Only a positioned
+// ancestor can make it, and those are its offset parents.
 function floats(element, known) {
   if (!element) return false;
   if (!known.has(element)) {
     const { position } = getComputedStyle(element);
     const fixed = position === "fixed" || position === "sticky";
-    known.set(element, fixed || floats(element.parentElement, known));
+    known.set(element, fixed || floats(element.offsetParent, known));
   }
   return known.get(element);
 }
@@ -70,14 +71,15 @@ function uncovered(link, { left, top, width, height }) {
   return link.contains(document.elementFromPoint(left + width / 2, top + height * 0.75));
 }
 
-function watchLinks(frame) {
+// `putBack` is for pages whose framework throws our frames out.
+function watchLinks(frame, putBack) {
   // One for all, because the browser updates every range at each change of the document.
   const range = document.createRange();
   let placed = [];
   const send = (links) => frame.update({ url: location.href, links });
 
   function measure() {
-    besideBody(frame.host);
+    putBack();
     const page = document.scrollingElement ?? document.documentElement;
     const pageScrolls = page.scrollHeight > innerHeight + 1;
     const origin = frame.host.getBoundingClientRect();

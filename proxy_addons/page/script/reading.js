@@ -9,50 +9,61 @@ const TRUSTED_MS = 15_000;
 const TICK_MS = 1000;
 // The rendered page is taken when it is more than a glance, and once more for late content. The
 // first time is spared a large page fresh from the network, of which the service has a copy.
-const FIRST_SNAPSHOT_TICK = 3;
-const SECOND_SNAPSHOT_TICK = 12;
+const SNAPSHOTS_AFTER_MS = [3000, 9000];
+const LARGE_PAGE_BYTES = 100_000;
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
 // The header says the same. It is noted in the page, which the browser's cache may show again.
-const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex") ?? false;
+const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex");
 
 function route() {
   const { href } = location;
   return href.includes("#/") || href.includes("#!") ? href : href.split("#")[0];
 }
 
-function isFresh() {
-  const [{ transferSize, encodedBodySize }] = performance.getEntriesByType("navigation");
-  return transferSize > encodedBodySize;
+function isLargeAndFresh() {
+  const [{ transferSize, encodedBodySize, decodedBodySize }] =
+    performance.getEntriesByType("navigation");
+  if (transferSize <= encodedBodySize || decodedBodySize < LARGE_PAGE_BYTES) return false;
+  return LARGE_PAGE_ELEMENTS in document.getElementsByTagName("*");
+}
+
+function isNoindex() {
+  return HAS_NOINDEX_HEADER || Boolean(document.head?.querySelector(NOINDEX));
+}
+
+function hasPrivateField() {
+  return Array.from(document.getElementsByTagName("input")).some((it) => it.matches(PRIVATE_FIELD));
 }
 
 function newView() {
   return {
     route: route(),
-    ticks: 0,
     sentSeconds: null,
-    cameLarge: false,
+    snapshots: 0,
     typed: false,
     report: {
       view: Math.random().toString(36).slice(2),
       url: location.href,
       seconds: 0,
       depth: 0,
-      private: HAS_NOINDEX_HEADER,
     },
   };
 }
 
 // Starts measuring at once, and returns the function that connects the frame which takes reports.
 function watchReading() {
-  let view = newView();
+  const loaded = newView();
+  let view = loaded;
   let frame = null;
   let visible = !document.hidden;
   let countedUntil = performance.now();
   let lastSign = countedUntil;
   let trustedUntil = 0;
+  let tickTimer = null;
+  let snapshotTimer = null;
 
   function count(until) {
     if (until <= countedUntil) return;
@@ -64,6 +75,7 @@ function watchReading() {
     const now = performance.now();
     if (now - lastSign < LONGEST_SILENCE_MS) count(now);
     countedUntil = lastSign = now;
+    tickTimer ??= setTimeout(tick, TICK_MS);
   }
 
   function engaged(signs) {
@@ -75,7 +87,7 @@ function watchReading() {
   function send() {
     if (!frame || view.sentSeconds === view.report.seconds) return;
     // The first report only starts the view, so a tab that nobody touches is never searched.
-    if (view.sentSeconds !== null && isPrivate()) view.report.private = true;
+    view.report.private ||= isNoindex() || (view.sentSeconds !== null && hasPrivateField());
     view.sentSeconds = view.report.seconds;
     frame.update({ report: { ...view.report } });
   }
@@ -86,29 +98,33 @@ function watchReading() {
     send();
     view = newView();
     trustedUntil = 0;
+    awaitSnapshot();
   }
 
-  function isPrivate() {
-    if (document.head?.querySelector(NOINDEX)) return true;
-    const fields = Array.from(document.getElementsByTagName("input"));
-    return fields.some((field) => field.matches(PRIVATE_FIELD));
+  function awaitSnapshot() {
+    clearTimeout(snapshotTimer);
+    const delay = SNAPSHOTS_AFTER_MS[view.snapshots];
+    if (delay && visible && frame) snapshotTimer = setTimeout(takeSnapshot, delay);
   }
 
   function takeSnapshot() {
+    const isSpared = view.snapshots++ === 0 && view === loaded && isLargeAndFresh();
+    awaitSnapshot();
     // What was typed may be echoed anywhere in the page, as in a preview.
-    if (view.typed || view.report.private || isPrivate() || document.designMode === "on") return;
+    if (isSpared || view.typed || view.report.private || document.designMode === "on") return;
+    if (route() !== view.route || isNoindex() || hasPrivateField()) return;
     const html = document.documentElement.outerHTML;
     if (html.length <= LONGEST_SNAPSHOT) frame.send({ report: view.report, html });
   }
 
+  // Runs only while there is time to count, so a tab that is left alone does nothing.
   function tick() {
+    const now = performance.now();
+    tickTimer = now < trustedUntil ? setTimeout(tick, TICK_MS) : null;
     followRoute();
     if (!visible || !frame) return;
-    besideBody(frame.host);
-    count(Math.min(performance.now(), trustedUntil));
+    count(Math.min(now, trustedUntil));
     send();
-    if (view.ticks === FIRST_SNAPSHOT_TICK && !(view.cameLarge && isFresh())) takeSnapshot();
-    if (view.ticks++ === SECOND_SNAPSHOT_TICK) takeSnapshot();
   }
 
   function scrolled({ target }) {
@@ -123,10 +139,6 @@ function watchReading() {
   function selected() {
     const editing = document.activeElement?.matches(":read-write");
     if (!editing && !getSelection().isCollapsed) engaged({ selected: true });
-  }
-
-  function parsed() {
-    view.cameLarge = LARGE_PAGE_ELEMENTS in document.getElementsByTagName("*");
   }
 
   function on(target, types, listener) {
@@ -144,18 +156,18 @@ function watchReading() {
   on(window, "focusin", (event) => {
     if (event.composedPath()[0].matches?.(PRIVATE_FIELD)) view.report.private = true;
   });
-  on(window, "visibilitychange pagehide pageshow", ({ type }) => {
+  on(window, "visibilitychange pagehide", ({ type }) => {
     present();
     send();
     visible = type !== "pagehide" && !document.hidden;
     trustedUntil = 0;
+    awaitSnapshot();
   });
-  document.addEventListener("readystatechange", parsed, { once: true });
   if (window.navigation instanceof EventTarget) on(navigation, "currententrychange", followRoute);
-  setInterval(tick, TICK_MS);
 
   return (badge) => {
     frame = badge;
-    tick();
+    send();
+    awaitSnapshot();
   };
 }

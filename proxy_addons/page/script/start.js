@@ -20,12 +20,12 @@ function whenPageIsReady(work) {
 function openFrames(reportTo) {
   const marks = openFrame("marks", "Marks on promising links", besideBody);
   marks.host.inert = true;
-  watchLinks(marks);
   let wasGreeted = false;
   const badge = openFrame("badge", "Personal Searcher", besideBody, ({ layout }) => {
     if (layout && !wasGreeted) watchResults(layout);
     wasGreeted = true;
   });
+  watchLinks(marks, () => [marks.host, badge.host].forEach(besideBody));
   reportTo(badge);
   // A key pressed in the page cannot open a window from our frame, so it hands over the focus.
   listen(window, "keydown", ({ altKey, shiftKey, code, target }) => {
