@@ -28,7 +28,7 @@ def test_correcting_and_sharing_a_profile(agent, product, playwright, web):
         page.get_by_role("button", name="Move ticked pages").click()
         says("Moved to “Software agents”")
         page.get_by_role("button", name="Less like this").first.click()
-        says("less like it")
+        says("You will see less like “")
         page.get_by_label("Is the same as").select_option(label="Software agents")
         page.get_by_role("button", name="Merge").click()
         says("now one topic")
