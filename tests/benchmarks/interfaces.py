@@ -10,6 +10,7 @@ import sys
 import time
 
 from tests.benchmarks.harness import Row
+from tests.browser.browsing import links_to
 from tests.support.engines import answer, play
 from tests.support.pages import Article
 
@@ -85,6 +86,7 @@ class Use:
             "`explain`": lambda: run("explain", self.text),
             "`card make`": lambda: self._card.write_text(run("card", "make", self.topic).stdout),
             "`compare`": lambda: run("compare", self._card),
+            "`look-ahead`": lambda: run("look-ahead", self.front),
             "`export`": lambda: run("export", scratch / "export.jsonl"),
             "`forget` of one page": lambda: run("forget", "--url", self.url, "--yes"),
         }
@@ -108,6 +110,10 @@ class Use:
         hits = [(each.url, each.title, f"{self.query}. {each.text[:200]}") for each in found]
         play(self._bench.web, keenable=answer("keenable", hits))
         self._product.read([{"url": page.url, "html": Article("", page.title, page.text).html}])
+        self.front = f"{page.url}/links"
+        self._bench.web[self.front] = links_to(found)
+        for each in found:
+            self._bench.web[each.url] = Article("", each.title, each.text).html
         largest = "SELECT id FROM v_topics ORDER BY experiences DESC LIMIT 1"
         [(self.topic,)] = self._product.sql(largest)
 

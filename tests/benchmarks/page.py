@@ -25,22 +25,23 @@ NOTE_FIRST_MARK = """new MutationObserver(() => {
 
 
 def run(bench):
-    pages = max((size for size in bench.sizes if size <= 10_000), default=100)
-    with (
-        sync_playwright() as playwright,
-        bench.product(pages).start() as product,
-        browser_for(playwright, product, bench.web) as proxied,
-    ):
-        with chromium(playwright, bench.web.url, [bench.web.ca_file]) as direct:
-            yield from main_thread(bench, proxied, direct)
-        yield marks_on_screen(bench, proxied, pages)
-
-
-def main_thread(bench, proxied, direct):
-    """The script's own run and every call of it, and all that the thread does after the load."""
     articles = sorted((bench.shared / "pages" / "link-heavy").glob("wikipedia-*"))
     # The one video's spinner would repaint the page after its load, more often in some runs.
     bench.web[LINK_HEAVY] = b"".join(map(unzipped, articles)).replace(b"<video", b"<span")
+    with sync_playwright() as playwright:
+        for pages in bench.sizes:
+            with (
+                bench.product(pages).start() as product,
+                browser_for(playwright, product, bench.web) as proxied,
+            ):
+                yield marks_on_screen(bench, proxied, pages)
+                if pages == min(bench.sizes):  # The script never meets the profile.
+                    with chromium(playwright, bench.web.url, [bench.web.ca_file]) as direct:
+                        yield from main_thread(proxied, direct)
+
+
+def main_thread(proxied, direct):
+    """The script's own run and every call of it, and all that the thread does after the load."""
     # A browser's first trace can lack the script's calls.
     rounds = [(traced(proxied), traced(direct)) for _ in range(ROUNDS + 1)][1:]
     load = statistics.median(b["load"] for _, b in rounds)
