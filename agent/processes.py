@@ -76,9 +76,13 @@ class Process:
 
     def stop(self) -> bool:
         """End it so that it is not restarted, and say whether it was running."""
-        process_id = int(self._id_file.read_text()) if self.is_running else None
+        try:
+            process_id = int(self._id_file.read_text())
+        except FileNotFoundError:
+            return False
+        was_running = not self._lock_comes_free(GLANCE_SECONDS)
         self._id_file.unlink(missing_ok=True)
-        if process_id is None:
+        if not was_running:
             return False
         with suppress(ProcessLookupError):
             os.kill(process_id, signal.SIGTERM)

@@ -1,26 +1,25 @@
 """`python -m proxy_addons`: the proxy alone. It prints `ready` once it answers."""
 
-import asyncio
 import importlib.util
-import signal
 import sys
-from contextlib import suppress
 
-from agent import processes
-from agent.errors import Failure
-from agent.home import Home
+from agent.stopping import Stop
 
 
 def main() -> None:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    stop = Stop()
+    # Imported here, so that a Ctrl-C meanwhile is heard and a second proxy is refused at once.
+    from agent import processes
+    from agent.errors import Failure
+    from agent.home import Home
+
     try:
         home = Home.locate()
-        with suppress(KeyboardInterrupt), processes.proxy(home).running():
+        with processes.proxy(home).running():
             _leave_out_stock_addons()
-            # Imported here, so that a second proxy is refused at once.
             from proxy_addons.server import serve
 
-            asyncio.run(serve(home))
+            serve(home, stop)
     except Failure as failure:
         raise SystemExit(str(failure)) from None
 

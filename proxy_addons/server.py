@@ -1,8 +1,8 @@
 """Runs mitmproxy with only the parts that we need. No option of the user's reaches it."""
 
+import asyncio
 import gc
 import logging
-import signal
 from contextlib import suppress
 from functools import partial
 
@@ -13,6 +13,7 @@ from mitmproxy.options import Options
 
 from agent import processes
 from agent.home import Home
+from agent.stopping import Stop
 from proxy_addons import authority, upstream
 from proxy_addons.addons import addons, settings
 from proxy_addons.log import DiscreetLog
@@ -22,7 +23,12 @@ from proxy_addons.watchdog import Watchdog
 IDLE_SECONDS = 24 * 3600
 
 
-async def serve(home: Home) -> None:
+def serve(home: Home, stop: Stop) -> None:
+    if not stop.is_asked:
+        asyncio.run(_serve(home, stop))
+
+
+async def _serve(home: Home, stop: Stop) -> None:
     port, network = settings.current.proxy.port, settings.current.network
     authority.ensure(home)
     logging.basicConfig(level=logging.WARNING, handlers=[DiscreetLog()])
@@ -50,12 +56,13 @@ async def serve(home: Home) -> None:
         websocket=False,
         tcp_timeout=IDLE_SECONDS,
     )
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: master.shutdown())
     if not await listener.setup_servers():
         error = next(iter(listener.servers)).last_exception
         raise processes.port_failure(home, "proxy.port", port, error)
-    await master.run()
+    async with asyncio.TaskGroup() as tasks:
+        tasks.create_task(master.run())
+        await stop.asked()
+        master.shutdown()
 
 
 async def _dispatch(master: Master, event: hooks.Hook) -> None:

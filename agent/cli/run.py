@@ -7,6 +7,7 @@ import click
 
 from agent.errors import Failure
 from agent.home import Home
+from agent.stopping import Stop
 
 if TYPE_CHECKING:
     from agent.config import Settings
@@ -26,7 +27,6 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
     """Start the service and the proxy."""
     from agent import config, processes
     from agent.desktop import browsers
-    from agent.web.server import serve
 
     home = Home.locate()
     settings = config.load(home)
@@ -49,7 +49,10 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
         if browser:
             Thread(target=_open_or_say, args=(home, settings, browser), daemon=True).start()
 
-    serve(home, settings, not no_proxy, on_ready)
+    stop = Stop()
+    from agent.web.server import serve
+
+    serve(home, settings, not no_proxy, stop, on_ready)
 
 
 def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) -> str:

@@ -3,13 +3,11 @@
 import asyncio
 import logging
 import os
-import signal
 import socket
 import subprocess
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from types import FrameType
+from contextlib import ExitStack, contextmanager
 
 import uvicorn
 
@@ -17,26 +15,26 @@ from agent import faults, heap, processes
 from agent.config import Settings
 from agent.errors import Failure
 from agent.home import Home
+from agent.stopping import Stop
 
 # A search that is still streaming must not hold up Ctrl-C.
 SHUTDOWN_SECONDS = 3
 
 
-def serve(home: Home, settings: Settings, with_proxy: bool, on_ready: Callable[[], None]) -> None:
+def serve(
+    home: Home, settings: Settings, with_proxy: bool, stop: Stop, on_ready: Callable[[], None]
+) -> None:
     heap.share_among_threads()
-    # uvicorn raises the signal again once it has shut down, and by then we have more to put away.
-    # SIGINT too, because a shell starts its background jobs with that one ignored.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
+    with ExitStack() as stack:
         stack.enter_context(processes.service(home).running())
         listener = stack.enter_context(_listen(home, settings.ui.port))
         home.write(home.service_port, str(settings.ui.port))
-        wait_for_proxy = stack.enter_context(_proxy_beside(home)) if with_proxy else None
+        wait_for_proxy = stack.enter_context(_proxy_beside(home, stop)) if with_proxy else None
         config = _configure(home)
         if wait_for_proxy:
             wait_for_proxy()
-        _Server(config, on_ready, on_stopped=stack.close).run([listener])
+        if not stop.is_asked:
+            _Server(config, stop, on_ready, on_stopped=stack.close).run([listener])
 
 
 def _listen(home: Home, port: int) -> socket.socket:
@@ -77,15 +75,16 @@ def _without_message(record: logging.LogRecord) -> logging.LogRecord | bool:
 
 
 @contextmanager
-def _proxy_beside(home: Home) -> Iterator[Callable[[], None]]:
+def _proxy_beside(home: Home, stop: Stop) -> Iterator[Callable[[], None]]:
     """Start the proxy, or adopt one that outlived a service. Yields a way to wait for it."""
     proxy = processes.proxy(home)
-    keeper = processes.Keeper(proxy, lambda: not proxy.is_running)
+    keeper = processes.Keeper(proxy, lambda: not (proxy.is_running or stop.is_asked))
     keeper.child = None if proxy.is_running else proxy.start(stdout=subprocess.PIPE)
 
     def wait() -> None:
         child = keeper.child
-        if child and child.stdout and child.stdout.readline().strip() != b"ready":
+        has_ended = child and child.stdout and child.stdout.readline().strip() != b"ready"
+        if has_ended and not stop.is_asked:
             # It has said why, on the standard error that we share.
             raise SystemExit(Failure.exit_status)
         keeper.start()
@@ -105,25 +104,26 @@ def _proxy_beside(home: Home) -> Iterator[Callable[[], None]]:
 
 class _Server(uvicorn.Server):
     def __init__(
-        self, config: uvicorn.Config, on_ready: Callable[[], None], on_stopped: Callable[[], None]
+        self,
+        config: uvicorn.Config,
+        stop: Stop,
+        on_ready: Callable[[], None],
+        on_stopped: Callable[[], None],
     ) -> None:
         super().__init__(config)
+        self._stop = stop
         self._on_ready = on_ready
         self._on_stopped = on_stopped
-        self._signalled = asyncio.Event()
 
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        self._on_ready()
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """Left to `stop`. With uvicorn's own, a second Ctrl-C would skip the closing."""
+        yield
 
     async def main_loop(self) -> None:
         """uvicorn's own looks for a signal ten times a second, which was half our idle time."""
-        await self._signalled.wait()
-
-    def handle_exit(self, sig: int, frame: FrameType | None) -> None:
-        if not self.should_exit:  # A second Ctrl-C would skip the closing, which is brief anyway.
-            super().handle_exit(sig, frame)
-            asyncio.get_running_loop().call_soon_threadsafe(self._signalled.set)
+        self._on_ready()
+        await self._stop.asked()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await super().shutdown(sockets)

@@ -2,11 +2,13 @@ import os
 import signal
 import socket
 import subprocess
+import time
 
 import httpx
 import psutil
 import pytest
 
+from agent import processes
 from tests.support import pages
 from tests.support.product import COMMAND, PATIENCE, eventually
 
@@ -33,8 +35,8 @@ def load_page(product, web):
 
 def one_sentence(done):
     assert done.stdout == ""
-    (line,) = done.stderr.splitlines()
-    return line
+    assert done.stderr.count("\n") == 1, done.stderr
+    return done.stderr
 
 
 def has_ended(process):
@@ -80,6 +82,26 @@ def test_ctrl_c_stops_both_quietly(product, when):
         _, errors = service.communicate(timeout=PATIENCE)
     assert (service.returncode, errors) == (0, "")
     assert has_ended(proxy)
+
+
+@pytest.mark.parametrize("name", ["service", "proxy"])
+@pytest.mark.parametrize("seconds", [0, 0.1, 0.3, 0.6, 1])
+def test_it_stops_in_good_order_whenever_and_however_often_it_is_asked(product, name, seconds):
+    with subprocess.Popen(
+        getattr(processes, name)(product.home).command,
+        env=product.environment,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+    ) as started:
+        eventually(lambda: process(product, name))
+        time.sleep(seconds)
+        deadline = time.monotonic() + PATIENCE
+        while started.poll() is None:
+            started.terminate() if time.monotonic() < deadline else started.kill()
+            time.sleep(0.0002)
+        assert started.stderr.read() == ""
+    assert not list(product.home.path.glob("*.pid"))
 
 
 @pytest.mark.parametrize("section", ["ui", "proxy"])
