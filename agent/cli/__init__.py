@@ -13,7 +13,7 @@ from agent.errors import EXPECTED
 COMMANDS = {
     "run": "Start the service and the proxy.",
     "stop": "Stop them.",
-    "setup": "Trust the proxy's certificate and start at login, or undo that.",
+    "setup": "Prepare your browsers and start at login, or undo that.",
     "doctor": "Check the installation, and say how to fix it.",
     "search": "Search the web, ranked by your profile.",
     "history": "Search the pages that you have read.",

@@ -1,34 +1,39 @@
 """`setup`: prepare this computer's everyday browsers, or undo that."""
 
 import sys
+from collections.abc import Callable
+from functools import partial
 
 import click
 
+from agent.errors import Failure
 from agent.home import Home
 
 
 @click.command("setup")
 @click.option("--undo", is_flag=True, help="Remove everything that setup added.")
-@click.option("--no-login", is_flag=True, help="Trust the certificate, but do not start at login.")
+@click.option("--no-login", is_flag=True, help="Prepare the browsers, but do not start at login.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 def command(undo: bool, no_login: bool, yes: bool) -> None:
-    """Trust the proxy's certificate in your browsers, and start at login."""
-    home = Home.locate()
+    """Prepare your browsers for the proxy, and start at login."""
+    home, ask = Home.locate(), not yes and sys.stdin.isatty()
     if undo:
-        _undo(home)
+        _undo(home, ask)
     else:
-        _set_up(home, at_login=not no_login, ask=not yes and sys.stdin.isatty())
+        _set_up(home, at_login=not no_login, ask=ask)
 
 
 def _set_up(home: Home, at_login: bool, ask: bool) -> None:
     from agent import config
-    from agent.desktop import login, pac, trust
+    from agent.desktop import guards, login, pac, trust
 
-    port = config.load(home).ui.port
-    stores = trust.everyday_stores()
+    settings = config.load(home)
+    stores, missing = trust.everyday_stores(), guards.missing(settings.proxy.port)
     click.echo("For your account only, this will:")
     for store in stores:
         click.echo(f"  trust this installation's certificate in {store.label}")
+    for guard in missing:
+        click.echo(f"  keep sites away from this computer in {guard.browser} ({guard.folder})")
     if at_login:
         click.echo(f"  start personal-searcher when you log in ({login.entry()})")
     if ask:
@@ -37,20 +42,43 @@ def _set_up(home: Home, at_login: bool, ask: bool) -> None:
         store.trust(home)
     if at_login:
         login.enable(home)
-    page = home.ui_url(port, f"/setup?token={home.token}")
+    _change_browsers([partial(guard.add, settings.proxy.port) for guard in missing], ask)
+    address = pac.served_url(settings.ui.port)
+    page = home.ui_url(settings.ui.port, f"/setup?token={home.token}")
     click.echo(
         "Done; `personal-searcher setup --undo` removes all of it.\n"
-        f"Restart your browser, and give it the automatic proxy address {pac.served_url(port)}\n"
+        f"Restart your browser, and give it the automatic proxy address {address}\n"
         f"This page shows where, and tests each step: {page}"
     )
 
 
-def _undo(home: Home) -> None:
-    from agent.desktop import login, trust
+def _undo(home: Home, ask: bool) -> None:
+    from agent.desktop import guards, login, trust
 
     if login.disable():
         click.echo("personal-searcher no longer starts at login.")
     for store in trust.everyday_stores():
         if store.distrust(home):
             click.echo(f"Removed the certificate from {store.label}.")
+    _change_browsers([guard.remove for guard in guards.everyday()], ask)
     click.echo("Nothing that setup adds is left. Remove the proxy address from your browser too.")
+
+
+def _change_browsers(changes: list[Callable[[], object]], ask: bool) -> None:
+    """One browser that cannot be changed does not hold up the others."""
+    from agent.desktop.guards import BrowserIsOpen
+
+    problems = []
+    while changes:
+        change = changes.pop(0)
+        try:
+            change()
+        except BrowserIsOpen as problem:
+            if ask and click.confirm(f"{problem} Have you quit it now?", default=True):
+                changes.insert(0, change)
+            else:
+                problems.append(f"{problem} Quit it, and run this again.")
+        except Failure as problem:
+            problems.append(str(problem))
+    if problems:
+        raise Failure(" ".join([*dict.fromkeys(problems), "The rest is done."]))

@@ -33,15 +33,18 @@ def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
     arguments = [
         f"--user-data-dir={profile}",
         f"--proxy-pac-url={pac.inline_url(pac.script(settings))}",
-        # Pages that come through a proxy on loopback would otherwise count as local themselves,
-        # and could reach this machine and its network unasked.
-        f"--ip-address-space-overrides=127.0.0.1:{settings.proxy.port}=public",
+        f"--ip-address-space-overrides={as_public(settings.proxy.port)}",
         "--no-first-run",
         "--no-default-browser-check",
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         arguments.append("--no-sandbox")  # Chromium does not start as root without it.
     return arguments
+
+
+def as_public(proxy_port: int) -> str:
+    """The rule without which a page that comes through the proxy counts as local itself."""
+    return f"127.0.0.1:{proxy_port}=public"
 
 
 def _set_preferences(home: Home, path: Path, **sections: dict[str, Any]) -> None:

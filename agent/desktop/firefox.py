@@ -10,6 +10,8 @@ from agent.desktop.trust import NssStore
 from agent.home import Home
 
 PROXY_BY_PAC = 2
+# Requests for this machine then go to the proxy too, which keeps public pages away from it.
+PROXY_SEES_LOOPBACK = "network.proxy.allow_hijacking_localhost"
 
 
 def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
@@ -17,8 +19,7 @@ def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
     preferences = {
         "network.proxy.type": PROXY_BY_PAC,
         "network.proxy.autoconfig_url": pac.inline_url(pac.script(settings, for_firefox=True)),
-        # Requests for this machine go to the proxy too, which keeps public pages away from it.
-        "network.proxy.allow_hijacking_localhost": True,
+        PROXY_SEES_LOOPBACK: True,
         "browser.shell.checkDefaultBrowser": False,
         "browser.aboutwelcome.enabled": False,
         "datareporting.policy.dataSubmissionEnabled": False,

@@ -13,7 +13,7 @@ from enum import StrEnum
 
 from agent import config, processes
 from agent.config import Settings
-from agent.desktop import authority, trust
+from agent.desktop import authority, guards, trust
 from agent.errors import EXPECTED
 from agent.home import Home
 from agent.search.engines.contract import Status
@@ -65,6 +65,8 @@ def examine(home: Home, *, with_engines: bool = True) -> Iterator[Finding]:
         yield _port("proxy", processes.proxy(home), "proxy.port", settings.proxy.port)
         yield _model(settings)
     yield from _trust(home)
+    if settings:
+        yield from _guards(settings)
     yield (database := _database(home))
     if settings and with_engines and database.verdict is Verdict.OK:
         yield from map(_engine, asyncio.run(_ask_engines(home)))
@@ -124,6 +126,16 @@ def _trust(home: Home) -> Iterator[Finding]:
                 yield Finding("trust", Verdict.NOTE, f"Not trusted in {store.label}.", set_up)
     except EXPECTED as error:
         yield Finding("trust", Verdict.PROBLEM, "It could not be checked.", str(error))
+
+
+def _guards(settings: Settings) -> Iterator[Finding]:
+    fix = "Quit it and run `personal-searcher setup`, or sites can reach this computer through it."
+    try:
+        for guard in guards.missing(settings.proxy.port):
+            detail = f"{guard.browser} ({guard.folder}) is not prepared for the proxy."
+            yield Finding("browser", Verdict.NOTE, detail, fix)
+    except EXPECTED as error:
+        yield Finding("browser", Verdict.PROBLEM, "It could not be checked.", str(error))
 
 
 def _database(home: Home) -> Finding:

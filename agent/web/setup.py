@@ -8,7 +8,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from agent import config, processes
-from agent.desktop import authority, command, login, pac
+from agent.desktop import authority, command, guards, login, pac
 from agent.importers.browsers import BrowserProfile, installed
 from agent.service.browsing import private_windows
 from agent.web.guard import POLICY
@@ -31,6 +31,7 @@ def page(request: Request) -> Response:
         probe=f"{PROXY_HOST}/frame?marks",
         pac_url=pac.served_url(request.scope["server"][1]),
         fingerprint=hashlib.sha256(authority.certificate(agent.home)).digest().hex(" ").upper(),
+        unguarded=sorted({guard.browser for guard in guards.missing(agent.settings.proxy.port)}),
         profiles=offered.values(),
         chosen=chosen,
         held_back=agent.part(private_windows.Unconfirmed).pages,

@@ -41,7 +41,7 @@ def everyday(tmp_path_factory, playwright, describer):
 
 
 def set_up_page(desk):
-    (tab,) = desk.browser.pages
+    tab = desk.browser.pages[0]
     tab.goto(desk.product.ui(f"/setup?token={desk.product.home.token}"))
     return tab
 
@@ -52,7 +52,7 @@ def test_each_step_shows_live_and_private_windows_stay_out(everyday):
     with start(f"--proxy-server={product.settings.network.upstream_proxy}") as desk:
         tab = set_up_page(desk)  # Some other proxy, which answers for every host, is not ours.
         expect(tab.locator("#proxy")).to_have_text("Not in use yet")
-        by_pac = f"--proxy-pac-url={tab.locator('pre').first.inner_text()}"
+        by_pac = f"--proxy-pac-url={tab.locator('pre').get_by_text('http').first.inner_text()}"
     with start(by_pac) as desk:
         tab = set_up_page(desk)
         expect(tab.locator("#proxy")).to_have_text("Working")
@@ -79,6 +79,39 @@ def test_each_step_shows_live_and_private_windows_stay_out(everyday):
     product.run("setup", "--undo")
     with start(by_pac) as desk:
         expect(set_up_page(desk).locator("#trust")).to_have_text("Not trusted yet")
+
+
+def test_setup_keeps_a_tunnelled_page_away_from_this_machine(everyday, web):
+    product, start = everyday
+    needs("certutil")
+
+    def probe(desk):
+        desk.web["https://bank.example/"] = "<!doctype html><p>Tunnelled, so not marked as public"
+        tab = desk.browser.new_page()
+        tab.goto("https://bank.example/")
+        return tab.evaluate(
+            """url => fetch(url, {mode: "no-cors", signal: AbortSignal.timeout(5000)})
+                .then(() => "reached", () => "refused")""",
+            web.url,
+        )
+
+    flags = (
+        f"--proxy-server={product.proxy_url}",
+        "--proxy-bypass-list=127.0.0.1;*.localhost",
+        "--ignore-certificate-errors",
+    )
+    with start(*flags) as desk:
+        assert probe(desk) == "reached"
+        expect(set_up_page(desk).locator("#unguarded")).to_contain_text("Chromium")
+        assert "Chromium is open" in product.run("setup", status=1).stderr
+    product.run("setup")
+    web.asked.clear()
+    with start(*flags) as desk:
+        assert (probe(desk), web.asked) == ("refused", [])
+        expect(set_up_page(desk).locator("#unguarded")).to_have_count(0)
+    product.run("setup", "--undo")
+    with start(*flags) as desk:
+        assert probe(desk) == "reached"
 
 
 def test_the_web_still_works_when_the_proxy_is_stopped(everyday, web):

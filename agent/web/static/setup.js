@@ -24,7 +24,7 @@ async function testProxyAndTrust() {
   const proxied = plain || trusted;
   show("proxy", proxied ? "good" : "warn", proxied ? "Working" : "Not in use yet");
   if (proxied) show("trust", trusted ? "good" : "warn", trusted ? "Trusted" : "Not trusted yet");
-  else show("trust", "", "After step 1");
+  else show("trust", "", "Tested after step 2");
   document.getElementById("working").hidden = !trusted;
   document.getElementById("shortcut").hidden = trusted;
   if (!trusted) setTimeout(testProxyAndTrust, RETEST_MS);

@@ -1,8 +1,11 @@
+import json
 import shutil
 
 import pytest
 
 from tests.support.account import Account, certutil
+
+HIJACKING = b'user_pref("network.proxy.allow_hijacking_localhost", true);'
 
 
 @pytest.fixture
@@ -44,6 +47,48 @@ def test_a_certificate_that_was_deleted_is_replaced_and_can_still_be_removed(pro
     shutil.rmtree(product.home.ca_dir)
     product.run("setup", "--undo")
     assert trusted_for_sites(store) == []
+
+
+@pytest.mark.parametrize(
+    "typed", [None, b'user_pref("a", 1); // No end of line', b'user_pref("b", "\xe9");\r\n']
+)
+def test_firefox_is_guarded_and_its_files_come_back_as_they_were(product, account, typed):
+    profile, kept_elsewhere = account.firefox_profile(), account.home / "user.js"
+    script, saved = profile / "user.js", profile / "prefs.js"
+    if typed:
+        kept_elsewhere.write_bytes(typed)
+        script.symlink_to(kept_elsewhere)
+    product.run("setup")
+    product.run("setup")
+    assert script.read_bytes().count(HIJACKING) == 1
+    saved.write_bytes(b"// Saved\n" + HIJACKING + b'\nuser_pref("z", 2);\n')
+    product.run("setup", "--undo")
+    assert saved.read_bytes() == b'// Saved\nuser_pref("z", 2);\n'
+    assert (script.read_bytes() if script.exists() else None) == typed
+    assert script.is_symlink() == bool(typed)
+
+
+def test_a_setting_that_the_user_made_is_theirs(product, account):
+    saved = account.firefox_profile() / "prefs.js"
+    saved.write_bytes(HIJACKING)
+    product.run("setup")
+    product.run("setup", "--undo")
+    assert saved.read_bytes() == HIJACKING
+
+
+def test_a_browser_that_cannot_be_changed_is_named_and_the_others_are_prepared(product, account):
+    states = {}
+    for name, content in {"google-chrome": '{"cut', "chromium": '{"key": "é"}'}.items():
+        (account.home / ".config" / name / "Default").mkdir(parents=True)
+        (account.home / ".config" / name / "Default/History").touch()
+        states[name] = account.home / ".config" / name / "Local State"
+        states[name].write_text(content)
+    assert f"{states['google-chrome']} is damaged" in product.run("setup", status=1).stderr
+    assert states["google-chrome"].read_text() == '{"cut'
+    report = product.run("doctor", "--offline", status=None).stdout
+    assert (report.count("not prepared"), "Chrome (" in report) == (1, True)
+    product.run("setup", "--undo")
+    assert json.loads(states["chromium"].read_text()) == {"key": "é"}
 
 
 def test_undo_without_setup_changes_nothing(product, account):
