@@ -240,15 +240,20 @@ def locked(home: Home) -> Iterator[None]:
         raise Failure(f"Cannot change {home.config}: {error.strerror}.") from error
 
 
-def _put(table: Any, name: str, value: object) -> None:
-    keys = name.split(".")
+def _put(document: Any, name: str, value: object) -> None:
+    import tomlkit
+
+    table, keys = document, name.split(".")
     while len(keys) > 1 and isinstance(table, dict) and keys[0] in table:
         table = table[keys.pop(0)]
     if not (isinstance(table, dict) and name.isprintable()):
         raise BadUsage(f"There is no setting {name!r:.80}.")
     # A new section goes in whole: where its neighbours lie apart, tomlkit loses later additions.
+    # Among dotted keys it goes in on one line, since a heading would take over the keys below it.
+    is_dotted = table is not document and any(key and key.is_dotted() for key, _ in document.body)
     for key in reversed(keys[1:]):
-        value = {key: value}
+        section = tomlkit.inline_table() if is_dotted else tomlkit.table()
+        value = section.add(key, value)
     table[keys[0]] = value
 
 

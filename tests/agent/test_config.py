@@ -123,6 +123,7 @@ def test_simultaneous_changes_are_all_kept(home, pool):
 LAYOUTS = [
     "",
     "search.threshold = 0.2\nengines.bing.key = 'k'",
+    "engines.bing.key = 'k'\nsearch.threshold = 0.2\nengines.brave = {key = 'k'}\n[ui]",
     "search = {threshold = 0.2}\nengines = {bing = {key = 'k'}}",
     "[engines.bing]\r\nkey = 'k'\r\n[search]\r\nthreshold = 0.2\r\n[engines.brave]",
 ]
