@@ -11,7 +11,9 @@ from proxy_addons.markup import Kind, Token, Tokenizer, attributes
 PRESCAN = 1024  # How far browsers look for a charset, even beyond the head.
 LONGEST_HEAD = 1_000_000  # Further on, meta tags are no longer looked for.
 
-_IN_HEAD = re.compile(r"/head|base|basefont|bgsound|link|meta|title|style|script|noscript|noframes")
+_IN_HEAD = re.compile(
+    r"/head|base|basefont|bgsound|link|meta|title|style|script|noscript|noframes|template"
+)
 # These neither begin the head nor end it, as in XHTML's `<meta></meta>`.
 _NEUTRAL = re.compile(r"html|/(?!(head|body|html|br)$).+")
 _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.?\x00", re.DOTALL)
@@ -34,6 +36,7 @@ class Inserter:
         self._tokenizer = Tokenizer()
         self._offset = 0
         self._in_prologue = True
+        self._open_templates = 0
         self._done = False
 
     def feed(self, chunk: bytes) -> bytes:
@@ -66,8 +69,12 @@ class Inserter:
 
     def _rewritten(self, data: bytes, token: Token) -> bytes:
         text = data[token.start : token.end]
-        if token.kind is Kind.INERT or _NEUTRAL.fullmatch(token.name):
-            self._done = self._offset + token.start > LONGEST_HEAD
+        in_template = self._open_templates > 0
+        self._open_templates += (token.name == "template") - (
+            in_template and token.name == "/template"
+        )
+        if token.kind is Kind.INERT or in_template or _NEUTRAL.fullmatch(token.name):
+            self._done = token.kind is Kind.OVERSIZED or self._offset + token.start > LONGEST_HEAD
             return text
         if token.kind is Kind.OVERSIZED and self._in_prologue:
             self._done = True
@@ -77,7 +84,8 @@ class Inserter:
             return text + (self._script() if self._has_charset else b"")
         self._done = not _IN_HEAD.fullmatch(token.name) or self._offset + token.start > LONGEST_HEAD
         before = b""
-        if not self.inserted and (self._has_charset or token.name == "/head" or self._done):
+        cannot_wait = self._done or token.name in ("/head", "template")
+        if not self.inserted and (self._has_charset or cannot_wait):
             before = self._charset_ahead(data, token) + self._script()
         if token.name != "meta":
             return before + text

@@ -98,10 +98,18 @@ def test_a_policy_in_the_head_is_amended_and_a_quoted_one_is_not(before, after):
         assert through(document, [cut], amend=lambda policy: f"{policy}; ours") == expected
 
 
-def test_a_stray_end_tag_does_not_hide_a_policy():
+@pytest.mark.parametrize(
+    "before",
+    [
+        b"<link></link>",
+        b"</template><template><p>Text<template></head></template><body>%(inert)b</template>",
+    ],
+)
+def test_a_stray_end_tag_or_a_template_does_not_hide_a_policy(before):
     tag = b'<meta http-equiv="Content-Security-Policy" content="%b">'
-    output = through(b"<head><link></link>" + tag % b"a", amend=str.upper)
-    assert output == b"<head>" + OURS + b"<link></link>" + tag % b"A"
+    before %= {b"inert": tag % b"b"}
+    output = through(b"<head>" + before + tag % b"a", amend=str.upper)
+    assert output == b"<head>" + OURS + before + tag % b"A"
 
 
 def test_the_head_is_passed_on_without_waiting_for_the_body():
@@ -124,6 +132,7 @@ def test_little_is_ever_held_back(opening):
 PIECES = [
     *b"< > / ! - -- --> <!-- <!doctype <? = ' \" <html <head <body </head> <p> x".split(),
     *b"<script> </script> </script <title> </title> <style> </style> <link <meta".split(),
+    *b"<template> </template>".split(),
     *[b" ", b"\n", b"\xe8", b"\x00", codecs.BOM_UTF8],
 ]
 
