@@ -252,8 +252,7 @@ def _put(document: Any, name: str, value: object) -> None:
     # Among dotted keys it goes in on one line, since a heading would take over the keys below it.
     is_dotted = table is not document and any(key and key.is_dotted() for key, _ in document.body)
     for key in reversed(keys[1:]):
-        section = tomlkit.inline_table() if is_dotted else tomlkit.table()
-        value = section.add(key, value)
+        value = tomlkit.inline_table().add(key, value) if is_dotted else {key: value}
     table[keys[0]] = value
 
 
