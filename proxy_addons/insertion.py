@@ -70,9 +70,10 @@ class Inserter:
     def _rewritten(self, data: bytes, token: Token) -> bytes:
         text = data[token.start : token.end]
         in_template = self._open_templates > 0
-        self._open_templates += (token.name == "template") - (
-            in_template and token.name == "/template"
-        )
+        if token.name == "template":
+            self._open_templates += 1
+        elif token.name == "/template" and in_template:
+            self._open_templates -= 1
         if token.kind is Kind.INERT or in_template or _NEUTRAL.fullmatch(token.name):
             self._done = token.kind is Kind.OVERSIZED or self._offset + token.start > LONGEST_HEAD
             return text
