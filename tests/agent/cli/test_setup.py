@@ -1,9 +1,12 @@
 import json
+import os
 import shutil
+import subprocess
 
 import pytest
 
 from tests.support.account import Account, certutil
+from tests.support.product import COMMAND, PATIENCE
 
 HIJACKING = b'user_pref("network.proxy.allow_hijacking_localhost", true);'
 
@@ -100,3 +103,26 @@ def test_a_missing_certutil_is_named_with_its_package(product, account):
     product.environment["PATH"] = str(account.programs)
     assert "libnss3-tools" in product.run("setup", status=1).stderr
     assert account.files == []
+
+
+def test_on_a_terminal_it_waits_for_an_open_browser_to_be_quit(product, account):
+    folder = account.home / ".config/chromium"
+    (folder / "Default").mkdir(parents=True)
+    (folder / "Default/History").touch()
+    (folder / "Local State").write_text('{"key": 1}')
+    (folder / "SingletonLock").symlink_to("host-1")
+    keyboard, terminal = os.openpty()
+    with subprocess.Popen(
+        [COMMAND, "setup"], env=product.environment, stdin=terminal, stdout=subprocess.PIPE
+    ) as setup:
+        os.write(keyboard, b"y\n")
+        said = b""
+        while b"Have you quit it" not in said:
+            assert (more := setup.stdout.read1()), said
+            said += more
+        (folder / "SingletonLock").unlink()
+        os.write(keyboard, b"y\n")
+        assert setup.wait(PATIENCE) == 0
+    os.close(keyboard)
+    os.close(terminal)
+    assert f"127.0.0.1:{product.settings.proxy.port}=public" in (folder / "Local State").read_text()
