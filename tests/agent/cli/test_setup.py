@@ -118,7 +118,8 @@ def test_on_a_terminal_it_waits_for_an_open_browser_to_be_quit(product, account)
         os.write(keyboard, b"y\n")
         said = b""
         while b"Have you quit it" not in said:
-            assert (more := setup.stdout.read1()), said
+            more = setup.stdout.read1()
+            assert more, said
             said += more
         (folder / "SingletonLock").unlink()
         os.write(keyboard, b"y\n")
