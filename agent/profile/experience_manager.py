@@ -10,6 +10,7 @@ from operator import attrgetter
 
 from agent.addresses import site_of, stripped
 from agent.observation import BROWSING, HISTORY, RATING, Observation
+from agent.text.spelling import plainly_spelt
 from profile_store.records import DAY, Experience, Text, Visit
 
 SAME_VISIT = 60  # Seconds. The proxy and the browser's history time one visit differently.
@@ -135,4 +136,4 @@ def storable_line(text: str) -> str:
 
 
 def storable_text(text: str) -> str:
-    return text and _UNSTORABLE.sub(" ", text[:LONGEST_TEXT]).replace("\u200b", "").strip()
+    return text and plainly_spelt(_UNSTORABLE.sub(" ", text[:LONGEST_TEXT]))[:LONGEST_TEXT].strip()

@@ -13,8 +13,8 @@ LEAD = 60  # characters before the match, and the most that a cut moves to fall 
 def excerpt(text: str, terms: Sequence[str], language: str) -> str:
     """The passage around the first of the terms, in any inflection, or else the opening."""
     # A stem need not be how its word begins: "gummy" gives "gummi".
-    roots = (stem(term.lower(), language).removesuffix("i") or term for term in terms)
-    lower = text.lower()
+    roots = (stem(_lower(term), language).removesuffix("i") or term for term in terms)
+    lower = _lower(text)
     # Each pattern begins with its root, since a literal beginning is found many times faster.
     found = (re.search(rf"{root}(?<![a-z]{root})", lower) for root in map(re.escape, roots))
     first = min((match.start() for match in found if match), default=0)
@@ -25,3 +25,8 @@ def excerpt(text: str, terms: Sequence[str], language: str) -> str:
     if end < len(text):
         end = max(text.rfind(" ", end - LEAD, end), 0) or end
     return "…" * bool(start) + one_line(text[start:end]) + "…" * (end < len(text))
+
+
+def _lower(text: str) -> str:
+    """Of the same length, which "İ" alone would change."""
+    return text.replace("İ", "i").lower()

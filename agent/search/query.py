@@ -7,6 +7,8 @@ from urllib.parse import unquote
 
 from agent.addresses import host_of
 from agent.errors import BadUsage
+from agent.text.spelling import plainly_spelt
+from agent.text.terms import MARKS
 
 MAX_QUERY_LENGTH = 2000  # room for a pasted paragraph; engines read far less
 TOKEN = re.compile(r'(?P<minus>-(?=[^\s\d-]))?(?:"(?P<phrase>[^"]*)"?|(?P<word>\S+))')
@@ -14,7 +16,7 @@ QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
 SITE = re.compile(r'site:"?(?:https?://)?(?:www\.|\*?\.)?([^/]+?)(/.*?)?[",;]*', re.IGNORECASE)
 # Chinese, Japanese and Thai put no spaces between words, so each character stands alone.
 UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
-WORD = re.compile(rf"[{UNSPACED}]|[^\W_{UNSPACED}]+[+#]*")
+WORD = re.compile(rf"[{UNSPACED}]|(?:[^\W_{UNSPACED}]+|[{MARKS}])+[+#]*")
 # Control characters, halves of surrogate pairs and overrides of writing direction.
 UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
@@ -98,7 +100,7 @@ def _site(word: str) -> Site | None:
 
 def one_line(text: str) -> str:
     """Text from outside, safe to store and print."""
-    return " ".join(UNPRINTABLE.sub(" ", text).split())
+    return " ".join(plainly_spelt(UNPRINTABLE.sub(" ", text)).split())
 
 
 def tokens(text: str) -> list[str]:

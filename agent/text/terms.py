@@ -25,8 +25,8 @@ MAX_WORD_LENGTH = 40  # Anything longer is a hash or an address.
 # Han, kana, Thai, Lao, Myanmar and Khmer are written without spaces.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30fa\u30fc\u3400-\u9fff"
 # Vowel signs of Hebrew, Arabic and the Indic scripts, which \w leaves out.
-_MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
-_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{_MARKS}])+)")
+MARKS = "\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0966-\u0dff"
+_WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{MARKS}])+)")
 _IDEOGRAPHIC = re.compile("[\u3041-\u30fa\u3400-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _HAN = re.compile("[\u3400-\u9fff]")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from agent.text.document import Document
-from agent.text.terms import is_stop_word, language_of, stem, words
+from agent.text.terms import MARKS, is_stop_word, language_of, stem, words
 from agent.text.titles import without_site_name
 from profile_store.topics import Opening
 
@@ -17,7 +17,7 @@ MAX_WORDS = 3
 IN_TEXT = 0.6  # What a page's opening counts for, beside 1 for its title.
 LONGER = 1.35  # A phrase says more than a word, and is rarer.
 
-_CLAUSE_END = re.compile(r"\d-\w+|[^\w\s-]+|\s-+\s|\n")
+_CLAUSE_END = re.compile(rf"\d-\w+|[^\w\s{MARKS}-]+|\s-+\s|\n")
 # Chinese particles and Japanese endings, which pairs of characters straddle.
 _PARTICLE = re.compile("[的了是在和与也这那有不\\u3041-\\u3096]")
 

@@ -19,6 +19,7 @@ from agent.importers import judging, pages_file, registry
 from agent.importers.entries import BadRow, Bookmark
 from agent.importers.holdings import Holdings
 from agent.observation import READ, Observation
+from agent.profile.experience_manager import storable_line
 from agent.profile.topics.labels import MAX_LENGTH
 from agent.progress import Progress
 from agent.service.agent import Agent
@@ -74,7 +75,7 @@ async def run(
 @operation
 def add_interests(agent: Agent, typed: str) -> Report:
     """Start a topic for each of some phrases, which commas, semicolons or lines separate."""
-    phrases = [" ".join(part.split()) for part in re.split(r"[,;\n，、]", typed)]
+    phrases = [storable_line(part) for part in re.split(r"[,;\n，、]", typed)]
     labels = list({each.casefold(): each for each in phrases if re.search(r"\w", each)}.values())
     if not 0 < len(labels) <= MAX_INTERESTS or max(map(len, labels)) > MAX_LENGTH:
         raise BadUsage(

@@ -9,7 +9,7 @@ from typing import Any
 from agent.addresses import key_of
 from agent.errors import BadUsage, Failure
 from agent.search.merging import Answer, Candidate
-from agent.search.query import parse
+from agent.search.query import one_line, parse
 from agent.search.rules import Rule, rule_for
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
@@ -159,9 +159,10 @@ async def _full_texts(agent: Agent, candidates: Sequence[Candidate]) -> dict[str
 
 def _topic_id(agent: Agent, name: str) -> int:
     with agent.learner.reading() as profile:
-        for topic in profile.hierarchy.topics.values():
-            if name.casefold() in (str(topic.id), topic.label.casefold()):
-                return topic.id
+        topics = profile.hierarchy.topics.values()
+        ids = {t.label.casefold(): t.id for t in topics} | {str(t.id): t.id for t in topics}
+    if topic_id := ids.get(one_line(name).casefold()):
+        return topic_id
     raise BadUsage(f"There is no topic {name!r:.80}; the profile lists them.")
 
 

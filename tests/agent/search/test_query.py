@@ -24,6 +24,8 @@ URL = "https://docs.a.example/guide/intro"
         ("agents -travel", "Agents for travellers", True),
         ('agents -"real estate"', "Real agents for an estate", True),
         ('agents -"real estate"', "Real estate agents", False),
+        ('"किताब"', "एक किताब", True),
+        ('"किताब"', "एक कातिब", False),
         ("multi-agent", "An agent", True),
         ("git push --force", "force", True),
         ("celsius -40", "At 40 below", True),

@@ -21,6 +21,7 @@ def label(titles, taken=(), near=None, **details):
         (["Tuning PostgreSQL", "PostgreSQL at scale"], "PostgreSQL"),
         (["The iPhone is here", "Repair an iPhone"], "iPhone"),
         (["图书馆的历史", "上海图书馆", "图书馆开放时间"], "图书馆"),
+        (["भारत यात्रा", "आधुनिक भारत"], "भारत"),
         (["Owl calls", "Owl nests", "Hawk flight", "Hawk eggs"], "Owl & Hawk"),
         (["A first page"], "A first page"),
         (["", "2024", "the"], UNNAMED),

@@ -1,4 +1,5 @@
 from contextlib import suppress
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -108,3 +109,21 @@ def test_an_operator_finds_its_page_behind_many_that_it_rules_out(agent, query):
     )
     agent.learner.record([wanted, *others])
     assert urls(agent, query) == [wanted.url]
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        *((normalize("NFD", word), word) for word in ("김치찌개", "ガイド", "новый", "brûlée")),
+        ("ガイド", normalize("NFD", "ガイド")),
+        ("work\ufb02ow", "workflow"),
+        ("Ver\u00adsicherung", "Versicherung"),
+        ("ＮＨＫ", "nhk"),
+        ("ｶﾞｲﾄﾞ", "ガイド"),
+        ("İzmir", "İzmir"),
+    ],
+)
+def test_a_word_is_found_and_shown_however_it_was_encoded(agent, written, typed):
+    agent.learner.record([Observation(MAP, AT, "Notes", f"{'İki ' * 300}{written} {'x ' * 300}")])
+    [page] = history.search(agent, f'"{typed}"')["results"]
+    assert normalize("NFC", typed).lower() in page["snippet"].lower()

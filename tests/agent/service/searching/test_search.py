@@ -3,8 +3,9 @@ import pytest
 from agent import config
 from agent.errors import BadUsage
 from agent.observation import Observation
+from agent.service.inspecting import topic_editing
 from agent.service.searching import sites
-from agent.service.searching.search import search, topic_choices
+from agent.service.searching.search import plan, search, topic_choices
 from tests.support.engines import AGENTS, play
 from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE, TRAVEL
 
@@ -69,6 +70,15 @@ def test_the_profile_can_be_left_out_or_narrowed_to_a_topic(agent, find):
     others = [topic for topic in topic_choices(agent) if topic["label"] != label]
     assert set(senses(find(topic=label.upper())["results"])) == {"software"}
     assert set(senses(find(topic=str(others[0]["id"]))["results"])) == {"travel"}
+
+
+def test_a_topic_is_named_by_its_id_first_and_else_by_its_label_in_any_encoding(agent):
+    read(agent, SOFTWARE + TRAVEL + BAKING)
+    first, second, third = sorted(topic["id"] for topic in topic_choices(agent))
+    topic_editing.rename(agent, first, str(second))
+    topic_editing.rename(agent, third, "Cre\u0300me br\u00fblee")
+    for name, meant in ((str(second), second), ("cr\u00e8me bru\u0302lee", third)):
+        assert plan(agent, "agents", topic=name).topic_id == meant
 
 
 def test_engines_get_the_same_request_whatever_the_profile(web, agent, find):

@@ -1,0 +1,28 @@
+"""One way to write each letter, so that text which reads the same is found and compared so."""
+
+import re
+import unicodedata
+
+# Soft hyphens, zero-width spaces and word joiners, which only say where a line may break.
+_INVISIBLE = re.compile("[\u00ad\u200b\u2060]")
+# The ligatures and shaped Arabic of PDFs, and the wide Latin and narrow kana of East Asian pages.
+# NFKC is kept to these, since elsewhere it changes the sense: "10²" would become "102".
+_TYPESET = re.compile(
+    "[\ufb00-\ufdef\ufe70-\ufefc\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f]"
+)
+# Composing takes quadratic time in the number of accents on one letter.
+_PILE = re.compile(r"([^\w\x00-\x7f]{100})[^\w\x00-\x7f]+")
+
+
+def plainly_spelt(text: str) -> str:
+    r"""The text in composed letters, without typesetting.
+
+    >>> plainly_spelt("cafe\u0301, work\u00ad\ufb02ow, 10²")
+    'café, workflow, 10²'
+    >>> len(plainly_spelt("x" + "\u0301\u0316" * 50_000))
+    101
+    """
+    if text.isascii():
+        return text
+    text = _TYPESET.sub(lambda it: unicodedata.normalize("NFKC", it[0]), _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _PILE.sub(r"\1", text))
