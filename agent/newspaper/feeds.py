@@ -4,7 +4,8 @@ import calendar
 import html
 import io
 import re
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, replace
 from typing import Any
 
 from agent.addresses import is_web, key_of, site_of
@@ -68,7 +69,7 @@ def read_feed(data: bytes, url: str, charset: str | None, now: float) -> Feed:
     linked = [entry for entry in parsed.entries if is_web(_link(entry))]
     newest = sorted(linked, key=lambda entry: -_published(entry, now))[:MAX_ENTRIES]
     title = _text(parsed.feed.get("title_detail"), MAX_TITLE)
-    return Feed(title, [_entry(entry, now) for entry in newest])
+    return Feed(title, _told_apart([_entry(entry, now) for entry in newest]))
 
 
 def read_opml(data: bytes) -> dict[str, str]:
@@ -109,9 +110,19 @@ def _entry(entry: Any, now: float) -> Entry:
     return entry_for(_link(entry), title, _text(body, MAX_SUMMARY), _published(entry, now))
 
 
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """A changelog's items are parts of one page, and a podcast's may all link to its front page."""
+    titles = Counter(key for key, _ in {(entry.key, entry.title) for entry in entries})
+    return [replace(e, key=f"{e.key}#{e.title}") if titles[e.key] > 1 else e for e in entries]
+
+
 def _link(entry: Any) -> str:
     # FeedBurner's own links redirect, so they would never match a page that was read.
-    return str(entry.get("feedburner_origlink") or entry.get("link", "")).strip()
+    link = entry.get("feedburner_origlink") or entry.get("link")
+    recordings = (
+        each.get("href", "") for each in entry.get("links", ()) if each.rel == "enclosure"
+    )
+    return str(link or next(recordings, "")).strip()
 
 
 def _published(entry: Any, now: float) -> float:

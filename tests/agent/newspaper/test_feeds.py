@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from agent.errors import Failure
 from agent.newspaper.feeds import MAX_ENTRIES, MAX_OPML, MAX_SUMMARY, read_feed, read_opml
+from agent.text.spelling import plainly_spelt
 
 NOW = 1_800_000_000
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Caffè &amp; co</title>
@@ -47,6 +48,19 @@ def test_a_feed_with_small_faults_is_read():
     text = rss("<title>Salt & pepper&nbsp;mills</title><link>https://a.example/?a=1&b=2</link>")
     (entry,) = read(text.removesuffix("</rss>")).entries
     assert (entry.title, entry.url) == ("Salt & pepper mills", "https://a.example/?a=1&b=2")
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "<link>https://a.example/changes#v{}</link>",
+        "<link>https://a.example/</link>",
+        '<enclosure url="https://a.example/{}.mp3" type="audio/mpeg"/>',
+    ],
+)
+def test_items_need_no_page_of_their_own(link):
+    items = (f"<title>Number {n}</title>{link.format(n)}" for n in (1, 2, 3, 3))
+    assert len({entry.key for entry in read(rss(*items)).entries}) == 3
 
 
 def test_only_entries_that_lead_to_a_web_page_are_kept():
@@ -114,7 +128,9 @@ def test_opml_is_read_leniently(encoding):
 
 @given(st.text(st.characters(categories=["Lu", "Ll", "Lo"]), min_size=1, max_size=5))
 def test_xml_that_names_no_encoding_is_utf_8(title):
-    assert read(f"<rss><channel><title>{title}</title></channel></rss>").title == title
+    assert read(f"<rss><channel><title>{title}</title></channel></rss>").title == plainly_spelt(
+        title
+    )
 
 
 def test_a_feeds_name_in_opml_holds_no_control_characters():
