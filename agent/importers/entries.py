@@ -27,6 +27,7 @@ class Bookmark:
     folder: tuple[str, ...] = ()
     note: str = ""
     tags: str = ""
+    disliked: bool = False
 
 
 @dataclass(frozen=True, slots=True)

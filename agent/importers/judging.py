@@ -46,6 +46,7 @@ def _of_bookmark(bookmark: Bookmark, now: float) -> Observation | str:
         interest=BOOKMARKED,
         reason=f"Bookmarked in {' / '.join(folder)}" if folder else "Bookmarked",
         source=BOOKMARK,
+        rating=-bookmark.disliked,
         folder=folder,
         dated=dated,
     )

@@ -23,11 +23,12 @@ HEADINGS = {
     "title": ("title", "name", "pagetitle", "titel", "titre", "título", "titolo"),
     "time": (
         "timeadded", "timestamp", "created", "createdat", "added", "dateadded", "saved", "savedat",
-        "date", "datetime", "time", "visittime", "lastvisittime", "datum", "fecha",
+        "date", "datetime", "time", "visittime", "lastvisittime", "readat", "datum", "fecha",
     ),
     "folder": ("folder", "collection", "category"),
     "tags": ("tags", "labels", "keywords"),
     "note": ("note", "notes", "excerpt", "description", "selection", "highlights"),
+    "rating": ("rating",),
 }  # fmt: skip
 DELIMITERS = "\t;|,"
 # A title and some remarks may stand above the header.
@@ -88,6 +89,7 @@ def _bookmark(row: dict[str, list[str]], day_first: bool | None) -> Bookmark:
         tuple(name.strip() for name in folder.split("/") if name.strip())[:MAX_DEPTH],
         note="\n".join(row["note"]),
         tags=", ".join(tag for tags in row["tags"] for tag in re.findall(r'\w[^|,"\]]*', tags)),
+        disliked=row["rating"] == ["-1"],  # As in our own table of pages.
     )
 
 

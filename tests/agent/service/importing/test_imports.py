@@ -2,6 +2,7 @@ import json
 import sqlite3
 import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -10,7 +11,7 @@ from agent.errors import BadUsage, Failure
 from agent.importers.entries import Bookmark, Visit
 from agent.observation import READ
 from agent.service.importing import bookmark_watch, imports, missing_texts
-from agent.service.owning import forget
+from agent.service.owning import export, forget
 from agent.service.searching import history
 from profile_store.records import DAY
 from tests.support import histories
@@ -175,6 +176,20 @@ def test_typed_interests_become_topics_once(agent):
     for nothing in (" , ", "x" * 200):
         with pytest.raises(BadUsage, match="Give 1 to 50 interests"):
             imports.add_interests(agent, nothing)
+
+
+def test_an_interest_is_the_same_in_composed_and_decomposed_letters(agent):
+    assert imports.add_interests(agent, "Cafe\u0301, Caf\u00e9") == {"interests": 1, "learned": 1}
+
+
+def test_our_own_table_keeps_its_dates_and_dislikes(agent, take, tmp_path):
+    agent.learner.record([BAKING[0].observation(AT), replace(TRAVEL[0].observation(AT), rating=-1)])
+    (table := tmp_path / "pages.csv").write_bytes(b"".join(export.as_csv(agent.store)))
+    with agent.learner.rewriting() as db:
+        db.exec_driver_sql("DELETE FROM experiences")
+    take(table)
+    kept = sql(agent, "SELECT url, read_at, rating FROM experiences ORDER BY rating")
+    assert kept == [(TRAVEL[0].url, AT, -1), (BAKING[0].url, AT, 0)]
 
 
 def test_reading_fills_a_typed_interest_which_is_itself_no_page(agent):
