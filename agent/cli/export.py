@@ -22,15 +22,16 @@ def command(file: str, as_csv: bool) -> None:
     from profile_store.database import Store
 
     path = Path(file)
-    if path.is_file() and path.suffix not in (".jsonl", ".json", ".gz", ".csv"):
+    name = Path(file.lower())
+    if path.is_file() and name.suffix not in (".jsonl", ".json", ".gz", ".csv"):
         raise BadUsage(f"{path} exists and does not look like an export; choose another name.")
     store = Store(Home.locate().database)
-    chunks = (export.as_csv if as_csv or ".csv" in path.suffixes else export.as_jsonl)(store)
+    chunks = (export.as_csv if as_csv or ".csv" in name.suffixes else export.as_jsonl)(store)
     try:
         is_stream = file == "-" or (path.exists() and not path.is_file())
         target = nullcontext(path) if is_stream else replacing(path.resolve())
         with target as draft, click.open_file(file if is_stream else draft, "wb") as output:
-            if path.suffix == ".gz":
+            if name.suffix == ".gz":
                 with gzip.GzipFile(fileobj=output, mode="wb", compresslevel=3) as packed:
                     packed.writelines(chunks)
             else:

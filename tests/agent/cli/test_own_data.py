@@ -70,6 +70,11 @@ def test_export_forget_and_restore_beside_the_service(product, tmp_path):
     ]
 
 
+def test_a_name_in_capitals_also_asks_for_a_table(product, tmp_path):
+    product.run("export", file := tmp_path / "PAGES.CSV")
+    assert file.read_text("utf-8-sig").startswith("url,title,")
+
+
 def test_a_failed_export_keeps_the_last_and_a_good_one_is_private(agent, product, tmp_path):
     agent.learner.learn(page.observation() for page in SOFTWARE)
     (file := tmp_path / "profile.jsonl").write_text("the last export")
