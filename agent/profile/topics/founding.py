@@ -6,7 +6,7 @@ import numpy as np
 
 from agent.profile.cases import NO_TOPIC, largest
 from agent.profile.topics.grouping import MIN_SUBTOPIC
-from agent.profile.topics.topic_extractor import MAX_DEPTH, topic_limit, with_folders
+from agent.profile.topics.topic_extractor import depth_limit, topic_limit, with_folders
 from agent.profile.topics.tree import Tree
 
 SIMILARITY_THRESHOLD = 0.4  # δ (section 3.2): the cosine at which pages may found a topic.
@@ -36,7 +36,7 @@ def _found(tree: Tree, pages: list[int], make_room: bool) -> bool:
     """Makes a topic of some pages, below the one that they all belong to, if the tree allows."""
     lineages = [tree.lineage(topic_id) for topic_id in _topics_of(tree, pages)]
     above = [each for each in lineages[0] if all(each in other for other in lineages)]
-    if any(lineages) and (len(pages) < MIN_SUBTOPIC or len(above) >= MAX_DEPTH):
+    if any(lineages) and (len(pages) < MIN_SUBTOPIC or len(above) >= depth_limit(tree)):
         return False
     settled = tree.settled()
     left_behind = set[int]().union(*lineages).difference(above)

@@ -18,6 +18,7 @@ from agent.profile.topics.grouping import MIN_SUBTOPIC, SAME_SIZE, Matrix, Rows,
 from agent.profile.topics.tree import Tree
 
 MAX_DEPTH = 4
+PAGES_PER_LEVEL = 3  # A factor: a third level needs 27 pages, and a fourth 81.
 FIRST_PAGES = 3  # Up to here even a lone page has a topic, so that a new profile shows something.
 SAMPLE = 800  # Pages grouped in a review. The others follow by the classifiers.
 WITNESSES = 3  # The newest pages of each topic are in the sample, so that small ones can stay.
@@ -39,6 +40,11 @@ def topic_limit(tree: Tree) -> int:
     pages = len(tree.cases)
     most = TOPICS if pages < LARGE_PROFILE else TOPICS_WHEN_LARGE
     return ROOM + min(round(2 * math.sqrt(pages)), most)
+
+
+def depth_limit(tree: Tree) -> int:
+    """Among few pages, more levels would only peel them off one by one."""
+    return next((n for n in range(MAX_DEPTH, 2, -1) if len(tree.cases) >= PAGES_PER_LEVEL**n), 2)
 
 
 def review(tree: Tree) -> None:
@@ -74,7 +80,7 @@ def _regroup(tree: Tree, root: int | None, old: list[int], pages: Ids, limit: in
     was_in = {topic_id: tree.members(topic_id) for topic_id in old}
     witnesses = [members[-WITNESSES:] for members in was_in.values()]
     sample = np.intersect1d(np.concatenate([spread(pages, SAMPLE), *witnesses]), pages)
-    groups = _groups(tree, sample.tolist(), limit, MAX_DEPTH - len(tree.lineage(root)))
+    groups = _groups(tree, sample.tolist(), limit, depth_limit(tree) - len(tree.lineage(root)))
     if root is not None:
         whole = len(sample) * tree.sizes()[root] / len(pages)
         groups = [group for group in groups if MIN_SUBTOPIC <= len(group) <= SAME_SIZE * whole]

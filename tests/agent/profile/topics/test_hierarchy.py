@@ -33,6 +33,13 @@ def test_topics_run_from_general_to_specific():
     assert len(reader.tree.children(None)) == 3
 
 
+def test_few_pages_form_no_long_chain():
+    reader = Reader()
+    for level in range(1, 7):
+        reader.read(*["/".join("abcdef"[:level])] * 4)
+    assert max(len(reader.tree.lineage(id)) for id in reader.tree.topics) == 2
+
+
 def test_each_topic_has_a_classifier():
     reader = Reader()
     reader.browse(SUBJECTS, each=10)
