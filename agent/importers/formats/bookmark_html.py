@@ -15,6 +15,8 @@ from agent.importers.source import Source
 from agent.importers.times import from_text
 
 SIGNS = re.compile(r"netscape-bookmark-file|<dl>\s*<p>|\s(add_date|time_added)=|>pocket export<")
+# Browsers write addresses unescaped, and the parser would read "&region=" as "®ion=".
+BARE_AMPERSAND = re.compile(r"&(?!#?\w+;)")
 BROWSERS_OWN_FOLDERS = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}
 
 
@@ -25,7 +27,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Entry]:
     reader = _Reader()
     try:
-        reader.feed(source.text)
+        reader.feed(BARE_AMPERSAND.sub("&amp;", source.text))
     except (AssertionError, ValueError) as error:  # A malformed declaration or character.
         raise source.damaged("it is not well-formed") from error
     yield from converted(reader.links, _bookmark)

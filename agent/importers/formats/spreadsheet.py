@@ -37,6 +37,10 @@ CHARACTERS_SEARCHED = 2**20
 MAX_LINES_A_ROW = 200
 # People leave the scheme out when they type an address.
 BARE_ADDRESS = re.compile(r"(?!\d+\.)[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}(/\S*)?", re.IGNORECASE)
+CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?\s?([ap]m)?", re.IGNORECASE)
+PASSWORD = re.compile(
+    "passw|kennwort|motdepasse|contraseña|senha|wachtwoord|пароль|密码|パスワード"
+)
 MARKUP_OR_BINARY = re.compile(r"^[{\[<]|[\x01-\x08]")
 
 csv.field_size_limit(MAX_BYTES)
@@ -57,7 +61,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Entry]:
     layout = _layout(source)
     assert layout
-    if any("passw" in heading for heading in layout.header):
+    if any(map(PASSWORD.search, layout.header)):
         raise Failure(f"{source.name} is a list of passwords, which is never imported.")
     columns = {
         field: [layout.header.index(name) for name in names if name in layout.header]
@@ -82,6 +86,8 @@ def _bookmark(row: dict[str, list[str]], day_first: bool | None) -> Bookmark:
     )
     if not (url := _address(cell)):
         raise ValueError(f"{reprlib.repr(cell)} is not a web address")
+    if ":" not in time:  # The time of day may have a column of its own.
+        time = " ".join([time, *filter(CLOCK.fullmatch, row["time"][1:2])])
     return Bookmark(
         url,
         title,

@@ -112,7 +112,9 @@ def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str]
 @_collecting_rarely()
 def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
     """Write it all down. Visits, bookmarks and unreadable rows equal learned plus skipped."""
-    feeds = sum(sources.add_opml(agent, data)["added"] for data in holdings.feed_lists)
+    lists = [sources.add_opml(agent, data) for data in holdings.feed_lists]
+    if unusable := sum(each["unusable"] for each in lists):
+        holdings.notes.append(f"Feeds left out for want of a web address: {unusable:,}.")
     tally, done = Tally(), 0
     tally.skipped[UNREADABLE] = holdings.unreadable
     for path in holdings.exports:
@@ -134,7 +136,7 @@ def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
         "learned": tally.learned,
         "skipped": dict((+tally.skipped).most_common()),
         "notes": holdings.notes,
-    } | ({"feeds": feeds} if holdings.feed_lists else {})
+    } | ({"feeds": sum(each["added"] for each in lists)} if lists else {})
 
 
 def _record(agent: Agent, judged: Sequence[Observation | str]) -> Tally:

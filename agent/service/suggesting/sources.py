@@ -1,6 +1,7 @@
 """Choosing the newspaper's sources: feeds, feeds on offer, and standing searches."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -39,8 +40,7 @@ def listed(agent: Agent) -> dict[str, Any]:
 async def add(agent: Agent, address: str) -> str:
     """Subscribe to a feed, or to the feed that a page names. The user's own address is trusted."""
     address = address.strip()
-    url = address if "://" in address else f"https://{address}"
-    url = url.replace("feed://", "https://", 1) if url.startswith("feed://") else url
+    url = _as_web(address if "://" in address else f"https://{address}")
     if not is_web(url):
         raise BadUsage("Give the address of a feed or a site, such as https://example.com/feed.")
     source = await asyncio.to_thread(_subscribe, agent, url, trusted=True)
@@ -57,7 +57,7 @@ def add_opml(agent: Agent, data: bytes) -> dict[str, int]:
 
     Anyone may have written the file, so a private address in it is not trusted.
     """
-    found = read_opml(data)
+    found = {_as_web(url): title for url, title in read_opml(data).items()}
     usable = {url: title for url, title in found.items() if is_web(url)}
     with agent.store.writing() as db:
         known = {_identity(source.url) for source in sources.load(db) if source.url}
@@ -164,6 +164,11 @@ async def _welcome(agent: Agent, source_id: int, problem: str) -> str:
     if problem:
         raise Failure(f"“{name}” cannot be read: {problem}. It is listed, and will be tried again.")
     return f"Added “{name}”, with {items} item{'s' * (items != 1)}."
+
+
+def _as_web(url: str) -> str:
+    """Some readers write feed://host/path, or feed:https://host/path."""
+    return re.sub("^feed://", "https://", url).removeprefix("feed:")
 
 
 def _main_feed(feeds: Sequence[str]) -> str | None:

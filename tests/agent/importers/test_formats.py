@@ -41,6 +41,20 @@ def test_bookmarks_that_name_an_older_encoding(read, saved_as):
     assert read(page.encode(saved_as)).entries[0].title == "Хлеб"
 
 
+@pytest.mark.parametrize("sign", ["&", "&amp;"])
+def test_a_bookmarks_address_keeps_fields_that_are_named_like_entities(read, sign):
+    url = "https://a.example/?id=1&region=eu&timestamp=2&copy=3"
+    [bookmark] = read(
+        f'{NETSCAPE}<DT><A HREF="{url.replace("&", sign)}">R&D &#38; Q&amp;A</A>'
+    ).entries
+    assert (bookmark.url, bookmark.title) == (url, "R&D & Q&A")
+
+
+def test_a_time_of_day_in_its_own_column_joins_its_date(read):
+    apart = read("date,time,url\n3/14/2025,9:05:12 PM,https://a.example/").entries
+    assert apart == read("date,url\n2025-03-14 21:05:12,https://a.example/").entries
+
+
 def test_bookmarks_without_a_date_in_seconds_and_in_milliseconds(read):
     links = ("", 'ADD_DATE="1700000000"', 'ADD_DATE="1700000000000"')
     page = NETSCAPE + "".join(f'<DT><A HREF="https://a.example/" {date}>A</A>' for date in links)
@@ -282,6 +296,7 @@ def test_the_services_tags_folders_and_notes(read):
         pytest.param("[" * 100_000, "damaged or incomplete", id="deep"),
         pytest.param(f"{NETSCAPE}&#{'9' * 5000};<DL>", "not well-formed", id="endless character"),
         ("name,url,username,password\nA,https://a.example/,me,secret", "list of passwords"),
+        ("Titel;URL;Kennwort;Notes\nA;https://a.example/;secret;1234", "list of passwords"),
     ],
 )
 def test_a_file_of_another_kind_is_named(read, file, content, nature):

@@ -15,6 +15,7 @@ from agent.service.owning import export, forget
 from agent.service.searching import history
 from profile_store.records import DAY
 from tests.support import histories
+from tests.support.feeds import opml
 from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL, publish
 from tests.support.web import Reply
 
@@ -109,6 +110,13 @@ def test_one_file_of_the_wrong_kind_and_nothing_is_written(agent, take, files, t
         take(feeds, *files, letter)
     assert titles(agent) == set()
     assert take(feeds)["feeds"] == 1
+
+
+def test_a_list_of_feeds_may_use_their_own_scheme_and_says_what_was_left_out(take, tmp_path):
+    urls = ["feed://a.example/rss", "feed:http://b.example/rss", "mailto:c@c.example"]
+    (feeds := tmp_path / "feeds").write_bytes(opml(urls))
+    report = take(feeds)
+    assert (report["feeds"], report["notes"][0][-2:]) == (2, "1.")
 
 
 def test_every_line_of_a_pages_file_counts_in_full(agent, take, tmp_path):
