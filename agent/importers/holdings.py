@@ -25,7 +25,7 @@ class Holdings:
     entries: list[Visit | Bookmark] = field(default_factory=list)
     pages_files: list[tuple[Path, str]] = field(default_factory=list)
     lines: int = 0
-    exports: list[Path] = field(default_factory=list)
+    exports: list[tuple[Path, str]] = field(default_factory=list)
     feed_lists: list[bytes] = field(default_factory=list)
     unreadable: int = 0
     notes: list[str] = field(default_factory=list)
@@ -36,7 +36,7 @@ class Holdings:
             if not source.opening:
                 self.notes.append(f"{source.name} is empty.")
             elif _is_our_export(source):
-                self.exports.append(path)
+                self.exports.append((path, source.name))
             elif source.opening.startswith("<") and "<opml" in source.opening:
                 self.feed_lists.append(source.data)
             elif pages_file.recognises(source):

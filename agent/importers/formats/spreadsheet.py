@@ -38,9 +38,7 @@ MAX_LINES_A_ROW = 200
 # People leave the scheme out when they type an address.
 BARE_ADDRESS = re.compile(r"(?!\d+\.)[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}(/\S*)?", re.IGNORECASE)
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?\s?([ap]m)?", re.IGNORECASE)
-PASSWORD = re.compile(
-    "passw|kennwort|motdepasse|contraseña|senha|wachtwoord|пароль|密码|パスワード"
-)
+PASSWORD = re.compile("passw|kennwort|motdepasse|contraseña|senha|пароль|密码|パスワード")
 MARKUP_OR_BINARY = re.compile(r"^[{\[<]|[\x01-\x08]")
 
 csv.field_size_limit(MAX_BYTES)

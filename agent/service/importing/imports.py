@@ -112,13 +112,16 @@ def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str]
 @_collecting_rarely()
 def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
     """Write it all down. Visits, bookmarks and unreadable rows equal learned plus skipped."""
+    tally, done = Tally(), 0
+    tally.skipped[UNREADABLE] = holdings.unreadable
+    for path, name in holdings.exports:  # First, since one can still be refused.
+        try:
+            tally += restore.restore(agent, path, progress)
+        except Failure as failure:  # An upload is kept under another name.
+            raise Failure(str(failure).replace(path.name, Path(name).name)) from failure
     lists = [sources.add_opml(agent, data) for data in holdings.feed_lists]
     if unusable := sum(each["unusable"] for each in lists):
         holdings.notes.append(f"Feeds left out for want of a web address: {unusable:,}.")
-    tally, done = Tally(), 0
-    tally.skipped[UNREADABLE] = holdings.unreadable
-    for path in holdings.exports:
-        tally += restore.restore(agent, path, progress)
     for batch in chain(
         batched(judging.newest_first(holdings.entries, agent.now()), ENTRIES_AT_ONCE),
         batched(_pages(holdings, agent.now()), LINES_AT_ONCE),

@@ -112,6 +112,14 @@ def test_one_file_of_the_wrong_kind_and_nothing_is_written(agent, take, files, t
     assert take(feeds)["feeds"] == 1
 
 
+def test_a_damaged_export_is_called_by_its_own_name_and_nothing_is_written(agent, take, tmp_path):
+    (feeds := tmp_path / "upload-1").write_text(FEEDS)
+    (cut := tmp_path / "upload-2").write_bytes(next(export.as_jsonl(agent.store)))
+    with pytest.raises(Failure, match=r"^mine\.jsonl, line 1: the file was cut short"):
+        take(feeds, cut, names=["feeds.opml", "mine.jsonl"])
+    assert sql(agent, "SELECT * FROM sources") == []
+
+
 def test_a_list_of_feeds_may_use_their_own_scheme_and_says_what_was_left_out(take, tmp_path):
     urls = ["feed://a.example/rss", "feed:http://b.example/rss", "mailto:c@c.example"]
     (feeds := tmp_path / "feeds").write_bytes(opml(urls))
