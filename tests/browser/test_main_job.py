@@ -25,6 +25,14 @@ def addresses(results):
     return [result["url"] for result in results]
 
 
+def glance_at(tab):
+    """For three seconds by the page's clock, however long a busy machine takes over them."""
+    tab.evaluate("void (performance.now = () => 3000)")
+    tab.mouse.wheel(0, 500)
+    tab.wait_for_timeout(2000)
+    tab.close()
+
+
 @pytest.fixture
 def desk(tmp_path, playwright, describer):
     with desk_in(tmp_path, playwright, describer) as desk:
@@ -38,10 +46,7 @@ def test_reading_about_software_agents_changes_marks_and_search(desk):
     unranked = product.json("search", "agents")
     assert (addresses(unranked["results"]), unranked["personalised"]) == (ALL_RESULTS, False)
 
-    glance = desk.open(TRAVEL[0].url, TRAVEL[0].html)
-    glance.mouse.wheel(0, 500)
-    glance.wait_for_timeout(2000)
-    glance.close()
+    glance_at(desk.open(TRAVEL[0].url, TRAVEL[0].html))
     read = SOFTWARE[:3]
     tabs = [desk.open(article.url, article.html) for article in read]
     desk.read(*tabs)
@@ -85,10 +90,7 @@ def test_the_same_loop_on_real_articles_and_real_result_pages(desk, shared):
         desk.web[url] = markup
         return url, Article(f"paper-{prefix}.example", extract(markup, url).document.title, "")
 
-    glance = desk.open(real("08f793")[0])  # American football.
-    glance.mouse.wheel(0, 500)
-    glance.wait_for_timeout(2000)
-    glance.close()
+    glance_at(desk.open(real("08f793")[0]))  # American football.
     macbook_stories = [real(prefix)[0] for prefix in ("232a43", "5fa567", "ad8266")]
     desk.read(*(desk.open(url) for url in macbook_stories))
     assert desk.learned().keys() == set(macbook_stories)

@@ -42,6 +42,7 @@ def world(tmp_path_factory, playwright, describer):
 
 
 def sources_shown(page):
+    page.wait_for_load_state()
     return [line.split(" · ")[0] for line in page.locator(".byline").all_text_contents()]
 
 

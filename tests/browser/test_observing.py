@@ -73,9 +73,15 @@ def sitting(desk):
     desk.open("https://untouched.example/", STORY + "<link rel=prefetch href=/next>")
     lunch = desk.open("https://lunch.example/", STORY)
     abandoned = desk.browser.new_page()
-    desk.web["https://abandoned.example/"] = (
-        STORY + "<script>setTimeout(scrollBy, 500, 0, 50)</script>" + TALL
-    )
+    # By the page's clock it scrolls half a second in, however late a busy machine runs the timer.
+    desk.web["https://abandoned.example/"] = f"""{STORY}{TALL}<script>setTimeout(() => {{
+        performance.now = () => 500;
+        onscroll = () => {{
+          const scrolled = Date.now();
+          performance.now = () => 500 + Date.now() - scrolled;
+        }};
+        scrollBy(0, 50);
+    }}, 500)</script>"""
     abandoned.goto("https://abandoned.example/")
     hiding = "<script>Object.defineProperty(document, 'hidden', {value: true})</script>"
     desk.web["https://background.example/"] = STORY + hiding

@@ -10,6 +10,7 @@ from tests.support.product import PATIENCE
 def test_correcting_and_sharing_a_profile(agent, product, playwright, web):
     def says(text):
         expect(page.locator("main")).to_contain_text(text, timeout=PATIENCE * 1000)
+        page.wait_for_load_state()
 
     agent.learner.learn([article.observation() for article in ALL])
     with browser_for(playwright, product.start("--no-proxy"), web) as browser:

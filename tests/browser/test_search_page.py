@@ -27,7 +27,6 @@ def desk(tmp_path_factory, playwright, describer):
     agent.learner.learn([article.observation() for article in SOFTWARE + BAKING])
     agent.store.close()
     with Product(home) as product:
-        product.configure({"search.timeout": 60})
         product.start("--no-proxy")
         with browser_for(playwright, product, web) as browser:
             browser.new_page().goto(product.sign_in_url)

@@ -109,6 +109,7 @@ OTHER_NEWS = _news(
         "Work on the roads begins in spring, despite objections from shopkeepers.",
     ),
 )
+_STARTED = time.time()  # So that "today" stays the same day when midnight falls inside a test.
 FEEDS = {"The Crumb": BAKING_NEWS, "Night Sky Notes": SKY_NEWS, "The Gazette": OTHER_NEWS}
 
 
@@ -138,7 +139,7 @@ def opml(urls):
 
 def at_hour(hour, days_ago=0):
     """The Unix time of a local hour."""
-    return time.mktime((*time.localtime(time.time() - days_ago * DAY)[:3], hour, 0, 0, 0, 0, -1))
+    return time.mktime((*time.localtime(_STARTED - days_ago * DAY)[:3], hour, 0, 0, 0, 0, -1))
 
 
 def readings_with_habits(days=12):

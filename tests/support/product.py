@@ -1,5 +1,6 @@
 """The installed command, with a scratch home whose every request goes to the played web."""
 
+import atexit
 import itertools
 import json
 import os
@@ -9,6 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -19,14 +21,24 @@ from agent.home import Home
 COMMAND = str(Path(sys.executable).with_name("personal-searcher"))
 PATIENCE = 90  # Seconds. Only a failing test, or a very busy machine, waits this long.
 
-# Each process has a thousand of its own, since test workers run side by side.
-_PORTS = itertools.cycle(range(_FIRST := 12_000 + os.getpid() % 20 * 1000, _FIRST + 1000))
+
+@cache
+def _own_ports():
+    """Test workers run side by side, so each claims a thousand by holding the first for UDP."""
+    claim = socket.socket(type=socket.SOCK_DGRAM)
+    atexit.register(claim.close)
+    for first in range(12_000, 32_000, 1000):
+        with suppress(OSError):
+            claim.bind(("127.0.0.1", first))
+            return itertools.cycle(range(first, first + 1000))
+    raise AssertionError("Twenty test processes are running already")
 
 
 def free_port():
     """Below the range that the system hands out, so that nothing takes it before we do."""
+    ports = _own_ports()
     while True:
-        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(_PORTS))):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(ports))):
             return port
 
 
@@ -50,6 +62,8 @@ def make_home(folder, web):
             "network.upstream_proxy": web.url,
             "network.ca_file": str(web.ca_file),
             "profile.languages": ["en"],
+            "search.timeout": 60,  # A test of a deadline sets its own.
+            "look_ahead.seconds": PATIENCE,
         },
     )
     return home

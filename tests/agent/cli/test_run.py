@@ -40,7 +40,10 @@ def one_sentence(done):
 
 
 def has_ended(process):
-    return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:  # It was reaped between the two questions.
+        return True
 
 
 def test_ready_means_both_answer_and_sigterm_stops_both(product, web):

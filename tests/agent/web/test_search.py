@@ -4,7 +4,6 @@ from xml.etree import ElementTree
 import pytest
 from bs4 import BeautifulSoup
 
-from agent import config
 from agent.service.searching import search, search_ranking
 from agent.web import search_page
 from profile_store import clicks, experiences, feedback
@@ -51,7 +50,6 @@ def test_a_quick_engine_with_only_other_senses_takes_one_place_only(web, agent, 
 
     monkeypatch.setattr(search, "rank", rank)
     monkeypatch.setattr(search_page, "PATIENCE", 60)
-    config.change(agent.home, {"search.timeout": 60})
     play(
         web,
         duckduckgo=AGENTS[:2] + AGENTS[3:5],

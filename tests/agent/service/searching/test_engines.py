@@ -60,7 +60,6 @@ def test_engines_are_asked_at_the_same_time(web, ask):
     ],
 )
 def test_a_bad_engine_costs_only_its_own_results(web, agent, run_async, reply, status):
-    config.change(agent.home, {"search.timeout": 60})
     play(web, duckduckgo=reply, keenable=AGENTS)
     candidates, answers = run_async(ask_engines(agent, "agents"))
     assert (answers[0].status, bool(answers[0].detail)) == (status, True)
@@ -124,7 +123,7 @@ def test_answers_are_cached_for_a_while_and_failures_are_not(web, ask, wait):
 
 
 def test_only_a_runaway_script_is_held_back(web, agent, ask, wait):
-    config.change(agent.home, {"search.engines": ["mwmbl"]})
+    config.change(agent.home, {"search.engines": ["mwmbl"], "search.timeout": 9})
     play(web, mwmbl=AGENTS)
     assert {ask(f"agents {n}")["mwmbl"].status for n in range(engines.BURST)} == {"ok"}
     assert "at most once in 10 s" in ask()["mwmbl"].detail
