@@ -6,6 +6,7 @@ from agent.tunnels import Tunnels
 from proxy_addons.courier import Courier
 from proxy_addons.documents import Documents
 from proxy_addons.frame import Frame
+from proxy_addons.heads import Heads
 from proxy_addons.local_addresses import LocalAddresses
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.pacing import Pacing
@@ -29,6 +30,7 @@ addons = [
     Streaming(),
     Splicing(),
     Pacing(),
+    Heads(),
     Repairs(),
     Documents(home, settings, tunnels, local, courier),
 ]

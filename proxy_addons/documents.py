@@ -21,7 +21,15 @@ from proxy_addons.codings import CODINGS
 from proxy_addons.courier import Courier
 from proxy_addons.insertion import Inserter
 from proxy_addons.local_hosts import LocalHosts
-from proxy_addons.messages import DOCUMENT_TYPES, HTML, PDF, is_noindex, is_top_level, media_type
+from proxy_addons.messages import (
+    DOCUMENT_TYPES,
+    HTML,
+    PDF,
+    content_type,
+    is_noindex,
+    is_top_level,
+    media_type,
+)
 from proxy_addons.passage import Passage
 
 LARGEST_PAGE = 8_000_000
@@ -66,7 +74,7 @@ class Documents:
         if document and request.method == "GET" and not is_excluded and not self._home.paused:
             purpose = request.headers.get("Sec-Purpose", "") + request.headers.get("Purpose", "")
             headers = {
-                "Content-Type": _printable(response.headers["Content-Type"]),
+                "Content-Type": _printable(content_type(response)),
                 "X-Url": quote(request.url, safe=punctuation, errors="surrogateescape"),
                 "X-Script": str(int(passage.has_script)),
                 "X-Prefetch": str(int("prefetch" in purpose)),

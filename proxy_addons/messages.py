@@ -29,8 +29,13 @@ def is_top_level(request: http.Request) -> bool:
     return is_navigation(request) and (destination == "document" or is_passed_on)
 
 
+def content_type(response: http.Response) -> str:
+    """Of several, browsers go by the last."""
+    return ["", *response.headers.get_all("Content-Type")][-1]
+
+
 def media_type(response: http.Response) -> str:
-    return str(response.headers.get("Content-Type", "")).partition(";")[0].strip().lower()
+    return content_type(response).partition(";")[0].strip().lower()
 
 
 def is_noindex(response: http.Response) -> bool:

@@ -105,6 +105,8 @@ class _ToBrowser(_Paced, Http2Server):
 class _ToServer(_Paced, Http2Client):
     def __init__(self, context: Context) -> None:
         Http2Client.__init__(self, context)
+        # The browser judges a server's headers, and unlike h2 it takes a space at a value's end.
+        self.h2_conf.validate_inbound_headers = False
         self.h2_conn = _Creditor(self)
         self.browser = _to_browser.get(context.client.id)
         if self.browser:

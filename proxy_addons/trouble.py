@@ -92,8 +92,6 @@ class Trouble:
             self._tunnel(host, Reason.CHALLENGED)
             if not flow.response.is_http2:
                 flow.response.headers["Connection"] = "close"
-        elif flow.response.status_code in (102, 103):
-            self._tunnel(host, Reason.FAILED)  # Over HTTP/1, mitmproxy takes it for the answer.
         else:
             self._answering[host] = None
 

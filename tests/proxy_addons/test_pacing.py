@@ -75,3 +75,10 @@ def test_abandoned_streams_do_not_use_up_the_connection(proxy):
         taken_in_a_stall(client, body)
         client.h2.reset_stream(video, 8)
     assert client.finish(client.request("/small")) == len("small")
+
+
+def test_a_header_that_ends_in_a_space_is_left_to_the_browser(proxy):
+    proxy.web.web["https://loose.example/"] = Reply("Hello", headers={"vary": "origin "})
+    client = Http2Client(proxy, "loose.example")
+    assert client.finish(stream := client.request("/")) == len("Hello")
+    assert client.headers[stream]["vary"] == "origin "

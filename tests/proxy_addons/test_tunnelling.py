@@ -107,9 +107,9 @@ def test_a_site_that_keeps_hanging_up_on_us_is_tunnelled(proxy, tunnels):
 
 
 def test_a_site_whose_answer_mitmproxy_refuses_is_tunnelled(proxy):
-    proxy.web["https://sloppy.example/"] = Reply([b"Hello"], headers={"Content-Length": "5"})
+    proxy.web["https://sloppy.example/"] = Reply("Hello", headers={"Content-Length": "2"})
     assert proxy.get("https://sloppy.example/").status_code == 502
-    assert proxy.get("https://sloppy.example/").text == "Hello"
+    assert not proxy.decrypts("sloppy.example")
 
 
 def test_a_challenge_is_tunnelled_at_once_visibly_and_reversibly(proxy):

@@ -21,7 +21,15 @@ class _End:
 
     def __init__(self, tls, is_client):
         self.tls = tls
-        self.h2 = h2.connection.H2Connection(h2.config.H2Configuration(is_client, "utf-8"))
+        # As real ones do, the server sends values as they are, and the client takes them.
+        self.h2 = h2.connection.H2Connection(
+            h2.config.H2Configuration(
+                is_client,
+                "utf-8",
+                normalize_outbound_headers=is_client,
+                validate_inbound_headers=False,
+            )
+        )
         self.h2.initiate_connection()
         self.h2.increment_flow_control_window(1 << 30)
         self.h2.update_settings({h2.settings.SettingCodes.INITIAL_WINDOW_SIZE: 1 << 20})
@@ -125,8 +133,9 @@ class _Site(socketserver.BaseRequestHandler):
         body = reply.body.encode() if isinstance(reply.body, str) else reply.body
         headers = {":status": reply.status, "content-type": reply.type, **reply.headers}
         headers["x-uploaded"] = end.received[stream]
+        fields = [(name.lower(), str(value)) for name, value in headers.items()]
         with suppress(h2.exceptions.StreamClosedError):
-            end.h2.send_headers(stream, [(name, str(value)) for name, value in headers.items()])
+            end.h2.send_headers(stream, fields)
             end.send_body(stream, [body] if isinstance(body, bytes) else body)
 
 
