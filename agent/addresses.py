@@ -23,8 +23,9 @@ _ADDRESS = re.compile(
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 _TRACKER = re.compile(
-    r"(utm|mtm|pk|hsa|oly|vero|mc)_\w+|_(ga|gl|hsenc|hsmi)|(fb|g|d|y|tw|tt)clid"
-    r"|msclkid|[gw]braid|gad_\w+|igsh(id)?|mkt_tok|ref_(src|url)|s_cid|srsltid|spm|si",
+    r"(utm|mtm|pk|hsa|oly|vero|mc|gad|guce|__cf_chl)_\w+|_(ga|gl|hsenc|hsmi|kx)|__(s|hs\w\w)"
+    r"|(fb|g|d|y|tw|tt)clid|msclkid|[gw]braid|igsh(id)?|mkt_tok|ref_(src|url)|s_cid|srsltid|spm|si"
+    r"|ck_subscriber_id|guccounter",
     re.IGNORECASE,
 )
 _SECRET = re.compile(
@@ -32,11 +33,11 @@ _SECRET = re.compile(
     r"|credentials?|e-?mail([-_]?address)?|sess(ion)?[-_]?(id|key)|(api|resource|rl)[-_]?key"
     r"|(access|activation|auth|confirmation|login|otp|private|reset|secret|verification)"
     r"[-_]?(key|code))\d?"
-    r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|login_hint|nonce|session",
+    r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|login_hint|nonce",
     re.IGNORECASE,
 )
 # These also name ordinary things (`?code=US`), so only a long value is taken for a secret.
-_SECRET_WHEN_LONG = re.compile(r"code|key|sid|state|ticket|invite", re.IGNORECASE)
+_SECRET_WHEN_LONG = re.compile(r"code|key|session|sid|state|ticket|invite", re.IGNORECASE)
 _LONG = 12
 _WORDS = re.compile(
     r"[A-Z][a-z]+|[A-Z]?[a-z]+([-+ ][A-Z]?[a-z]+)+"
@@ -45,7 +46,9 @@ _SIGNED_TOKEN = re.compile(r"eyJ(?:(?!eyJ)[\w-]){8,}+\.[\w-]+\.[\w-]*")
 _CREDENTIALS = re.compile(r"://[^/?#:@]*:[^/?#@]*@")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
 _SEARCH = re.compile(
-    r"[?&](q|query|search|search_query|searchterm|keywords|wd|_nkw)=|/search/?\?|/s\?k=|/\?s="
+    r"[?&](q|query|term|wd|_nkw|(field-)?keywords?|search_?(query|terms?|text|string|word)?)="
+    r"|/search(results|page)?([.;][^/?]*)?/?\?|/s\?(.*&)?k=|/(index\.php)?\?s=",
+    re.IGNORECASE,
 )
 
 PRIVATE_DOMAINS = (

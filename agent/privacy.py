@@ -14,6 +14,7 @@ _SENSITIVE_LABEL = re.compile(
     r"(?!(world|bur|data|gen|drug|food|bio|seed|south|river)bank|bank(sy|rate|rupt))"
     r"(.*(bank|banking|banca|banco|banque|creditunion|sparkasse)"
     r"|(bank|banco|banque|sparkasse).*)"
+    r"|barclays|bbva|hsbc|nordea|paypal|raiffeisen|santander|unicredit"  # In many countries.
     r"|pay|payments?|checkout|billing|wallet|(web|e)?mail\d*|owa|inbox|chat"
     r"|log[io]n\d*|sign-?in|o?auth\d*|sso|idp|adfs|(my)?accounts?|secure\d*|passwords?|vault"
     r"|mychart.*|myhealth.*|patients?(portal|access)?"
@@ -26,6 +27,12 @@ _SENSITIVE_PATH = re.compile(
     r"|(confirm|verify)[-_]?(email|account)|reset(?=/[^/]+/[^/])"
     r"|password|verify|magic[-_]?link|unsubscribe|check[-_]?outs?|cart|basket"
     r"|payments?|billing|(my[-_]?)?account|inbox|webmail)(\.\w+)?([/;?#]|$)",
+    re.IGNORECASE,
+)
+# Private pages of sites that are otherwise public. Deeper in a path, these words are subjects.
+_PERSONAL_PATH = re.compile(
+    r"(/\w\w?)?/(messag(es?|ing)|chats?|direct|mail|owa|roundcube|mychart|settings"
+    r"|your-(account|orders))(/|$)",
     re.IGNORECASE,
 )
 # After one of these, those words are subjects: /wiki/Password is an article.
@@ -42,10 +49,12 @@ def exclusion(url: str, privacy: Privacy) -> str | None:
         return "not a web address"
     if reason := _host_exclusion(host, privacy):
         return reason
+    if within_any(host, privacy.always):
+        return None
     path = _ARTICLE_PATH.split(path_of(url), maxsplit=1)[0]
-    if _SENSITIVE_PATH.search(path) and not within_any(host, privacy.always):
+    if _SENSITIVE_PATH.search(path):
         return "sign-in or checkout address"
-    return None
+    return "messages or personal page" if _PERSONAL_PATH.match(path) else None
 
 
 def _host_exclusion(host: str, privacy: Privacy) -> str | None:

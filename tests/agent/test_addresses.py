@@ -26,6 +26,9 @@ addresses = st.lists(st.sampled_from(PIECES)).map(lambda tail: "https://a" + "".
         ("https://a.example/p?u=https://me:pw@b.example/", "https://a.example/p"),
         ("https://a.example/p?state=Massachusetts", "https://a.example/p?state=Massachusetts"),
         ("https://a.example/p?state=north-dakota", "https://a.example/p?state=north-dakota"),
+        ("https://a.example/bill?session=2023", "https://a.example/bill?session=2023"),
+        ("https://a.example/p?session=4f9a8b7c6d5e4f3a", "https://a.example/p"),
+        ("https://a.example/p?__cf_chl_tk=a&__hstc=1&ck_subscriber_id=2", "https://a.example/p"),
         ("https://a.example/p?zip_code=1&tag[]=2", "https://a.example/p?zip_code=1&tag[]=2"),
         ("https://a.example/p;sideyJhbGciOiJI.a.b=1", "https://a.example/p"),
         ("https://a.example/#/inbox?id=4&token=1", "https://a.example/#/inbox?id=4"),
@@ -62,9 +65,20 @@ def test_the_host_is_the_one_that_a_browser_would_visit():
     assert host_of("https://Ａ。example。/") == "a.example"
 
 
-def test_a_sites_own_search_is_told_from_its_pages():
-    assert is_search("https://shop.example/find?page=2&q=rash+cream")
-    assert not is_search("https://shop.example/research?faq=1")
+@pytest.mark.parametrize(
+    "path",
+    ["find?page=2&q=rash", "?term=rash", "s?searchTerm=rash", "all?SearchText=rash",
+     "index.php?s=rash", "s?i=aps&k=rash", "SearchResults.aspx?k=rash", "search;_ylt=A?p=rash"],
+)  # fmt: skip
+def test_a_sites_own_search_is_recognised(path):
+    assert is_search(f"https://shop.example/{path}")
+
+
+@pytest.mark.parametrize(
+    "path", ["research?faq=1", "searching-for-rye?page=2", "status/1?s=20", "item?search_id=7"]
+)
+def test_its_other_pages_are_no_searches(path):
+    assert not is_search(f"https://shop.example/{path}")
 
 
 def test_a_domain_covers_its_subdomains_only():

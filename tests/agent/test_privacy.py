@@ -13,7 +13,8 @@ DEFAULT = Privacy()
     ["www.chase.com", "mybank.example", "bankofamerica.com", "online-banking.example",
      "www.paypal.com", "mail.google.com", "webmail.school.example", "mychart.clinic.example",
      "secure.login.gov", "accounts.google.com", "vault.bitwarden.com", "web.whatsapp.com",
-     "WWW.PAYPAL.COM.", "192.168.1.1", "router.lan", "www.kreissparkasse-a.example"],
+     "WWW.PAYPAL.COM.", "192.168.1.1", "router.lan", "www.kreissparkasse-a.example",
+     "www.hsbc.fr"],
 )  # fmt: skip
 def test_sensitive_and_private_hosts_are_neither_decrypted_nor_learned(host):
     assert not may_decrypt(host, DEFAULT)
@@ -26,7 +27,8 @@ def test_sensitive_and_private_hosts_are_neither_decrypted_nor_learned(host):
      "https://www.dailymail.co.uk/news", "https://a.example/how-login-forms-work",
      "https://a.example/blog/cartography", "https://a.example/search?q=/login",
      "https://a.example/en/5.0/topics/auth/", "https://a.example/en-US/docs/input/password",
-     "https://a.example/commands/reset/"],
+     "https://a.example/commands/reset/", "https://a.example/en/5.0/ref/contrib/messages/",
+     "https://a.example/message-id/4f9a"],
 )  # fmt: skip
 def test_ordinary_pages_are_learned(url):
     assert exclusion(url, DEFAULT) is None
@@ -38,6 +40,14 @@ def test_ordinary_pages_are_learned(url):
 )  # fmt: skip
 def test_sign_in_and_checkout_addresses_are_not_learned(path):
     assert exclusion(f"https://shop.example/{path}", DEFAULT) == "sign-in or checkout address"
+
+
+@pytest.mark.parametrize(
+    "path", ["messages/1-2", "i/chat/1", "messaging/thread/1", "direct/t/1", "MyChart/Home",
+             "settings/tokens", "gp/your-account/order-history"],
+)  # fmt: skip
+def test_the_private_pages_of_a_public_site_are_not_learned(path):
+    assert exclusion(f"https://social.example/{path}", DEFAULT) == "messages or personal page"
 
 
 def test_always_lifts_the_built_in_rules_but_not_never():
