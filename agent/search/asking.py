@@ -75,7 +75,9 @@ def _rest_asked(response: httpx.Response) -> float:
     seconds = response.headers.get("Retry-After", "")
     if seconds.isdecimal():
         return max(float(seconds), 1)
-    return RATE_LIMIT_REST if response.status_code == httpx.codes.TOO_MANY_REQUESTS else 0
+    is_spent = response.headers.get("X-RateLimit-Remaining") == "0"  # GitHub says so with a 403.
+    is_limited = is_spent or response.status_code == httpx.codes.TOO_MANY_REQUESTS
+    return RATE_LIMIT_REST if is_limited else 0
 
 
 def _is_sound(hit: Hit) -> bool:

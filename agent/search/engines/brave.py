@@ -7,15 +7,21 @@ from agent.search.engines.markup import without_markup
 
 URL = "https://api.search.brave.com/res/v1/web/search"
 MAX_QUERY_WORDS, MAX_QUERY_LENGTH = 50, 400
+# It refuses the usual codes of these languages. A locale comes before its language.
+LANGUAGES = {
+    "ja": "jp", "nn": "nb", "no": "nb", "pt": "pt-br", "pt-PT": "pt-pt", "zh": "zh-hans",
+    "zh-HK": "zh-hant", "zh-TW": "zh-hant",
+}  # fmt: skip
 
 
 def request(question: Question) -> httpx.Request:
+    language = LANGUAGES.get(question.language, question.language)
     params = {
         "q": " ".join(question.query.text.split()[:MAX_QUERY_WORDS])[:MAX_QUERY_LENGTH],
         "count": "20",
         "offset": str(question.page - 1),
         "country": question.region.upper() or "ALL",
-        "search_lang": question.language,
+        "search_lang": LANGUAGES.get(question.locale, language),
         "safesearch": question.safe,
         "result_filter": "web",
     }

@@ -14,8 +14,14 @@ if TYPE_CHECKING:
 URL = "https://html.duckduckgo.com/html/"
 MAX_QUERY_LENGTH = 499
 SAFE = {"off": "-2", "moderate": "-1", "strict": "1"}
-# Its codes are country-language, but for these.
-REGIONS = {"": "wt-wt", "gb": "uk-en", "jp": "jp-jp", "kr": "kr-kr", "no": "no-no", "tw": "tw-tzh"}
+# The only pairs of country and language that it knows, and its own names for three countries.
+REGIONS = """
+ar-es at-de au-en be-fr be-nl bg-bg br-pt ca-en ca-fr ch-de ch-fr cl-es cn-zh co-es cz-cs de-de
+dk-da ee-et es-es es-ca fi-fi fr-fr gr-el hk-tzh hr-hr hu-hu id-en ie-en il-en in-en is-is it-it
+jp-jp kr-kr lt-lt lv-lv mx-es my-en nl-nl no-no nz-en pe-es ph-en pk-en pl-pl pt-pt ro-ro ru-ru
+se-sv sg-en sk-sk sl-sl th-en tr-tr tw-tzh ua-uk uk-en us-en us-es vn-en xa-ar za-en
+"""
+COUNTRIES = {"gb": "uk", "sa": "xa", "si": "sl"}
 
 
 def request(question: Question) -> httpx.Request:
@@ -23,10 +29,16 @@ def request(question: Question) -> httpx.Request:
     words = (word.strip("!") for word in question.query.text.split())
     params = {
         "q": " ".join(words)[:MAX_QUERY_LENGTH],
-        "kl": REGIONS.get(question.region, f"{question.region}-{question.language}"),
+        "kl": _region(question),
         "kp": SAFE[question.safe],
     }
     return httpx.Request("GET", URL, params=params | dict(question.cursor), headers=BROWSER)
+
+
+def _region(question: Question) -> str:
+    country = COUNTRIES.get(question.region, question.region)
+    codes = [code for code in REGIONS.split() if code[:2] == country] or ["wt-wt"]
+    return max(codes, key=lambda code: code[3:] == question.language)
 
 
 def read(response: httpx.Response, question: Question) -> Listing:

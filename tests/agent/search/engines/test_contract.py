@@ -75,6 +75,30 @@ def test_language_region_safety_and_page_are_passed_on(name, expected):
     assert expected in sent(name, Question(parse("a"), "de", "at", "strict", page=2))
 
 
+@pytest.mark.parametrize(
+    ("name", "language", "region", "expected"),
+    [
+        ("brave", "ja", "", "search_lang=jp&"),
+        ("brave", "pt", "br", "search_lang=pt-br&"),
+        ("brave", "zh", "tw", "search_lang=zh-hant&"),
+        ("duckduckgo", "en", "de", "kl=de-de&"),
+        ("duckduckgo", "fr", "ca", "kl=ca-fr&"),
+        ("duckduckgo", "en", "gb", "kl=uk-en&"),
+        ("duckduckgo", "en", "ke", "kl=wt-wt&"),
+        ("duckduckgo", "de", "", "kl=wt-wt&"),
+    ],
+)
+def test_an_engine_gets_a_code_that_it_knows(name, language, region, expected):
+    assert expected in sent(name, Question(parse("a"), language, region))
+
+
+def test_githubs_limit_for_a_minute_does_not_rest_it_for_an_hour():
+    response = httpx.Response(403, headers={"x-ratelimit-remaining": "0"})
+    with pytest.raises(NoAnswer) as refusal:
+        interpret(engine_named("github"), response, QUESTION)
+    assert (refusal.value.status, refusal.value.rest) == ("blocked", 120)
+
+
 def test_a_bang_does_not_send_the_query_elsewhere():
     assert "!" not in sent("duckduckgo", Question(parse("!g agents w!")))
 
