@@ -31,6 +31,8 @@ class LocalAddresses:
         self._tunnels = tunnels
         self._local = local
         self._latest: dict[connection.Client, http.Request] = {}
+        # A connection stays where it led, wherever its host's name leads by now.
+        self._led_inside: dict[connection.Client, set[str]] = {}
 
     def client_connected(self, client: connection.Client) -> None:
         # A user's own mitmdump listens everywhere, and our frames show the profile.
@@ -40,6 +42,7 @@ class LocalAddresses:
 
     def client_disconnected(self, client: connection.Client) -> None:
         self._latest.pop(client, None)
+        self._led_inside.pop(client, None)
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
         self._latest[flow.client_conn] = flow.request
@@ -51,11 +54,11 @@ class LocalAddresses:
         self._latest[flow.client_conn] = request
         if request.scheme == "http" and _connects_itself(flow.client_conn):
             await self._local.look_up(host)
-        if not self._local.may_be_local(host) or self._may_go_local(request):
+        if not self._may_be_local(flow.client_conn, host) or self._may_go_local(request):
             return
         if request.method != "GET":
             flow.kill()  # An answer would have to wait for the whole upload.
-        elif is_navigation(request) and "Sec-Fetch-Dest" not in request.headers:
+        elif _may_be_a_tab(request) and self._local.is_surely_local(host):
             flow.response = notices.local_address_doorstep(request.url)
         else:
             flow.response = notices.local_address_refused()
@@ -64,10 +67,12 @@ class LocalAddresses:
         """A name may lead elsewhere than a moment ago, so the peer has the last word."""
         if not (_connects_itself(data.client) and data.server.peername):
             return
-        is_local = self._local.note(host_of_server(data.server), data.server.peername[0])
-        request = self._latest.get(data.client)
+        host, request = host_of_server(data.server), self._latest.get(data.client)
+        if not (self._local.note(host, data.server.peername[0]) and request):
+            return
+        self._led_inside.setdefault(data.client, set()).add(host)
         # What follows a CONNECT is judged when we see it.
-        if is_local and request and request.method != "CONNECT" and not self._may_go_local(request):
+        if request.method != "CONNECT" and not self._may_go_local(request):
             hang_up(data.client, data.server)
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
@@ -77,7 +82,7 @@ class LocalAddresses:
         if not (data.ignore_connection and request and _is_from_browser(request)):
             return
         is_named = within_any(host, self._settings.current.privacy.never)
-        if self._local.may_be_local(host) and not (is_named or self._tunnels.covers(host)):
+        if self._may_be_local(client, host) and not (is_named or self._tunnels.covers(host)):
             data.ignore_connection = data.establish_server_tls_first = False
             hang_up(client)
             logger.warning(
@@ -95,23 +100,33 @@ class LocalAddresses:
             # Nothing else would tell the page's own requests from a public page's.
             response.headers["Referrer-Policy"] = "same-origin"
 
+    def _may_be_local(self, client: connection.Client, host: str) -> bool:
+        return self._local.may_be_local(host) or host in self._led_inside.get(client, ())
+
     def _may_go_local(self, request: http.Request) -> bool:
         """Whether a local page asks, or a tab is sent there, or some other program asks."""
-        headers = request.headers
+        headers, host = request.headers, normal_host(request.host)
         asker = host_of(headers.get("Origin", "")) or host_of(headers.get("Referer", ""))
         if not asker and headers.get("Sec-Fetch-Site") == "same-origin":
-            asker = normal_host(request.host)
+            asker = host
         return (
             not _is_from_browser(request)
             or headers.get("Sec-Fetch-Dest") == "document"
             or headers.get("Sec-Fetch-Site") == "none"
             or self._local.is_surely_local(asker)
+            # Wherever that name leads, the server there has shown its certificate.
+            or (asker == host and request.scheme == "https")
         )
 
 
 def _connects_itself(client: connection.Client) -> bool:
     """Behind an upstream proxy we resolve nothing, and only the name can be judged."""
     return not isinstance(client.proxy_mode, mode_specs.UpstreamMode)
+
+
+def _may_be_a_tab(request: http.Request) -> bool:
+    """Over plain HTTP, a tab's request looks like a frame's."""
+    return is_navigation(request) and "Sec-Fetch-Dest" not in request.headers
 
 
 def _is_from_browser(request: http.Request) -> bool:

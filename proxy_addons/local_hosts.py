@@ -26,6 +26,8 @@ class LocalHosts:
     def note(self, host: str, address: str) -> bool:
         """Record where a host has led, and say whether that is local."""
         is_local = is_private_host(address) and not address.startswith(_STAND_INS)
+        # A name stays local no longer than the VPN, or the hotel's sign-in page, that made it so.
+        self._led_inside.pop(host, None)
         (self._led_inside if is_local else self._led_outside)[host] = None
         return is_local
 

@@ -61,7 +61,24 @@ def test_a_public_name_that_turns_local_gains_nothing(proxy, local):
         assert proxy.get(f"http://rebinding.example:{public.port}/", headers).status_code == 200
     answers = [proxy.get(f"http://rebinding.example:{local.port}/", headers) for _ in range(2)]
     assert [answer.status_code for answer in answers] == [502, 403]
+    tab = headers | {"Accept": NAVIGATION["Accept"]}
+    assert "Refresh" not in proxy.get(f"http://rebinding.example:{local.port}/", tab).headers
     assert local.reached == []
+
+
+def test_a_site_goes_on_working_as_its_name_moves_with_the_network(proxy):
+    """As behind a hotel's sign-in page, or a company's VPN."""
+    tls, away = proxy.web.authority.context("roaming.example"), proxy.home.path / "away"
+    own = BROWSER | {"Referer": "https://roaming.example/"}
+    with Listener(LOCAL, tls) as local, Listener(PUBLIC, tls) as public, proxy.client() as kept:
+        inside, outside = (f"https://roaming.example:{each.port}/" for each in (local, public))
+        assert kept.get(inside, headers=own).status_code == 200
+        away.touch()
+        assert proxy.get(outside, FROM_PUBLIC).status_code == 200
+        assert ELEMENT in proxy.get(outside).content
+        assert kept.get(inside, headers=FROM_PUBLIC).status_code == 403
+        away.unlink()
+        assert [proxy.get(inside, each).status_code for each in (own, FROM_PUBLIC)] == [200, 403]
 
 
 def test_a_name_that_leads_to_a_local_address_is_learned_from_only_on_request(proxy):

@@ -11,6 +11,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from agent.home import Home
 from tests.support.product import make_home
 from tests.support.proxy import Proxy
 
@@ -77,7 +78,8 @@ class _Answering(http.server.BaseHTTPRequestHandler):
 def start_proxy(folder, web):
     """Names that begin with `public` lead to PUBLIC, and other `.example` names to LOCAL.
 
-    Those that begin with `rebinding` lead to PUBLIC for two look-ups, and then to LOCAL.
+    Those that begin with `rebinding` lead to PUBLIC for two look-ups, and then to LOCAL. Those that
+    begin with `roaming` lead to PUBLIC while the home holds a file named `away`.
     """
     proxy = Proxy(make_home(folder, web), web)
     proxy.configure({"network.upstream_proxy": ""})
@@ -94,7 +96,8 @@ def _run_proxy():
             raise socket.gaierror(socket.EAI_NONAME, "No such name")
         asked.append(host)
         is_early = host.startswith("rebinding") and asked.count(host) <= 2
-        address = PUBLIC if host.startswith("public") or is_early else LOCAL
+        is_away = host.startswith("roaming") and (Home.locate().path / "away").exists()
+        address = PUBLIC if host.startswith("public") or is_early or is_away else LOCAL
         return resolve(address, *arguments, **options)
 
     socket.getaddrinfo = resolve_ours
