@@ -79,6 +79,16 @@ def test_the_slider_folds_and_unfolds_in_place(desk, tab):
     assert len([each for each in desk.web.asked[asked:] if "agents" in each.url]) == 0
 
 
+def test_the_next_query_is_ranked_as_the_controls_show(desk, tab):
+    tab.goto(desk.product.ui("/search?q=agents&topic=off"))
+    tab.select_option("select[name=topic]", "")
+    tab.wait_for_selector("text=ranked by your reading")
+    tab.fill("[type=search]", "software")
+    with tab.expect_navigation():
+        tab.keyboard.press("Enter")
+    assert tab.url == desk.product.ui("/search?q=software")
+
+
 def test_the_count_of_folded_results_reveals_them(desk, tab):
     tab.goto(desk.product.ui("/search?q=agents"))
     assert not tab.locator("#folded .target").first.is_visible()
@@ -110,7 +120,7 @@ def test_it_works_without_javascript(desk, playwright):
         tab.keyboard.press("Enter")
         tab.click(".fold > summary")
         tab.wait_for_selector("#folded .target")
-        tab.select_option("[name=topic]", "off")
+        tab.select_option("select[name=topic]", "off")
         tab.click("#controls button")
         tab.wait_for_selector("text=without your profile")
         assert tab.locator(SHOWN).all_inner_texts() == [title for _, title, _ in AGENTS]

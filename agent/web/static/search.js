@@ -12,10 +12,10 @@ async function apply(form) {
   try {
     const response = await fetch(address, { signal: latest.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    const found = page.querySelector("#found");
-    if (!found) return location.replace(address);
-    document.querySelector("#found").replaceWith(found);
-    document.querySelector(".tabs").replaceWith(page.querySelector(".tabs"));
+    if (!page.querySelector("#found")) return location.replace(address);
+    for (const part of ["#found", ".tabs", ".search-box [name=topic]"]) {
+      document.querySelector(part).replaceWith(page.querySelector(part));
+    }
     history.replaceState(null, "", address);
   } catch (error) {
     if (error.name !== "AbortError") location.replace(address);
