@@ -50,6 +50,8 @@ def command(
         raise BadUsage("No engine is switched on; name some in the setting search.engines.")
     if len(failures) == len(engines):
         raise Failure("No engine gave an answer; `personal-searcher doctor` checks them.")
+    if found["left_out"]:
+        click.echo(f"{found['left_out']} left out by the query's operators or your blocked sites.")
     if found["hidden"]:
         click.echo(f"{len(found['hidden'])} more below the threshold; --threshold 0 shows them.")
     elif not found["results"]:
@@ -62,7 +64,12 @@ def query_of(arguments: tuple[str, ...]) -> str:
     """The words as one query. A misspelt option is refused rather than sent to the engines."""
     for argument in arguments:
         if argument.startswith("--") and " " not in argument:
-            raise click.NoSuchOption(argument)
+            hint = "If it is part of the query, put the whole query in quotes."
+            raise click.UsageError(f"No such option {argument!r}. {hint}")
+    if arguments == ("-h",):
+        context = click.get_current_context()
+        click.echo(context.get_help())
+        context.exit()
     return " ".join(arguments)
 
 

@@ -13,6 +13,9 @@ def test_search_history_and_sites_work_through_the_running_service(web, agent, p
     assert "you read “" in done.stdout and "[bold]" in done.stdout
     assert "\x1b" not in done.stdout and "trips.example" not in done.stdout
     assert "keenable: blocked" in done.stderr
+    assert "2 left out by the query's operators" in done.stdout
+    assert "whole query in quotes" in product.run("search", "git", "--force", status=2).stderr
+    assert "--limit" in product.run("history", "-h").stdout
     with product.api() as api:
         from_api = api.get("/api/search?q=agents").json()
     assert product.json("search", "agents")["hidden"][0]["url"] == from_api["hidden"][0]["url"]
