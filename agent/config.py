@@ -50,6 +50,12 @@ def site_or_refusal(text: str) -> str:
         raise BadUsage(f"{text!r:.80} is not a site; give one such as example.com.") from None
 
 
+def whole_address(text: str) -> str:
+    """People leave the scheme out when they type an address."""
+    text = text.strip()
+    return text if "://" in text else f"https://{text}"
+
+
 def _web_address(text: str) -> str:
     if text and not is_web(text):
         raise ValueError
@@ -292,7 +298,9 @@ def _parse(text: str, path: Path) -> Settings:
     try:
         settings = Settings.model_validate(tomllib.loads(text))
     except ValidationError as error:
-        problems = dict.fromkeys(_explain(each["loc"], each["input"]) for each in error.errors())
+        # A list whose only member is wrong is also reported as too short.
+        causes = (e for e in error.errors() if not (e["type"] == "too_short" and e["input"]))
+        problems = dict.fromkeys(_explain(each["loc"], each["input"]) for each in causes)
         raise BadUsage(f"{path}: {' '.join(problems)}") from error
     except (ValueError, RecursionError) as error:
         raise BadUsage(f"{path} is not valid TOML: {error}.") from error

@@ -41,6 +41,8 @@ def _value(text: str, like: object) -> object:
     """Text that does not fit is passed on, for the settings to refuse by name."""
     text = text.strip()
     match like:
+        case str():
+            return text.strip("\"'")
         case bool():
             return {"true": True, "false": False}.get(text.lower(), text)
         case int() | float():

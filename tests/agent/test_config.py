@@ -166,3 +166,15 @@ def test_whatever_is_typed_changes_one_setting_or_is_refused(tmp_path_factory, l
         assert home.config.read_bytes() == layout.encode()
     after = setting_text.flatten(config.load(home))
     assert {key for key in after if after[key] != before[key]} <= {name, "search.engines"}
+
+
+def test_typed_text_may_have_the_quotes_that_a_refusal_asks_for(home):
+    setting_text.change(home, {"search.region": '"de"'})
+    assert config.load(home).search.region == "de"
+
+
+@pytest.mark.parametrize("typed", ["english", ""])
+def test_wrong_languages_are_reported_once(home, typed):
+    with pytest.raises(BadUsage) as refusal:
+        setting_text.change(home, {"profile.languages": typed})
+    assert str(refusal.value).count("must be") == 1
