@@ -7,7 +7,7 @@ those that the other's user had put in a topic of their own making.
 import hashlib
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import batched, islice
 from pathlib import Path
@@ -21,7 +21,7 @@ from agent.progress import Progress
 from agent.service.agent import Agent
 from agent.service.learner import case_of
 from agent.service.owning import export_format as lines
-from agent.service.owning.restored_topics import adopt
+from agent.service.owning.restored_topics import adopt, edited_only_here
 from agent.service.recording import Tally, admit
 from agent.text import json_lines
 from agent.text.document import Document
@@ -54,18 +54,20 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
         merged = state.get(db, "merged") or []
         is_new = whole or digest not in merged
         topic_ids = adopt(db, topics, members, whole) if is_new else {}
+        staying = edited_only_here(db, set(topic_ids.values()))
         pages = (record for record in _read(path) if isinstance(record, lines.Page))
         for batch in batched(pages, transfer.BATCH):
-            _add(agent, db, batch, topic_ids, whole, tally)
+            _add(agent, db, batch, topic_ids, staying, whole, tally)
             progress("Restoring", tally.learned + tally.skipped.total(), total)
         if is_new:
             _add_plain(agent, db, plain, whole)
             state.put(db, "merged", [*merged, digest])
-    if topic_ids and tally.skipped.keys() - {"duplicate"}:
-        # The file's labels may hold the words of the pages that were kept out.
-        with agent.learner.changing() as (db, profile):
-            profile.hierarchy.withdraw(())
-            erasure.ask_for_scrubbing(db)
+    if topic_ids:
+        with agent.learner.changing() as (db, profile):  # It drops the topics that got no page.
+            if tally.skipped.keys() - {"duplicate"}:
+                # The file's labels may hold the words of the pages that were kept out.
+                profile.hierarchy.withdraw(())
+                erasure.ask_for_scrubbing(db)
         erasure.scrub(agent.store)
     return tally
 
@@ -105,6 +107,7 @@ def _add(
     db: Connection,
     pages: Sequence[lines.Page],
     topic_ids: Mapping[int | None, int],
+    staying: Collection[int | None],
     whole: bool,
     tally: Tally,
 ) -> None:
@@ -122,7 +125,7 @@ def _add(
             held = texts.by_id(db, [old.id])[old.id]
             is_better = (bool(text.text), new.read_at) > (bool(held.text), old.read_at)
             text = text if is_better else held
-            new = replace(_merge(old, new), title=text.title)
+            new = replace(_merge(old, new, stays=old.topic_id in staying), title=text.title)
             new = new if new == old and not is_better else replace(new, model="")
         else:
             tally.learned += 1
@@ -176,10 +179,10 @@ def _experience(page: lines.Page, id: int, topic_ids: Mapping[int | None, int]) 
     )
 
 
-def _merge(ours: Experience, theirs: Experience) -> Experience:
+def _merge(ours: Experience, theirs: Experience, stays: bool) -> Experience:
     later, earlier = (theirs, ours) if theirs.read_at > ours.read_at else (ours, theirs)
-    takes_topic = not ours.placed_by_user and (theirs.topic_id or theirs.placed_by_user)
-    placed = theirs if takes_topic else ours
+    is_placed = theirs.topic_id or theirs.placed_by_user
+    placed = theirs if is_placed and not (stays or ours.placed_by_user) else ours
     return replace(
         ours,
         read_at=later.read_at,

@@ -1,7 +1,7 @@
 """Fitting the topics of an export into this profile's hierarchy."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import fields, replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -51,6 +51,15 @@ def adopt(
     return ids
 
 
+def edited_only_here(db: Connection, adopted: Collection[int]) -> set[int | None]:
+    """The topics, with those below them, whose pages a merge must leave where they are."""
+    ours = topics.load(db)
+    found: set[int | None] = {t.id for t in ours if t.edited and t.id not in adopted}
+    while below := {t.id for t in ours if t.parent_id in found and t.id not in adopted} - found:
+        found |= below
+    return found
+
+
 def _parents_first(offered: Sequence[lines.Topic]) -> list[lines.Topic]:
     by_id: dict[int | None, lines.Topic] = {topic.id: topic for topic in offered}
     try:
@@ -71,12 +80,13 @@ def _parents_first(offered: Sequence[lines.Topic]) -> list[lines.Topic]:
 def _counterpart(
     db: Connection, theirs: Topic, keys: Sequence[str], ours: Mapping[int, Topic]
 ) -> int | None:
-    """Our topic of the same name, or else the one that holds most of the same pages."""
+    """Our topic of the same name, or else the one with which it shares most pages of each."""
     for topic in ours.values():
         if topic.label.casefold() == theirs.label.casefold():
             return topic.id
     holders = Counter(page.topic_id for page in experiences.by_key(db, keys).values())
-    return next((id for id in ours if 2 * holders[id] > len(keys)), None)
+    sizes = topics.counts(db)
+    return next((id for id in ours if 2 * holders[id] > max(len(keys), sizes.get(id, 0))), None)
 
 
 def _with_decisions(ours: Topic, theirs: Topic) -> Topic:

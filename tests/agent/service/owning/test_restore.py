@@ -12,6 +12,7 @@ from agent.observation import Observation
 from agent.service import feedback
 from agent.service.agent import Agent
 from agent.service.importing import imports
+from agent.service.inspecting import topic_editing
 from agent.service.owning import export, forget
 from agent.service.owning.restore import restore
 from agent.service.searching import sites
@@ -187,3 +188,34 @@ def test_an_export_with_any_field_spoilt_is_refused_whole_or_can_be_exported_aga
             assert exported(other) == before
     assert 0 < refusals < 40
     assert BAKING[0].url.encode() in exported(other)
+
+
+def topic_holding(agent, page):
+    with agent.store.reading() as db:
+        query = "SELECT topic_id FROM v_experiences WHERE url = ?"
+        return db.exec_driver_sql(query, (page.url,)).scalar()
+
+
+def gather(agent, pages):
+    """Learns pages, and leaves them in one topic that the user has not edited."""
+    agent.learner.learn(page.observation(NOW - DAY) for page in pages)
+    with agent.learner.changing() as (_, profile):
+        topic_id = profile.hierarchy.add_topic(None)
+        profile.hierarchy.assign(dict.fromkeys(profile.cases.ids.tolist(), topic_id))
+    return topic_id
+
+
+def test_an_edit_to_a_small_topic_is_not_applied_to_a_larger_one_that_holds_it(other, file):
+    gather(other, (*BAKING, *ASTRONOMY, *TRAVEL))
+    take(other, file)
+    loaves = {url for url, label in labels(other).items() if label == "Loaves"}
+    assert loaves == {page.url for page in BAKING}
+
+
+def test_a_merge_takes_no_page_from_a_topic_that_was_edited_only_here(other, file):
+    ours = gather(other, BAKING[:1])
+    topic_editing.rename(other, ours, "Not for me")
+    topic_editing.weigh(other, ours, "muted")
+    take(other, file)
+    assert topic_holding(other, BAKING[0]) == ours
+    assert labels(other)[BAKING[1].url] == "Loaves"
