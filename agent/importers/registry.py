@@ -111,6 +111,8 @@ def _nature(source: Source) -> str:
         return "an archive with no history or bookmarks in it. Save a spreadsheet as CSV."
     if source.opening.startswith("<"):
         return "HTML or XML, but not a list of bookmarks. From Google Takeout, ask for JSON."
+    if "personal-searcher-card" in source.opening:
+        return "a card. Use it with `personal-searcher compare` or `personal-searcher card seed`."
     if source.json is not None:
         return 'JSON, but not a known export. A pages file has one object with a "url" a line.'
     return "not a history, a bookmark export, a pages file or a CSV with a column of addresses."

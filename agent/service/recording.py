@@ -14,6 +14,9 @@ from profile_store.database import Connection
 from profile_store.records import DAY
 
 EVERY_ADDRESS = "*"
+# The sources of interests that are given in words.
+TYPED = "typed"
+CARD = "card"
 
 
 @dataclass
@@ -94,7 +97,7 @@ def _digests(key: str, seen: Observation) -> list[str]:
 def _is_forgotten(
     seen: Observation, page: Sequence[forgotten.Span], wider: Sequence[forgotten.Span]
 ) -> bool:
-    """Reading a forgotten page anew teaches it again. Importing it never does."""
-    if page and seen.source not in (BROWSING, RATING):
+    """Reading a page anew, or naming an interest anew, teaches it again. Importing never does."""
+    if page and seen.source not in (BROWSING, RATING, TYPED, CARD):
         return True
     return seen.dated and any(seen.at in span for span in (*page, *wider))

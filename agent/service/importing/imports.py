@@ -27,7 +27,7 @@ from agent.service.importing import missing_texts
 from agent.service.inspecting import seeding
 from agent.service.operations import operation
 from agent.service.owning import restore
-from agent.service.recording import Tally
+from agent.service.recording import TYPED, Tally
 from agent.service.suggesting import sources
 
 # Rows in one transaction: few enough that a page being read meanwhile hardly waits for its turn.
@@ -83,7 +83,7 @@ def add_interests(agent: Agent, typed: str) -> Report:
             "with commas between them."
         )
     seeds = [seeding.Seed(label) for label in labels]
-    learned = seeding.sow(agent, seeds, READ, "typed", "Typed in as an interest")
+    learned = seeding.sow(agent, seeds, READ, TYPED, "Typed in as an interest")
     return {"interests": len(labels), "learned": learned}
 
 
@@ -131,6 +131,11 @@ def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
         tally += _record(agent, batch)
         done += len(batch)
         progress("Recording", done, len(holdings.entries) + holdings.lines)
+    if tally.skipped["forgotten"] and not (tally.learned or tally.skipped["duplicate"]):
+        holdings.notes.append(
+            "These pages were forgotten. To import them all the same, "
+            "first run `personal-searcher forget --allow-again`."
+        )
     bookmarks = sum(isinstance(entry, Bookmark) for entry in holdings.entries)
     return {
         "visits": tally.learned + tally.skipped.total() - bookmarks - holdings.unreadable,

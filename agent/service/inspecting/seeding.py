@@ -36,21 +36,25 @@ def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reaso
     ]
     with agent.learner.reading() as profile:
         earlier = set(profile.hierarchy.topics)
-    learned = agent.learner.learn(observations).learned
+    agent.learner.learn(observations)
+    sown = 0
     with agent.learner.changing() as (db, profile):
         tree = profile.hierarchy
         pages = experiences.by_key(db, [key_of(each.url) for each in observations])
         named = {label_key(tree.topics[each].label): each for each in earlier & tree.topics.keys()}
         for seed in seeds:
             page = pages.pop(key_of(_address(seed)), None)
-            if page is None or page.placed_by_user or page.rating < 0 or page.id not in tree.cases:
-                continue  # It was forgotten, or sown before.
+            if page is None or page.rating < 0 or page.id not in tree.cases:
+                continue
+            if page.placed_by_user and page.topic_id:
+                continue  # It was sown before, and its topic has not been deleted since.
             if (key := label_key(seed.label)) not in named:
                 parent = named.get(label_key(seed.parent)) if seed.parent else None
                 label = seed.label[:MAX_LENGTH]
                 named[key] = tree.add_topic(parent, label=label, named_by_user=True)
             place_pages(tree, [page.id], named[key])
-    return learned
+            sown += 1
+    return sown
 
 
 def _address(seed: Seed) -> str:

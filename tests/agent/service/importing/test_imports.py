@@ -11,6 +11,7 @@ from agent.errors import BadUsage, Failure
 from agent.importers.entries import Bookmark, Visit
 from agent.observation import READ
 from agent.service.importing import bookmark_watch, imports, missing_texts
+from agent.service.inspecting import topic_editing
 from agent.service.owning import export, forget
 from agent.service.searching import history
 from profile_store.records import DAY
@@ -257,3 +258,24 @@ def test_a_damaged_profile_does_not_stop_the_watch_on_another(agent, tmp_path):
     with pytest.raises(Failure, match="damaged"):
         bookmark_watch.look(agent)
     assert titles(agent) == {BAKING[0].title}
+
+
+def test_an_interest_that_was_deleted_or_forgotten_can_be_typed_again(agent):
+    imports.add_interests(agent, "Sourdough")
+    topic_editing.delete(agent, sql(agent, "SELECT id FROM v_topics")[0][0])
+    for _ in ("deleted", "forgotten"):
+        assert imports.add_interests(agent, "Sourdough")["learned"] == 1
+        assert sql(agent, "SELECT label, experiences FROM v_topics") == [("Sourdough", 1)]
+        forget.forget(agent, everything=True)
+
+
+def test_an_import_of_nothing_but_forgotten_pages_says_how_to_allow_them(agent, take, files):
+    take(files[0])
+    forget.forget(agent, everything=True)
+    assert "forget --allow-again" in take(files[0])["notes"][0]
+
+
+def test_a_card_is_sent_to_its_own_commands(take, tmp_path):
+    (card := tmp_path / "card").write_text('{"format": "personal-searcher-card", "version": 1}')
+    with pytest.raises(Failure, match="card seed"):
+        take(card)
