@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from agent.profile.card import CardTopic
+from agent.profile.topics.labels import label_key
 from agent.profile.topics.tree import Tree
 from agent.text.encoder import Vector
 
@@ -19,9 +21,9 @@ class Match:
 
 
 def shared_topics(
-    mine: Tree, parents: Mapping[int, int | None], vectors: Mapping[int, Vector]
+    mine: Tree, topics: Mapping[int, CardTopic], vectors: Mapping[int, Vector]
 ) -> list[Match]:
-    """Pairs each of their topics, given by parent and vector, with the closest of mine.
+    """Pairs each of their topics with the closest of mine or, if none is close, its namesake.
 
     Where several topics on one branch of theirs fit the same one of mine, only the closest is
     kept. So each interest is reported at the level of each tree where the two agree best.
@@ -34,14 +36,18 @@ def shared_topics(
     if not wanted:
         return []
     ids, directions = list(wanted), np.stack(list(wanted.values()))
+    named = {label_key(mine.topics[each].label): index for index, each in enumerate(ids)}
     found = []
     for theirs, vector in vectors.items():
         cosines = directions @ vector
-        if cosines.max() >= SHARED:
-            found.append(Match(theirs, ids[cosines.argmax()], min(float(cosines.max()), 1)))
+        # A broad topic's terms can be too vague to be close even to its own pages.
+        is_close = cosines.max() >= SHARED
+        best = cosines.argmax() if is_close else named.get(label_key(topics[theirs].label))
+        if best is not None:
+            found.append(Match(theirs, ids[best], float(np.clip(cosines[best], 0, 1))))
 
-    def is_below(topic_id: int | None, other: int) -> bool:
-        return topic_id is not None and (topic_id == other or is_below(parents[topic_id], other))
+    def is_below(one: int | None, other: int) -> bool:
+        return one is not None and (one == other or is_below(topics[one].parent, other))
 
     kept: list[Match] = []
     for match in sorted(found, key=lambda match: -match.similarity):

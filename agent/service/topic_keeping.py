@@ -37,10 +37,10 @@ def save(db: Connection, profile: Profile, describer: Describer) -> None:
     _write(db, hierarchy)
 
 
-def openings(db: Connection, hierarchy: Hierarchy, topic_id: int) -> list[Opening]:
-    """A sample of a topic's pages. While the model is being changed, only the store knows them."""
-    ids = spread(hierarchy.members(topic_id), LABEL_SAMPLE).tolist()
-    ids = ids or topics.newest(db, hierarchy.branch(topic_id), LABEL_SAMPLE)
+def openings(db: Connection, hierarchy: Hierarchy, topic_ids: Sequence[int]) -> list[Opening]:
+    """A sample of these topics' pages. While the model is changed, only the store knows them."""
+    ids = spread(hierarchy.pages_in(topic_ids), LABEL_SAMPLE).tolist()
+    ids = ids or topics.newest(db, topic_ids, LABEL_SAMPLE)
     return topics.openings(db, ids, OPENING_LENGTH)
 
 
@@ -70,6 +70,6 @@ def _label(
         described = describer.describe([Document(title=phrase) for phrase in phrases])
         return [float(each.vector @ classifier.direction) for each in described]
 
-    pages = openings(db, hierarchy, topic_id)
+    pages = openings(db, hierarchy, hierarchy.branch(topic_id))
     present = hierarchy.topics[topic_id].label
     return choose_label(pages, hierarchy.cases.idf, closeness, taken, present)

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from agent.addresses import key_of
+from agent.config import whole_address
 from agent.errors import BadUsage
 from agent.profile import card as cards
 from agent.profile.card import Card, CardTopic
@@ -16,6 +17,7 @@ from agent.service import topic_keeping
 from agent.service.agent import Agent
 from agent.service.inspecting import seeding
 from agent.service.operations import operation
+from agent.service.recording import CARD
 from agent.service.scoring import judge
 from agent.text.document import Document
 from profile_store import experiences
@@ -30,16 +32,22 @@ def make(
     """A card of these topics, their subtopics that are not muted, and some pages that were read."""
     if not topic_ids:
         raise BadUsage("Choose at least one topic for the card.")
+    recommend = list(map(whole_address, recommend))
     with agent.learner.reading() as profile, agent.store.reading() as db:
         tree = profile.hierarchy
         tree.require(*topic_ids)
         numbers = {each: n for n, each in enumerate(_chosen(tree, set(topic_ids)), start=1)}
+
+        def terms(topic_id: int) -> list[str]:
+            shared = [each for each in tree.branch(topic_id) if each in numbers]
+            return describing_terms(topic_keeping.openings(db, tree, shared), tree.cases.idf)
+
         topics = [
             {
                 "id": number,
                 "parent": next((numbers[up] for up in tree.ancestors(each) if up in numbers), None),
                 "label": tree.topics[each].label,
-                "terms": describing_terms(topic_keeping.openings(db, tree, each), tree.cases.idf),
+                "terms": terms(each),
             }
             for each, number in numbers.items()
         ]
@@ -64,8 +72,7 @@ def compare(agent: Agent, content: str) -> dict[str, Any]:
     pages = [Document(each.url, each.title) for each in card.recommendations]
     ranking = judge(agent, pages, Surface.PAGES)
     with agent.learner.reading() as profile, agent.store.reading() as db:
-        parents = {topic.id: topic.parent for topic in card.topics}
-        matches = shared_topics(profile.hierarchy, parents, vectors)
+        matches = shared_topics(profile.hierarchy, theirs, vectors)
         labels = {topic.id: topic.label for topic in profile.hierarchy.topics.values()}
         read = experiences.by_key(db, (key_of(page.url) for page in pages))
     touched = {match.theirs for match in matches}
@@ -104,7 +111,7 @@ def seed(agent: Agent, content: str) -> dict[str, int]:
     labels = {None: ""} | {topic.id: topic.label for topic in card.topics}
     seeds = [seeding.Seed(each.label, each.terms, labels[each.parent]) for each in card.topics]
     reason = f"from the card of {card.name}" if card.name else "from a card"
-    added = seeding.sow(agent, seeds, BORROWED_INTEREST, "card", reason)
+    added = seeding.sow(agent, seeds, BORROWED_INTEREST, CARD, reason)
     return {"topics": len(seeds), "added": added}
 
 

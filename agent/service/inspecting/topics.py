@@ -44,7 +44,7 @@ def detail(agent: Agent, topic_id: int, page: int = 1) -> dict[str, Any]:
         tree = profile.hierarchy
         tree.require(topic_id)
         listed = {each["id"]: each for each in _listed(tree, topics.counts(db), agent.now())}
-        openings = topic_keeping.openings(db, tree, topic_id)
+        openings = topic_keeping.openings(db, tree, tree.branch(topic_id))
         return listed[topic_id] | {
             "ancestors": [listed[each] for each in reversed(tree.ancestors(topic_id))],
             "subtopics": [each for each in listed.values() if each["parent"] == topic_id],

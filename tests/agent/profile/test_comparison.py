@@ -1,3 +1,4 @@
+from agent.profile.card import CardTopic
 from agent.profile.comparison import shared_topics
 from tests.support.subjects import Reader
 
@@ -8,8 +9,8 @@ def matches(reader, theirs):
     for id, subject in enumerate(theirs, start=1):
         total = sum(reader.vector(subject) for _ in range(10))
         vectors[id] = total / (total @ total) ** 0.5
-    parents = {id: None if id == 1 else 1 for id in vectors}
-    return {theirs[m.theirs - 1]: m.mine for m in shared_topics(reader.tree, parents, vectors)}
+    topics = {id: CardTopic(id=id, parent=None if id == 1 else 1, label="Theirs") for id in vectors}
+    return {theirs[m.theirs - 1]: m.mine for m in shared_topics(reader.tree, topics, vectors)}
 
 
 def test_each_interest_is_matched_at_the_level_where_both_agree():

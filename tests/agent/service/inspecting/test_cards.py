@@ -39,10 +39,28 @@ def test_a_card_holds_only_what_was_chosen(friend):
 
 def test_a_muted_subtopic_stays_off_the_card(friend):
     top, below, _ = ids(friend).values()
+    terms = cards.make(friend, [top], [])["topics"][0]["terms"]
     topic_editing.move(friend, below, top)
     assert [each["parent"] for each in cards.make(friend, [top], [])["topics"]] == [None, 1]
     topic_editing.weigh(friend, below, "muted")
+    assert cards.make(friend, [top], [])["topics"][0]["terms"] == terms
     assert len(cards.make(friend, [top], [])["topics"]) == 1
+
+
+def test_a_page_is_recommended_by_its_address_as_people_type_it(friend):
+    card = json.loads(card_of(friend, [BAKING[0].url.removeprefix("https://")]))
+    assert [page["url"] for page in card["recommendations"]] == [BAKING[0].url]
+
+
+def test_a_topic_of_the_same_name_is_shared_whatever_its_terms(friend):
+    topic_editing.rename(friend, ids(friend)["Software agents"], "Work")
+    topic = {"id": 1, "label": "work", "terms": ["meetings", "payroll"]}
+    card = {"format": "personal-searcher-card", "version": 1, "topics": [topic]}
+    compared = cards.compare(friend, json.dumps(card))
+    assert ([each["mine"] for each in compared["shared"]], compared["only_theirs"]) == (
+        ["Work"],
+        [],
+    )
 
 
 def test_comparing_finds_the_shared_topic_and_ranks_recommendations(agent, friend):
