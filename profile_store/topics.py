@@ -120,7 +120,9 @@ def counts(db: Connection) -> dict[int | None, int]:
     return found | {None: db.scalar(select(func.count()).where(loose)) or 0}
 
 
-def newest(db: Connection, topic_ids: Collection[int], count: int, skip: int = 0) -> list[int]:
+def newest(
+    db: Connection, topic_ids: Collection[int], count: int | None = None, skip: int = 0
+) -> list[int]:
     """The pages most recently read in these topics or, with no topics, in none."""
     inside = _page.topic_id.in_(topic_ids) if topic_ids else _page.topic_id.is_(None)
     query = select(_page.id).where(inside).order_by(_page.read_at.desc(), _page.id.desc())

@@ -65,6 +65,10 @@ def delete(tree: Tree, topic_id: int) -> None:
 
 def place_pages(tree: Tree, case_ids: list[int], topic_id: int | None) -> None:
     tree.assign(dict.fromkeys(case_ids, topic_id))
+    mark_placed(tree, case_ids)
+
+
+def mark_placed(tree: Tree, case_ids: list[int]) -> None:
     tree.placed_by_user.update(case_ids)
     tree.changes.placed_by_user.update(case_ids)
 

@@ -10,7 +10,7 @@ from agent.profile.topics.tree import Tree
 from agent.service import feedback, recall
 from agent.service.agent import Agent
 from agent.service.operations import operation
-from profile_store import experiences, habits
+from profile_store import experiences, habits, topics
 
 type Done = dict[str, Any]  # "message", and "topic": the one to look at next, if any.
 
@@ -35,6 +35,8 @@ def merge(agent: Agent, topic_id: int, into: int) -> Done:
         tree = profile.hierarchy
         tree.require(topic_id, into)
         edits.merge(tree, topic_id, into)
+        # The tree does not hold the pages that wait to be studied.
+        topics.assign(db, dict.fromkeys(topics.newest(db, [topic_id]), into))
         habits.hand_over(db, topic_id, into)
     return _done(tree, into, "The two are now one topic, {}.")
 
@@ -64,8 +66,11 @@ def weigh(agent: Agent, topic_id: int, standing: str) -> Done:
 
 @operation
 def delete(agent: Agent, topic_id: int) -> Done:
-    with _editing(agent, topic_id) as tree:
+    with agent.learner.changing() as (db, profile):
+        tree = profile.hierarchy
+        tree.require(topic_id)
         name = _name(tree, topic_id)
+        edits.mark_placed(tree, topics.newest(db, tree.branch(topic_id)))  # Studied or not.
         edits.delete(tree, topic_id)
     return {"message": f"Deleted {name}. Its pages are still in your history.", "topic": None}
 

@@ -161,3 +161,18 @@ def test_an_emptied_topic_goes_and_its_id_is_never_reused(agent):
 def test_a_bookmark_folder_names_its_topic(agent):
     learn(agent, ASTRONOMY, folder=("Hobbies", "Night sky"))
     assert list(by_label(agent)) == ["Night sky"]
+
+
+def test_edits_made_while_the_model_is_changed_hold_for_pages_not_yet_studied(agent):
+    learn(agent, ALL)
+    bread, software, travel = (
+        topic_of(agent, word) for word in ("sourdough", "software", "travel")
+    )
+    merged, deleted = pages_of(agent, bread) + pages_of(agent, software), pages_of(agent, travel)
+    with agent.learner.rewriting() as db:
+        db.execute(experiences.update().values(model="another"))
+    topic_editing.merge(agent, bread, software)
+    topic_editing.delete(agent, travel)
+    agent.learner.study()
+    assert set(pages_of(agent, software)) >= set(merged)
+    assert {page["id"] for page in topics.unsorted(agent)["pages"]} >= set(deleted)
