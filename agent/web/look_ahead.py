@@ -7,6 +7,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.addresses import key_of
+from agent.config import whole_address
 from agent.service.suggesting.look_ahead import Scout
 from agent.web.rendering import agent_of, back, render
 
@@ -23,7 +24,7 @@ async def show(request: Request) -> Response:
 
 
 async def start(request: Request) -> Response:
-    url = str((await request.form()).get("url", "")).strip()
+    url = whole_address(str((await request.form()).get("url", "")))
     agent_of(request).part(Scout).start(url)
     return back(request, to=f"/look-ahead?{urlencode({'url': url})}")
 

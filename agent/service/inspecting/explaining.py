@@ -1,9 +1,11 @@
 """Why an address or a text would be suggested, or not."""
 
 import asyncio
+import re
 from typing import Any
 
 from agent.addresses import is_web
+from agent.config import whole_address
 from agent.errors import BadUsage, Failure
 from agent.fetch import FetchError
 from agent.profile.judging.relevance import Surface
@@ -19,6 +21,9 @@ from agent.text.terms import is_stop_word, language_of, stem, words
 MAX_CHARACTERS = 200_000
 SHARED_WORDS = 10
 
+# Without a scheme it needs a path, since "node.js" is a word and must not be fetched.
+_ADDRESS = re.compile(r"(https?:/|[\w.-]+\.[a-z]{2,})/\S*", re.IGNORECASE)
+
 
 @operation
 async def explain(agent: Agent, subject: str) -> dict[str, Any]:
@@ -28,10 +33,10 @@ async def explain(agent: Agent, subject: str) -> dict[str, Any]:
         raise BadUsage("Give an address or some text to score.")
     if len(subject) > MAX_CHARACTERS:
         raise BadUsage(f"The text can have {MAX_CHARACTERS:,} characters at most.")
-    if len(subject.split()) > 1 or not is_web(subject):
+    if not (_ADDRESS.fullmatch(subject) and is_web(url := whole_address(subject))):
         return await asyncio.to_thread(_reasons, agent, Document(text=subject))
     try:
-        document = _stored(agent, subject) or (await fetch_page(agent, subject)).document
+        document = _stored(agent, url) or (await fetch_page(agent, url)).document
     except FetchError as error:
         raise Failure(f"That page was not read, as {error}. Paste its text instead.") from error
     return await asyncio.to_thread(_reasons, agent, document)

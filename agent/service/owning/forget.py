@@ -114,8 +114,7 @@ def _subject(scope: Scope) -> str | None:
 
 
 def _key(url: str) -> str:
-    url = url.strip()
-    if not is_web(whole := url if "://" in url else f"https://{url}"):
+    if not is_web(whole := config.whole_address(url)):
         raise BadUsage(f"{url!r:.80} is not a web address.")
     return key_of(whole)
 

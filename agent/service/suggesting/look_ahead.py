@@ -10,6 +10,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from agent.addresses import host_of, is_private_host, is_web, key_of
+from agent.config import whole_address
 from agent.errors import BadUsage, Failure
 from agent.newspaper.feeds import shortened
 from agent.newspaper.links import acts, is_download
@@ -122,7 +123,7 @@ def forget(agent: Agent) -> None:
 
 @operation
 async def explore(agent: Agent, url: str, progress: Progress = unheard) -> dict[str, Any]:
-    scout = agent.part(Scout)
+    scout, url = agent.part(Scout), whole_address(url)
     task = scout.start(url, progress)
     exploration = scout.explorations[key_of(url)]
     await asyncio.wait([task])

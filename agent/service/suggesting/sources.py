@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from agent.addresses import is_web, key_of, site_of, stripped
+from agent.config import whole_address
 from agent.errors import BadUsage, Failure
 from agent.newspaper.feeds import NOT_A_FEED, read_opml
 from agent.progress import Progress, unheard
@@ -25,6 +26,8 @@ from profile_store.sources import Offer, Source
 MAX_SOURCES = 2000
 OFTEN = 3  # Pages read on a site before its feed is offered.
 
+_OF_COMMENTS = re.compile(r"comments(?![a-z])|comment[-_]?(feed|rss)", re.IGNORECASE)
+
 
 @operation
 def listed(agent: Agent) -> dict[str, Any]:
@@ -39,8 +42,7 @@ def listed(agent: Agent) -> dict[str, Any]:
 @operation
 async def add(agent: Agent, address: str) -> str:
     """Subscribe to a feed, or to the feed that a page names. The user's own address is trusted."""
-    address = address.strip()
-    url = _as_web(address if "://" in address else f"https://{address}")
+    url = _as_web(whole_address(address))
     if not is_web(url):
         raise BadUsage("Give the address of a feed or a site, such as https://example.com/feed.")
     source = await asyncio.to_thread(_subscribe, agent, url, trusted=True)
@@ -172,7 +174,7 @@ def _as_web(url: str) -> str:
 
 
 def _main_feed(feeds: Sequence[str]) -> str | None:
-    return next((url for url in feeds if is_web(url) and "comment" not in url.lower()), None)
+    return next((url for url in feeds if is_web(url) and not _OF_COMMENTS.search(url)), None)
 
 
 def _identity(url: str) -> tuple[str, str]:

@@ -40,3 +40,9 @@ def test_what_cannot_be_scored_is_explained(score):
         score(" \n")
     with pytest.raises(BadUsage, match="at most"):
         score("x" * (MAX_CHARACTERS + 1))
+
+
+def test_an_address_needs_no_scheme_but_a_dotted_name_is_text(score, web):
+    assert score(SOFTWARE[0].url.removeprefix("https://"))["url"] == SOFTWARE[0].url
+    assert [score(text)["url"] for text in ("node.js", "TCP/IP", "3.5/5")] == ["", "", ""]
+    assert web.asked == []

@@ -156,3 +156,13 @@ def test_the_feed_of_a_site_that_is_read_often_is_offered_and_not_fetched(agent,
     run_async(sources.answer(agent, "nightsky.example", accept=False))
     sources.noticed(agent, SKY_NEWS[1].url, ["https://nightsky.example/feed"])
     assert (list(listed(agent)), sources.listed(agent)["offers"]) == ([FEED], [])
+
+
+def test_a_feed_of_commentary_is_not_taken_for_one_of_comments(agent, web, run_async):
+    feed = "https://commentary.example/commentisfree/rss"
+    web["https://commentary.example/"] = (
+        f"<link rel=alternate type=application/rss+xml href={feed}>"
+    )
+    web[feed] = rss(BAKING_NEWS)
+    run_async(sources.add(agent, "commentary.example"))
+    assert list(listed(agent)) == [feed]
