@@ -61,7 +61,8 @@ def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
     db.execute(rolled_back.values(read_at=read_at, model=""))
     for table in TRACES:
         traced = among(table.c.key, doomed.values())
-        if scope.topic_ids is None:
+        # When an item arrived says nothing of what the user did at that time.
+        if scope.topic_ids is None and not (table is items and scope.span):
             traced |= _covers(table, scope) & _in_time(table, scope)
         db.execute(delete(table).where(traced))
     make_all_stale(db)

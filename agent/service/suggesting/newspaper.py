@@ -25,6 +25,7 @@ from profile_store.newspaper import Item, Verdict
 from profile_store.records import Experience
 
 EARLIER = 200
+LATEST = 500  # The items that fill an edition with no topics: more than one busy feed holds.
 
 
 @dataclass(frozen=True)
@@ -152,15 +153,16 @@ def _sections(
 
     silent = {topic.id for topic in outline.topics.values() if topic.muted}
     silent |= {q.topic_id for q in habits.all_quiet_hours(db).values() if moment.is_within(q)}
+    stocked = [t for t in newspaper.stocked_topics(db) if silent.isdisjoint(lineages[t])]
     wanted = apportioned(
-        (topic for topic in newspaper.stocked_topics(db) if silent.isdisjoint(lineages[topic])),
+        stocked,
         lineages,
         favouring(forecast, up_next, lineages),
         lambda topic: newspaper.wanted(db, topic, since),
     )
     unknown = [
         item
-        for item in newspaper.unknown(db, since, size)
+        for item in newspaper.unknown(db, since, size if stocked else LATEST)
         if item.topic_id is None or silent.isdisjoint(lineages[item.topic_id])
     ]
     familiar, new = chosen(wanted, unknown, size)

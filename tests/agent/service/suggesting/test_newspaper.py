@@ -10,6 +10,7 @@ from agent.addresses import key_of
 from agent.errors import BadUsage
 from agent.observation import Observation
 from agent.service.importing import imports
+from agent.service.owning import forget
 from agent.service.suggesting import habits, newspaper, quiet_hours, sources
 from profile_store import experiences, forgotten
 from profile_store.records import DAY
@@ -287,3 +288,18 @@ def test_what_is_not_there_is_explained(ui, number):
         f"/sources/follow/{number}",
     ):
         assert "There is no " in ui.post(path).text
+
+
+def test_forgetting_a_time_leaves_the_news_that_arrived_in_it(reader):
+    before = titles(reader)
+    forget.forget(reader, since=reader.now() - 60)
+    assert titles(reader) == before != set()
+
+
+def test_a_busy_feed_does_not_fill_the_edition_of_an_empty_profile(agent, web, run_async):
+    config.change(agent.home, {"newspaper.items": 4})
+    web["https://crumb.example/rss"] = rss(BAKING_NEWS, "Busy")
+    web["https://gazette.example/rss"] = rss(OTHER_NEWS, "Slow", at=time.time() - DAY)
+    for site in ("crumb", "gazette"):
+        run_async(sources.add(agent, f"https://{site}.example/rss"))
+    assert [item["source"] for item in items(agent)] == ["Busy", "Slow"] * 2
