@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
+from urllib.parse import urljoin
 
 from agent.addresses import is_web, key_of, site_of
 from agent.errors import Failure
@@ -57,7 +58,7 @@ def read_feed(data: bytes, url: str, charset: str | None, now: float) -> Feed:
         # that the parser never sees a definition.
         parsed = feedparser.parse(
             io.BytesIO(text[root.start() :].encode(errors="replace")),
-            response_headers={"content-type": "text/xml; charset=utf-8", "content-location": url},
+            response_headers={"content-type": "text/xml; charset=utf-8"},
             sanitize_html=False,
             resolve_relative_uris=False,
         )
@@ -66,10 +67,10 @@ def read_feed(data: bytes, url: str, charset: str | None, now: float) -> Feed:
     if parsed.bozo and not parsed.entries:
         raise Failure("its XML is damaged")
 
-    linked = [entry for entry in parsed.entries if is_web(_link(entry))]
+    linked = [entry for entry in parsed.entries if is_web(_link(entry, url))]
     newest = sorted(linked, key=lambda entry: -_published(entry, now))[:MAX_ENTRIES]
     title = _text(parsed.feed.get("title_detail"), MAX_TITLE)
-    return Feed(title, _told_apart([_entry(entry, now) for entry in newest]))
+    return Feed(title, _told_apart([_entry(entry, url, now) for entry in newest]))
 
 
 def read_opml(data: bytes) -> dict[str, str]:
@@ -97,17 +98,16 @@ def shortened(text: str, most: int) -> str:
 
 
 def _decoded(data: bytes, charset: str | None) -> str:
-    from bs4.dammit import EncodingDetector, UnicodeDammit
+    from bs4 import UnicodeDammit
 
-    # XML that names no encoding is UTF-8, which a guess can take for another.
-    named = [charset, EncodingDetector.find_declared_encoding(data), "utf-8"]
-    return UnicodeDammit(data, user_encodings=list(filter(None, named))).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=["utf-8", charset or "utf-8"]).unicode_markup or ""
 
 
-def _entry(entry: Any, now: float) -> Entry:
-    body = entry.get("summary_detail") or next(iter(entry.get("content", ())), None)
+def _entry(entry: Any, base: str, now: float) -> Entry:
+    bodies = (entry.get("summary_detail"), *entry.get("content", ()))
+    summary = next(filter(None, (_text(body, MAX_SUMMARY) for body in bodies)), "")
     title = _text(entry.get("title_detail"), MAX_TITLE)
-    return entry_for(_link(entry), title, _text(body, MAX_SUMMARY), _published(entry, now))
+    return entry_for(_link(entry, base), title, summary, _published(entry, now))
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:
@@ -116,13 +116,19 @@ def _told_apart(entries: list[Entry]) -> list[Entry]:
     return [replace(e, key=f"{e.key}#{e.title}") if titles[e.key] > 1 else e for e in entries]
 
 
-def _link(entry: Any) -> str:
+def _link(entry: Any, base: str) -> str:
     # FeedBurner's own links redirect, so they would never match a page that was read.
-    link = entry.get("feedburner_origlink") or entry.get("link")
+    link = entry.get("feedburner_origlink") or entry.get("link", "")
+    if link == entry.get("id") and not link.startswith(("/", "http")):
+        link = ""  # feedparser takes any guid for a link.
     recordings = (
         each.get("href", "") for each in entry.get("links", ()) if each.rel == "enclosure"
     )
-    return str(link or next(recordings, "")).strip()
+    link = str(link or next(recordings, "")).strip()
+    try:
+        return link and urljoin(base, link)
+    except ValueError:
+        return ""
 
 
 def _published(entry: Any, now: float) -> float:

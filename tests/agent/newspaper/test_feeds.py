@@ -156,3 +156,16 @@ def test_opml_without_feeds_is_refused(data, problem):
 @pytest.mark.parametrize(("name", "feeds"), [("listparser", 2), ("netnewswire-default", 10)])
 def test_real_opml(shared, name, feeds):
     assert len(read_opml((shared / f"browsers/samples/opml/{name}.opml").read_bytes())) == feeds
+
+
+def test_a_guid_is_a_link_only_if_it_is_an_address():
+    recording = '<enclosure url="/7.mp3" type="audio/mpeg"/>'
+    feed = rss(f"<guid>a7</guid>{recording}", f"<guid>/8</guid>{recording}")
+    urls = [entry.url for entry in read(feed).entries]
+    assert urls == ["https://a.example/7.mp3", "https://a.example/8"]
+
+
+def test_an_empty_description_gives_way_to_the_content():
+    content = '<c:encoded xmlns:c="http://purl.org/rss/1.0/modules/content/">Text</c:encoded>'
+    item = f"<title>A</title><link>/a</link><description></description>{content}"
+    assert read(rss(item)).entries[0].summary == "Text"
