@@ -27,6 +27,7 @@ MIN_SUBJECT = 0.22  # The cosine that a broad subject needs.
 PLAINNESS = 0.95  # It also needs this share of the merit of the pages' own words.
 
 _SHORT_TITLE = 40
+_ROOT = 5  # Letters. The stemmer keeps "Africa" and "African" apart.
 
 
 def choose_label(
@@ -109,7 +110,8 @@ def _parts(
         new_pages = phrase.pages.keys() - (() if is_taken else first.pages.keys())
         return phrase.score * len(new_pages) / len(phrase.pages)
 
-    others = [phrase for phrase in phrases if set(phrase.stems).isdisjoint(first.stems)]
+    said = {each[:_ROOT] for each in first.stems}
+    others = [phrase for phrase in phrases if said.isdisjoint(s[:_ROOT] for s in phrase.stems)]
     second = max(others, key=gain, default=None)
     return [first, second] if second and gain(second) > SECOND * first.score else [first]
 

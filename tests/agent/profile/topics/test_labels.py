@@ -59,3 +59,8 @@ def test_a_broad_subject_replaces_poor_words_only_in_english():
 def test_terms_leave_out_what_only_one_page_says():
     pages = [Opening("Rye bread", "A secret recipe."), Opening("Rye bread", "Long proofing.")]
     assert describing_terms(pages, lambda term: 1) == ["Rye bread"]
+
+
+def test_a_label_does_not_say_one_thing_twice():
+    titles = ["Africa: lakes", "Africa: maps", "African art", "African food", "Lakes"]
+    assert label(titles, near={"Africa": 0.9, "African": 0.8}) == "Africa"
