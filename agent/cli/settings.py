@@ -4,6 +4,7 @@ import json
 
 import click
 
+from agent.cli.client import call
 from agent.cli.output import inert, json_option, print_json
 from agent.errors import BadUsage
 from agent.home import Home
@@ -25,8 +26,8 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
     from agent import config, setting_text
 
     home = Home.locate()
-    if name and value is not None:
-        setting_text.change(home, {name: value})
+    if name and value is not None and "privacy.never" in setting_text.change(home, {name: value}):
+        call("forget.purge_excluded")
     shown = {
         key: "(hidden)" if key.endswith(".key") and held else held
         for key, held in setting_text.flatten(config.load(home)).items()

@@ -74,6 +74,7 @@ def exclude(agent: Agent, site: str) -> str:
     return site
 
 
+@operation
 def purge_excluded(agent: Agent) -> None:
     """Erase the past of each site that is new in `privacy.never`."""
     sites = {forgotten.digest(site): site for site in agent.settings.privacy.never}

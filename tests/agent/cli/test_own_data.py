@@ -135,3 +135,9 @@ def test_the_data_page_previews_and_then_erases(agent, ui):
     left = ui.get("/export?as=csv").text
     assert [page.url in left for page in SOFTWARE] == [False, False, True, True]
     assert agent.settings.privacy.never == (SOFTWARE[1].site,)
+
+
+def test_excluding_a_site_erases_it_at_once_with_no_service_running(product):
+    product.read([{"url": page.url, "title": page.title} for page in SOFTWARE[:2]])
+    product.run("settings", "privacy.never", SOFTWARE[0].site)
+    assert product.sql("SELECT url FROM v_experiences") == [(SOFTWARE[1].url,)]
