@@ -54,7 +54,9 @@ class Holdings:
         failures, files = [], []
         for folder in folders:
             if not (own := browsers.files_in(folder)):
-                raise Failure(f"{folder} is a folder, but not a browser's profile.")
+                inside = browsers.profiles_under(folder, "")
+                hint = f" Name one inside it, such as {inside[0].folder}." if inside else ""
+                raise Failure(f"{folder} is a folder, but not a browser's profile.{hint}")
             files += own
             if browsers.hides_bookmarks(folder):
                 self.notes.append(

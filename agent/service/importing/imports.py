@@ -60,16 +60,24 @@ async def run(
     holdings = await asyncio.to_thread(look_through, places, progress, names)
     report = await asyncio.to_thread(record, agent, holdings, progress)
     if watch is not None:
-        folders = [str(place) for place in places if place.is_dir()]
-        with config.locked(agent.home):
-            others = [folder for folder in agent.settings.browsers.watch if folder not in folders]
-            config.change(agent.home, {"browsers.watch": others + folders if watch else others})
+        if folders := [place for place in places if place.is_dir()]:
+            _set_watched(agent, folders, watch)
+        elif places:
+            report["notes"].append("Only a browser profile's folder can be watched, not a file.")
     await asyncio.to_thread(agent.learner.study, progress)
     if fetch:
         urls = (entry.url for entry in holdings.entries)
         report["texts"] = await missing_texts.fetch(agent, urls, fetch, progress)
         await asyncio.to_thread(agent.learner.study, progress)
     return report
+
+
+def _set_watched(agent: Agent, folders: Sequence[Path], watch: bool) -> None:
+    meant = {folder.resolve() for folder in folders}
+    with config.locked(agent.home):
+        listed = agent.settings.browsers.watch
+        others = [each for each in listed if Path(each).expanduser().resolve() not in meant]
+        config.change(agent.home, {"browsers.watch": others + [*map(str, folders)] * watch})
 
 
 @operation

@@ -279,3 +279,15 @@ def test_a_card_is_sent_to_its_own_commands(take, tmp_path):
     (card := tmp_path / "card").write_text('{"format": "personal-searcher-card", "version": 1}')
     with pytest.raises(Failure, match="card seed"):
         take(card)
+
+
+def test_a_profile_is_unwatched_however_its_folder_is_spelt(agent, take, tmp_path):
+    (profile := tmp_path / "firefox" / "default").mkdir(parents=True)
+    places = histories.firefox_bookmarks(profile / "places.sqlite", bookmarks(BAKING[:1]))
+    with pytest.raises(Failure, match=r"such as .*default\.$"):
+        take(profile.parent)
+    assert "not a file" in take(places, watch=True)["notes"][0]
+    take(profile, watch=True)
+    assert agent.settings.browsers.watch == (str(profile),)
+    take(profile / ".." / "default", watch=False)
+    assert agent.settings.browsers.watch == ()
