@@ -63,4 +63,4 @@ def test_terms_leave_out_what_only_one_page_says():
 
 def test_a_label_does_not_say_one_thing_twice():
     titles = ["Africa: lakes", "Africa: maps", "African art", "African food", "Lakes"]
-    assert label(titles, near={"Africa": 0.9, "African": 0.8}) == "Africa"
+    assert label(titles, ["Africa"], {"Africa": 0.9, "African": 0.8}) == "Africa & lakes"
