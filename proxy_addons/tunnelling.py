@@ -1,6 +1,7 @@
 """Decides for each TLS connection whether to open it or to pass it on as it is."""
 
 import asyncio
+import re
 import time
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -20,6 +21,9 @@ from proxy_addons.pacing import is_sending
 # Browsers keep a connection for minutes, so an opened one is closed once its host is to be
 # tunnelled and it has been at rest for this long. They then make a new one unnoticed.
 REST_SECONDS = 0.5
+
+# Browsers take a name with a final dot, or a hyphen at a label's edge. OpenSSL will verify neither.
+_UNVERIFIABLE = re.compile(r"(^|\.)-|-\.|[.-]$")
 
 
 @dataclass
@@ -46,6 +50,8 @@ class Tunnelling:
         if host in ("", page.HOST):
             return
         data.ignore_connection = True  # Should we fail here, nothing is decrypted.
+        if (address := data.context.server.address) and _UNVERIFIABLE.search(address[0]):
+            return
         settings = self._settings.current
         names = {host, normal_host(data.client_hello.sni or host)}
         data.ignore_connection = any(self._is_tunnelled(name, settings) for name in names)

@@ -69,6 +69,14 @@ def test_the_name_in_the_handshake_counts_too(proxy):
         assert "Played web" in str(tls.getpeercert()["issuer"])
 
 
+@pytest.mark.parametrize("host", ["site.example.", "-ann.blogs.example", "ann-.blogs.example"])
+def test_a_name_that_only_browsers_can_verify_is_tunnelled(proxy, host):
+    careless = ssl.create_default_context(cafile=proxy.web.ca_file)
+    careless.check_hostname = False
+    with careless.wrap_socket(proxy.connect(f"{host}:443"), server_hostname=host) as tls:
+        assert "Played web" in str(tls.getpeercert()["issuer"])
+
+
 @pytest.mark.parametrize("fault", ["unknown authority", "another name"])
 def test_a_site_that_we_cannot_verify_is_never_vouched_for(proxy, tunnels, tmp_path, fault):
     host = f"{fault.replace(' ', '-')}.example"
