@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import re
 import shutil
 import subprocess
 import sys
@@ -40,7 +41,10 @@ class NssStore:
         return f"{self.browser} ({self.folder})"
 
     def trusts(self, home: Home) -> bool:
-        return base64.b64encode(authority.certificate(home)).decode() in self._held(home)
+        if base64.b64encode(authority.certificate(home)).decode() not in self._held(home):
+            return False
+        # Without Firefox's primary password, a certificate goes in but its trust does not.
+        return bool(re.search(rf"{_nickname(home)} +C", self._certutil("-L").stdout))
 
     def trust(self, home: Home) -> None:
         if self.trusts(home):

@@ -94,6 +94,14 @@ def test_a_browser_that_cannot_be_changed_is_named_and_the_others_are_prepared(p
     assert json.loads(states["chromium"].read_text()) == {"key": "é"}
 
 
+def test_a_firefox_whose_password_was_not_given_does_not_count_as_prepared(product, account):
+    (old := account.home / "old").write_text("\n")
+    (new := account.home / "new").write_text("secret\n")
+    certutil(account.firefox_profile(), "-W", "-f", old, "-@", new)
+    for _ in range(2):
+        assert "password" in product.run("setup", status=1, start_new_session=True).stderr
+
+
 def test_undo_without_setup_changes_nothing(product, account):
     product.run("setup", "--undo")
     assert account.files == []
