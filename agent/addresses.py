@@ -55,6 +55,8 @@ PRIVATE_DOMAINS = (
     ".localhost", ".local", ".localdomain", ".lan", ".home", ".home.arpa", ".corp", ".internal",
     ".intranet", ".private", ".ts.net", ".fritz.box",
 )  # fmt: skip
+# Some VPN programs give every public name a stand-in address from this reserved block.
+STAND_INS = ("198.18.", "198.19.")
 
 
 class _Parts(NamedTuple):
@@ -209,3 +211,12 @@ def is_private_host(host: str) -> bool:
         return "." not in host or f".{host}".endswith(PRIVATE_DOMAINS)
     address = getattr(address, "ipv4_mapped", None) or address
     return not address.is_global or address.is_multicast
+
+
+def is_private_peer(address: str) -> bool:
+    """Whether a name that led to this address belongs to this machine or its network.
+
+    >>> is_private_peer("10.0.0.1"), is_private_peer("198.18.0.1")
+    (True, False)
+    """
+    return is_private_host(address) and not address.startswith(STAND_INS)

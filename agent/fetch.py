@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from agent.addresses import is_private_host
+from agent.addresses import is_private_host, is_private_peer
 from agent.errors import Failure
 
 USER_AGENT = f"personal-searcher/{version('personal-searcher')}"
@@ -124,7 +124,7 @@ async def _refuse_private_peer(event: str, details: dict[str, Any]) -> None:
     """Judge the peer itself before a byte is sent, since any name can resolve to any address."""
     if event == "connection.connect_tcp.complete":
         stream = details["return_value"]
-        if is_private_host(stream.get_extra_info("server_addr")[0]):
+        if is_private_peer(stream.get_extra_info("server_addr")[0]):
             await stream.aclose()
             raise FetchError(PRIVATE)
 

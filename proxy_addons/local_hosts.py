@@ -4,11 +4,8 @@ import asyncio
 import socket
 from contextlib import suppress
 
-from agent.addresses import is_private_host
+from agent.addresses import is_private_host, is_private_peer
 from agent.recent import Recent
-
-# Some VPN programs give every public name a stand-in address from this reserved block.
-_STAND_INS = ("198.18.", "198.19.")
 
 
 class LocalHosts:
@@ -25,7 +22,7 @@ class LocalHosts:
 
     def note(self, host: str, address: str) -> bool:
         """Record where a host has led, and say whether that is local."""
-        is_local = is_private_host(address) and not address.startswith(_STAND_INS)
+        is_local = is_private_peer(address)
         # A name stays local no longer than the VPN, or the hotel's sign-in page, that made it so.
         self._led_inside.pop(host, None)
         (self._led_inside if is_local else self._led_outside)[host] = None

@@ -8,6 +8,7 @@ import tracemalloc
 import httpx
 import pytest
 
+from agent import addresses
 from agent.fetch import MAX_REDIRECTS, Fetcher, FetchError, FetchTimeout, TooManyRedirects
 from tests.support.web import Reply
 
@@ -138,3 +139,10 @@ def test_a_public_name_that_resolves_to_a_private_address_gets_no_request(web, m
     with pytest.raises(FetchError, match="private"):
         fetch(Fetcher(), f"http://a.example:{web.port}/")
     assert not web.asked
+
+
+def test_a_vpns_stand_in_for_a_public_address_is_not_private(web, monkeypatch):
+    resolve = socket.getaddrinfo
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k))
+    monkeypatch.setattr(addresses, "STAND_INS", ("127.0.0.1",))
+    assert fetch(Fetcher(), f"http://a.example:{web.port}/").status_code == 404

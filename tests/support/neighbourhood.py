@@ -11,6 +11,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from agent import addresses
 from agent.home import Home
 from tests.support.product import make_home
 from tests.support.proxy import Proxy
@@ -87,7 +88,7 @@ def start_proxy(folder, web):
 
 
 def _run_proxy():
-    from proxy_addons import __main__, local_hosts
+    from proxy_addons import __main__
 
     resolve, asked = socket.getaddrinfo, []
 
@@ -101,7 +102,7 @@ def _run_proxy():
         return resolve(address, *arguments, **options)
 
     socket.getaddrinfo = resolve_ours
-    local_hosts._STAND_INS += (PUBLIC,)
+    addresses.STAND_INS += (PUBLIC,)
     __main__.main()
 
 
