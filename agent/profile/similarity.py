@@ -42,8 +42,8 @@ class Items:
     vectors: Vector
     terms: Sequence[Mapping[str, float]]
     sites: Sequence[int]
-    by_spelling: bool = False
-    """Whether no model knows their language. Items added to these are compared as these are."""
+    understood: Sequence[bool] = ()
+    """Whether the model knows each document's language. Cases are compared as documents are."""
 
     @classmethod
     def of(cls, descriptions: Sequence[Description], sites: Iterable[str]) -> "Items":
@@ -51,12 +51,27 @@ class Items:
             np.stack([each.vector for each in descriptions]),
             [each.terms for each in descriptions],
             [site_code(site) for site in sites],
-            by_spelling=2 * sum(each.understood for each in descriptions) < len(descriptions),
+            [each.understood for each in descriptions],
         )
+
+    @property
+    def by_spelling(self) -> bool:
+        return 2 * sum(self.understood) < len(self.understood)
+
+    @property
+    def typical(self) -> NDArray[np.bool_]:
+        """All documents but a few foreign ones, which are like anything read in their language."""
+        return np.array(self.understood) | self.by_spelling
 
     def without_model(self) -> "Items":
         """As they would be described by their words alone."""
         return replace(self, vectors=np.stack([hashed(each) for each in self.terms]))
+
+    def without_language_of(self, documents: "Items") -> "Items":
+        """Less the meaning that foreign documents share, which is only "this is German"."""
+        language = unit(documents.vectors.mean(axis=0))
+        along = np.outer(self.vectors @ language, language).astype(np.float32)
+        return replace(self, vectors=self.vectors - along)
 
     def __len__(self) -> int:
         return len(self.terms)
@@ -68,7 +83,7 @@ class Items:
             np.concatenate([self.vectors, other.vectors]),
             [*self.terms, *other.terms],
             [*self.sites, *other.sites],
-            self.by_spelling,
+            self.understood,
         )
 
 

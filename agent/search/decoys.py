@@ -6,7 +6,6 @@ from statistics import fmean
 from urllib.parse import unquote
 
 from agent.search.engines.contract import Hit
-from agent.search.meaning import is_understood
 from agent.text.description import Describer
 from agent.text.document import Document
 from agent.text.terms import is_stop_word, stem, words
@@ -36,7 +35,7 @@ def is_decoy(
         return True
     if all(holders) or max(holders) >= COMMON_SHARE * len(hits):
         return False
-    if not is_understood(query, describer):
+    if not describer.understands(Document(title=query)):
         return not any(holders)
     asked, *answers = describer.describe([Document(title=query), *(hit.document for hit in hits)])
     cosines = sorted(float(answer.vector @ asked.vector) for answer in answers)

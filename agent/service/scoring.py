@@ -1,7 +1,8 @@
 """The one scorer: searches, link marks, the newspaper and the evaluator all come here."""
 
 from collections.abc import Sequence
-from itertools import batched
+from dataclasses import replace
+from itertools import batched, chain
 
 import numpy as np
 
@@ -32,9 +33,11 @@ def judge(
     if not documents:
         return Ranking([], False, surface)
     described = descriptions or agent.describer.describe(documents)
+    companies = _companies(described, surface)
     batches = [
         Items.of([described[i] for i in batch], (site_of(documents[i].url) for i in batch))
-        for batch in batched(range(len(documents)), BATCH)
+        for company in companies
+        for batch in batched(company, BATCH)
     ]
     if surface is Surface.SEARCH:
         [asked] = agent.describer.describe([Document(title=query)])
@@ -43,7 +46,20 @@ def judge(
     examples = _followed_links(agent) if surface is Surface.LINKS else None
     with agent.learner.reading() as profile:
         retrieval = Retrieval(profile, agent.now(), topic_id)
-        return relevance.rank_by_interests(retrieval, batches, surface, examples)
+        ranking = relevance.rank_by_interests(retrieval, batches, surface, examples)
+    judged = dict(zip(chain(*companies), ranking.judgements, strict=True))
+    return replace(ranking, judgements=[judged[index] for index in range(len(documents))])
+
+
+def _companies(described: Sequence[Description], surface: Surface) -> list[Sequence[int]]:
+    """Which documents are judged together. Foreign ones need a measure of their own."""
+    everything = range(len(described))
+    foreign = [index for index in everything if not described[index].understood]
+    # Among foreign links, those that pass for English are mostly too short to tell.
+    is_foreign_page = surface is Surface.LINKS and 2 * len(foreign) > len(described)
+    if surface is Surface.SEARCH or is_foreign_page:
+        return [everything]
+    return [[index for index in everything if described[index].understood], foreign]
 
 
 def _followed_links(agent: Agent) -> Examples | None:

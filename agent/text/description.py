@@ -31,7 +31,7 @@ IDLE_SECONDS = 15 * 60
 class Description:
     terms: dict[str, float]
     vector: Vector
-    understood: bool = True
+    understood: bool
     """False if no model knows the text's language, so that its words say more than its vector."""
 
 
@@ -56,6 +56,13 @@ class Describer:
             for content in map(content_of, documents)
         ]
 
+    def understands(self, document: Document) -> bool:
+        """Whether its vector stands for its meaning. To the English model all German is alike."""
+        if self.model != model.ENGLISH:
+            return not self.words_only
+        opening = document.title[:PASSAGE_CHARACTERS] + document.text[:PASSAGE_CHARACTERS]
+        return is_latin(opening) and language_of(document, self._languages) == "en"
+
     def rest(self, idle_seconds: float = IDLE_SECONDS) -> None:
         """Lets the model's memory go if it has not been used lately. The next use reloads it."""
         if time.monotonic() - self._used_at >= idle_seconds and self._encoder:
@@ -76,8 +83,7 @@ class Describer:
         vector = encoder.encode(". ".join(filter(None, (title, opening))))
         if title and len(document.text) > SHORT_TEXT:
             vector = unit(vector + TITLE_WEIGHT * encoder.encode(title))
-        is_english = language == "en" and is_latin(title + opening)
-        return Description(terms, vector, is_english or self.model != model.ENGLISH)
+        return Description(terms, vector, self.understands(document))
 
 
 def content_of(document: Document) -> Document:
@@ -90,8 +96,8 @@ def content_of(document: Document) -> Document:
 
 def hashed(terms: Mapping[str, float]) -> Vector:
     """A random projection of the terms, whose cosines approximate theirs."""
-    total = np.zeros(HASHED_DIMENSIONS)
-    for term, weight in terms.items():
-        digest = hashlib.shake_128(term.encode()).digest(HASHED_DIMENSIONS // 8)
-        total += weight * (np.unpackbits(np.frombuffer(digest, np.uint8)) - 0.5)
-    return unit(total)
+    digests = b"".join(
+        hashlib.shake_128(term.encode()).digest(HASHED_DIMENSIONS // 8) for term in terms
+    )
+    bits = np.unpackbits(np.frombuffer(digests, np.uint8)).reshape(-1, HASHED_DIMENSIONS)
+    return unit(np.fromiter(terms.values(), float) @ (bits - 0.5))

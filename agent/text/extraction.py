@@ -15,6 +15,7 @@ from lxml.html import HtmlElement, HTMLParser
 from agent.addresses import is_web
 from agent.errors import Failure
 from agent.text.document import Document
+from agent.text.terms import language_code
 
 # Larger input is cut, not refused: its beginning says what it is about.
 MAX_MARKUP = 3_000_000
@@ -66,7 +67,7 @@ def extract(html: bytes | str, url: str, charset: str | None = None) -> Page:
     for surplus in list(islice(tree.iter(), MAX_ELEMENTS, None)):
         surplus.getparent().remove(surplus)
     base = _resolved(url, tree.xpath("string(//base/@href)")) or url
-    title, language, feeds = _title(tree), _language(tree), _feeds(tree, base)
+    title, language, feeds = _title(tree), language_code(tree.get("lang", "")), _feeds(tree, base)
     article = _article(tree) if _is_templated(tree) else ""
 
     for element in tree.xpath(_CHROME):
@@ -147,11 +148,6 @@ def _title(tree: HtmlElement) -> str:
     if shared in title and 2 * len(shared) > len(title):
         title = shared
     return (title or shared)[:MAX_TITLE]
-
-
-def _language(tree: HtmlElement) -> str:
-    code = re.match(r"[a-z]{2,3}(?![a-z])", tree.get("lang", "").strip().lower())
-    return code[0] if code else ""
 
 
 def _why_private(tree: HtmlElement) -> str | None:

@@ -10,7 +10,15 @@ from agent.text.document import Document
 from agent.text.stemming import stem
 from agent.text.stop_words import STOP_WORDS
 
-__all__ = ["is_latin", "is_stop_word", "language_of", "stem", "weighted_terms", "words"]
+__all__ = [
+    "is_latin",
+    "is_stop_word",
+    "language_code",
+    "language_of",
+    "stem",
+    "weighted_terms",
+    "words",
+]
 
 # The paper's Δ: what a word gains over one plain occurrence for where and how it is written.
 TITLE_BONUS = 2.0
@@ -63,6 +71,12 @@ def is_latin(text: str) -> bool:
         return True
     letters = [character for character in text if character.isalpha()]
     return 2 * sum(letter <= _LAST_LATIN_LETTER for letter in letters) > len(letters)
+
+
+def language_code(declared: str) -> str:
+    """The language in a `lang` attribute: "de" for "de-AT"."""
+    code = re.match(r"[a-z]{2,3}(?![a-z])", declared.strip().lower())
+    return code[0] if code else ""
 
 
 def language_of(document: Document, languages: Sequence[str] = ("en",)) -> str:

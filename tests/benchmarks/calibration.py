@@ -62,11 +62,14 @@ def _curve(signals, labels, weights):
 def main():
     files = variations.load(SHARED)
     english = [files["search"], files["links"], variations.varied(files)]
+    foreign = [files["languages"], variations.bilingual(files)]
+    foreign[1].episodes[:] = [each for each in foreign[1].episodes if each.task != "search"]
     with_model = SharedDescriber(config.Profile(languages=("en",)))
     words_only = SharedDescriber(config.Profile(model="/no/model"))
     sources = {
         "BY_MEANING": [(file, with_model) for file in english],
-        "BY_SPELLING": [(files["languages"], with_model), *((f, words_only) for f in english)],
+        "BY_SPELLING": [(file, with_model) for file in foreign]
+        + [(file, words_only) for file in english],
     }
     for name, pairs in sources.items():
         curves = fit(

@@ -55,9 +55,10 @@ def run(bench):
         results = report.run([files["languages"]], MULTILINGUAL)
         yield from _rows(results, {("languages", "MAP"): (0.66, 0.80)}, ", multilingual model")
 
-    varied = variations.varied(files)
-    varied.episodes[:] = filter(variations.is_held_out, varied.episodes)
-    for (group, measure), figure in figures(report.run([varied], ENGLISH)).items():
+    varied = [variations.varied(files), variations.bilingual(files)]
+    for file in varied:
+        file.episodes[:] = filter(variations.is_held_out, file.episodes)
+    for (group, measure), figure in figures(report.run(varied, ENGLISH)).items():
         yield Row(f"{group}, held out", figure, measure)
 
 

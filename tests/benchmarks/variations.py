@@ -37,6 +37,25 @@ def varied(files):
     return EpisodeFile(pages, made)
 
 
+def bilingual(files):
+    """A reader of English and of a language that the English model lacks."""
+    chance = random.Random(1)
+    pages = files["search"].pages | files["links"].pages | files["languages"].pages
+    strangers = [episode for episode in files["search"].episodes if episode.group == "stranger"]
+    made = []
+    for episode in files["languages"].episodes:
+        read = chance.choice(files["links"].episodes).read + episode.read
+        few = _some(chance, episode.candidates, chance.randint(5, 30))
+        made.append(_as("foreign links", episode, read=read, candidates=few))
+        made.append(_as("foreign entries", episode, read=read, task="pages"))
+        search = chance.choice(strangers)
+        poor = [page for page in episode.candidates if page not in episode.relevant]
+        results = search.candidates[:40] + chance.sample(poor, 6)
+        read = search.read + episode.read
+        made.append(_as("stranger, two languages", search, read=read, candidates=results))
+    return EpisodeFile(pages, made)
+
+
 def _as(group, episode, **changes):
     return episode.model_copy(update={"group": group, **changes})
 

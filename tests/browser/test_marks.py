@@ -180,3 +180,11 @@ def test_marks_lie_on_their_links_in_real_pages(desk, shared, name):
         [SOFTWARE[0].url, SOFTWARE[0].title],
     )
     wait(tab, lambda: SOFTWARE[0].url in marks(tab) and not misplaced(tab))
+
+
+def test_links_are_judged_in_the_language_that_their_page_declares(desk):
+    tab = open_front(desk, "")
+    with desk.browser.expect_event("request", lambda it: it.url.endswith("/call/links")) as call:
+        tab.evaluate("document.documentElement.lang = 'de-AT'")
+        tab.evaluate("it => document.body.innerHTML = it", MIXED)
+    assert call.value.post_data_json["language"] == "de-AT"

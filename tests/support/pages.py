@@ -180,3 +180,24 @@ AGENTS_RESULTS = [
 def publish(web, articles=ALL):
     for article in articles:
         web[article.url] = article.html
+
+
+def _german(site, *titles):
+    return [Article(site, title, "") for title in titles]
+
+
+# For a reader whose model knows only English.
+BREAD = _german(
+    "brot.example",
+    "Wie man ein Sauerteigbrot mit Roggenmehl backen kann",
+    "Der Sauerteig braucht nur Mehl und Wasser, und das Brot geht auf",
+    "Warum das Brot mit Sauerteig nicht aufgeht und was beim Backen hilft",
+)
+BREAD_NEWS, *GERMAN_NEWS = _german(
+    "zeitung.example",
+    "So kann man das Brot mit Sauerteig und Roggenmehl backen",
+    "Warum die Bahn auch in der nächsten Woche nicht fahren kann",
+    "Wie es nach der Wahl in Bayern mit der Regierung weitergeht",
+    "Der Trainer braucht nur noch einen Sieg, und das Team steigt auf",
+    "Was man über das neue Gesetz und die Steuer wissen muss",
+)

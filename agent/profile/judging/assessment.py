@@ -32,7 +32,7 @@ class Assessment:
 
 
 def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assessment:
-    evidence = retrieval.matching(items.vectors)
+    evidence = retrieval.matching(items.vectors[items.typical])
     found = _of_results(retrieval, items, evidence, query)
     if not items.by_spelling:
         return found
@@ -49,22 +49,24 @@ def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assess
 def _of_results(
     retrieval: Retrieval, items: Items, evidence: Evidence, query: Description
 ) -> Assessment:
-    rows = results, cases, _ = _rows(items, evidence, retrieval, together=True)
+    everything = items + evidence.items + retrieval.objections
+    rows = results, cases, _ = _split(features(everything), items, evidence)
+    typical = items.typical
     asked = np.zeros(results.shape[1], np.float32)
     if query.terms:
         asked[: len(query.vector)] = query.vector
     held = np.array([len(query.terms.keys() & terms) for terms in evidence.items.terms])
     named = held / max(len(query.terms), 1)
-    weights = senses.case_weights(results, cases, evidence.strengths * HOLDS_QUERY**named)
+    weights = senses.case_weights(results[typical], cases, evidence.strengths * HOLDS_QUERY**named)
 
     # Cases can match by stock phrases alone ("official site"), so only meaning counts here.
     in_a_sense = min(max(best_few(len(items)), 2), 3)  # A short list has few results on any one.
-    meaning = mean_of_largest(evidence.items.vectors @ items.vectors.T, in_a_sense)
+    meaning = mean_of_largest(evidence.items.vectors @ items.vectors[typical].T, in_a_sense)
     # It takes a few pages to show an interest, but one is enough if the user has stated it.
     meaning = meaning.repeat(np.where(retrieval.are_stated(evidence.ids), WITNESSES, 1))
     # A page that holds the query is no chance match; a large profile has better chance matches.
     familiarity = [
-        *senses.familiarity(results, cases, asked, weights),
+        *senses.familiarity(results[typical], cases, asked, weights),
         np.sort(meaning)[-WITNESSES:].mean(),
         weights @ _lengths(evidence.items),
         NAMED * (weights @ named),
@@ -80,7 +82,10 @@ def _of_results(
 
 
 def of_links(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
-    links, cases, against = _rows(items, evidence, retrieval, together=True)
+    everything = items + evidence.items + retrieval.objections
+    if items.by_spelling:
+        everything = everything.without_language_of(items)
+    links, cases, against = _split(features(everything), items, evidence)
     signals = interests.link_signals(
         discounted(links, against), discounted(cases, against), evidence.strengths
     )
@@ -88,7 +93,10 @@ def of_links(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessme
 
 
 def of_pages(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
-    pages, cases, against = _rows(items, evidence, retrieval, together=False)
+    everything = items + evidence.items + retrieval.objections
+    if items.by_spelling:  # A page on its own cannot show what is merely its language.
+        everything = everything.without_model()
+    pages, cases, against = _split(features(everything, counted_from=len(items)), items, evidence)
     lengths = np.maximum(_lengths(items), _lengths(evidence.items).mean())
     signals = interests.page_signals(
         discounted(pages, against),
@@ -105,10 +113,8 @@ def approval_alone(retrieval: Retrieval, items: Items) -> Scores:
     return approval(documents, documents[:0], against)
 
 
-def _rows(items: Items, evidence: Evidence, retrieval: Retrieval, together: bool) -> list[Vector]:
+def _split(rows: Vector, items: Items, evidence: Evidence) -> list[Vector]:
     """The features of the documents, of the cases for them, and of the cases against."""
-    everything = items + evidence.items + retrieval.objections
-    rows = features(everything, counted_from=0 if together else len(items))
     return np.split(rows, [len(items), len(items) + len(evidence)])
 
 

@@ -36,6 +36,6 @@ BY_MEANING = Calibration(
 BY_SPELLING = Calibration(
     familiarity=Curve((47.62, 2.01, 11.86, 0.91, 72.46, -11.94), -3.16),
     search=Curve((15.06, -1.87, 26.49, -6.48), 0.69),
-    links=Curve((3.29, 14.91, -2.71), -1.73),
-    pages=Curve((20.09, 14.53), -9.53),
+    links=Curve((7.51, 10.89, -6.69), -1.84),
+    pages=Curve((19.4, 14.61), -9.34),
 )

@@ -18,6 +18,7 @@ from agent.service.browsing.views import Views
 from agent.service.scoring import judge
 from agent.service.searching import sites
 from agent.text.document import Document
+from agent.text.terms import language_code
 
 MOST_PAGES = 30
 MOST_LINKS_OF_A_PAGE = 500
@@ -44,7 +45,8 @@ class Marks:
     def strengths(self, message: Links) -> list[float]:
         """For each link its relevance if it gets a mark, and otherwise 0."""
         agent, settings = self._agent, self._agent.settings
-        links = [Document(link.url, link.text) for link in message.links]
+        language = language_code(message.language)
+        links = [Document(link.url, link.text, language=language) for link in message.links]
         if not (self._takes_marks(message.url) and self.may_judge(message.url, len(links))):
             return [0.0] * len(links)
         rules = sites.rules(agent)

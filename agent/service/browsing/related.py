@@ -7,6 +7,7 @@ import numpy as np
 from agent.addresses import key_of
 from agent.observation import is_stand_in
 from agent.service.agent import Agent
+from agent.text.description import hashed
 from agent.text.document import Document
 from profile_store import experiences
 from profile_store.records import Experience
@@ -30,11 +31,11 @@ def related_reading(agent: Agent, document: Document) -> list[Experience]:
             total = cases.vectors(ids.tolist()).sum(axis=0)
             return np.asarray(total / (np.linalg.norm(total) or 1))
 
-        nearest = {
-            id: cosine
-            for id, cosine in cases.nearest(description.vector, CANDIDATES)
-            if cosine >= LEAST_COSINE
-        }
+        cosines = dict(cases.nearest(description.vector, CANDIDATES))
+        if not description.understood:
+            words, terms = hashed(description.terms), cases.terms(list(cosines))
+            cosines = {id: words @ hashed(each) for id, each in zip(cosines, terms, strict=True)}
+        nearest = {id: cosine for id, cosine in cosines.items() if cosine >= LEAST_COSINE}
         if not nearest:
             return []
         present = context(agent.now())

@@ -45,6 +45,7 @@ class Link(BaseModel, frozen=True):
 
 class Links(Message, frozen=True):
     links: Annotated[list[Link], Field(max_length=MOST_LINKS)]
+    language: Line = ""  # As the page declares it. A link alone is too short to tell.
 
 
 class Followed(Message, frozen=True):

@@ -9,7 +9,6 @@ from typing import Any
 from agent.errors import BadUsage
 from agent.observation import is_stand_in
 from agent.search.excerpts import excerpt
-from agent.search.meaning import is_understood
 from agent.search.merging import RANK_OFFSET
 from agent.search.query import Query, parse, tokens
 from agent.service.agent import Agent
@@ -52,7 +51,11 @@ def search(agent: Agent, query: str, limit: int = 10) -> dict[str, Any]:
 
 def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) -> list[ReadPage]:
     """Best first, by the fusion of the two rankings. Blocks."""
-    language, describer = agent.settings.profile.languages[0], agent.describer
+    language = agent.settings.profile.languages[0]
+
+    def understands(title: str, text: str) -> bool:
+        return agent.describer.understands(Document(title=title, text=text[:200]))
+
     terms = _terms(query, language)
     scope = history.Scope([site.domain for site in query.sites], _branch(agent, topic_id))
     exact = replace(query, phrases=(*query.phrases, *filter(_has_sign, terms)))
@@ -78,7 +81,7 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
             for batch in batched(_fused(by_words, by_meaning), limit)
             for page in history.pages(db, batch, scope)
             if not is_stand_in(page.url)
-            and (page.id in by_words or is_understood(page.title or page.text[:200], describer))
+            and (page.id in by_words or understands(page.title, page.text))
             and exact.admits(page.url, f"{page.title} {page.text}")
         )
         return list(islice(matches, limit))
@@ -110,9 +113,10 @@ def _has_operators(query: Query) -> bool:
 
 def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> list[int]:
     """Where the words have found enough pages, meaning only puts those in order."""
-    if query.phrases or not is_understood(query.plain, agent.describer):
+    asked = Document(title=query.plain)
+    if query.phrases or not agent.describer.understands(asked):
         return []
-    [description] = agent.describer.describe([Document(title=query.plain)])
+    [description] = agent.describer.describe([asked])
     with agent.learner.reading() as profile:
         studied = [id for id in by_words if id in profile.cases]
         if len(studied) >= limit:

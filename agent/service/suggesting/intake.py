@@ -117,8 +117,12 @@ class Intake:
             with self._agent.store.writing() as db:
                 tellings.save_descriptions(db, describer.model, packed)
             kept |= packed
-        pairs = (kept[item.id] for item in items)
-        return [Description(terms, unpack([vector])[0]) for terms, vector in pairs]
+
+        def described(item: Item) -> Description:
+            terms, vector = kept[item.id]
+            return Description(terms, unpack([vector])[0], describer.understands(document_of(item)))
+
+        return list(map(described, items))
 
     def _join_stories(self) -> None:
         model = self._agent.describer.model

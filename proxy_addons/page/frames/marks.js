@@ -30,12 +30,13 @@ function draw() {
   document.body.replaceChildren(...marks);
 }
 
-async function judge(url) {
+async function judge(url, language) {
   const known = strengths;
   const fresh = onScreen.filter((link) => !known.has(nameOf(link)));
   if (!fresh.length) return;
   for (const link of fresh) known.set(nameOf(link), 0);
-  const answer = await call("links", { url, links: fresh.map(({ url, text }) => ({ url, text })) });
+  const links = fresh.map(({ url, text }) => ({ url, text }));
+  const answer = await call("links", { url, language, links });
   fresh.forEach((link, index) => {
     if (answer) known.set(nameOf(link), answer.strengths[index]);
     else known.delete(nameOf(link));
@@ -43,7 +44,7 @@ async function judge(url) {
   draw();
 }
 
-serve(({ url, links, followed }) => {
+serve(({ url, language, links, followed }) => {
   if (followed) {
     call("followed", { url, link: followed, marked: marked().map((link) => link.url) });
     return;
@@ -52,5 +53,5 @@ serve(({ url, links, followed }) => {
   if (address !== page) [page, strengths] = [address, new Map()];
   onScreen = links;
   draw();
-  judge(url);
+  judge(url, language);
 });

@@ -76,7 +76,8 @@ function watchLinks(frame, putBack) {
   // One for all, because the browser updates every range at each change of the document.
   const range = document.createRange();
   let placed = [];
-  const send = (links) => frame.update({ url: location.href, links });
+  const send = (links) =>
+    frame.update({ url: location.href, language: document.documentElement.lang, links });
 
   function measure() {
     putBack();

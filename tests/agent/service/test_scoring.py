@@ -18,7 +18,17 @@ from agent.text.description import Describer
 from agent.text.document import Document
 from profile_store import experiences
 from profile_store.records import DAY, HOUR
-from tests.support.pages import AGENTS_RESULTS, ALL, ASTRONOMY, BAKING, SOFTWARE, TRAVEL
+from tests.support.pages import (
+    AGENTS_RESULTS,
+    ALL,
+    ASTRONOMY,
+    BAKING,
+    BREAD,
+    BREAD_NEWS,
+    GERMAN_NEWS,
+    SOFTWARE,
+    TRAVEL,
+)
 
 RESULTS = [Document(*result[1:]) for result in AGENTS_RESULTS]
 SENSES = [result[0] for result in AGENTS_RESULTS]
@@ -248,6 +258,23 @@ def test_two_languages_in_one_profile(agent):
     german = [Document("https://zeitung.example/", title, language="de") for title in titles]
     assert judge(agent, german, Surface.LINKS).order[0] == 2
     assert judge(agent, LINKS, Surface.LINKS).shown() >= {0, 1}
+
+
+@pytest.mark.parametrize("surface", [Surface.LINKS, Surface.PAGES])
+@pytest.mark.parametrize("english", [LINKS, []], ids=["among English", "alone"])
+def test_a_foreign_language_is_not_an_interest(agent, surface, english):
+    read(agent, SOFTWARE + TRAVEL + BREAD)
+    german = snippets([*GERMAN_NEWS, BREAD_NEWS])
+    ranking = judge(agent, german + english, surface)
+    assert ranking.shown() & set(range(len(german))) == {len(GERMAN_NEWS)}
+    assert max(each.relevance for each in ranking.judgements[: len(GERMAN_NEWS)]) < 0.2
+    others = [each.relevance for each in ranking.judgements[len(german) :]]
+    assert others == pytest.approx([e.relevance for e in judge(agent, english, surface).judgements])
+
+
+def test_a_few_foreign_results_do_not_make_a_query_familiar(agent):
+    read(agent, BREAD)
+    assert not judge(agent, RESULTS + snippets(GERMAN_NEWS), Surface.SEARCH, "agents").personalised
 
 
 @pytest.mark.parametrize("surface", Surface)

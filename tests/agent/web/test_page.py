@@ -9,7 +9,7 @@ from agent.service.browsing.served import Served, ServedDocuments
 from agent.text.document import Document
 from profile_store import experiences
 from profile_store.records import DAY
-from tests.support.pages import BAKING, SOFTWARE, TRAVEL
+from tests.support.pages import BAKING, BREAD, BREAD_NEWS, GERMAN_NEWS, SOFTWARE, TRAVEL
 
 FRONT = "https://news.example/"
 
@@ -56,6 +56,12 @@ def test_related_reading_is_on_the_subject_and_never_the_page_itself(agent):
     related = related_reading(agent, Document(page.url, page.title, page.text))
     assert related
     assert {each.url for each in related} <= {each.url for each in BAKING[1:]}
+
+
+def test_related_reading_shares_more_than_a_language(agent):
+    agent.learner.learn([article.observation() for article in BREAD])
+    assert related_reading(agent, Document(title=BREAD_NEWS.title))
+    assert not any(related_reading(agent, Document(title=each.title)) for each in GERMAN_NEWS)
 
 
 @pytest.mark.parametrize("company", [BAKING, TRAVEL])

@@ -11,7 +11,7 @@ from agent.observation import Observation
 from agent.search.query import parse
 from agent.service.agent import Agent
 from agent.service.searching import history
-from tests.support.pages import ALL, ASTRONOMY, BAKING, TRAVEL
+from tests.support.pages import ALL, ASTRONOMY, BAKING, BREAD, TRAVEL
 
 AT = 1_700_000_000
 LIBRARY, MAP = "https://zh.example/a", "https://zh.example/b"
@@ -127,3 +127,9 @@ def test_a_word_is_found_and_shown_however_it_was_encoded(agent, written, typed)
     agent.learner.record([Observation(MAP, AT, "Notes", f"{'İki ' * 300}{written} {'x ' * 300}")])
     [page] = history.search(agent, f'"{typed}"')["results"]
     assert normalize("NFC", typed).lower() in page["snippet"].lower()
+
+
+def test_a_foreign_query_does_not_find_every_page_in_its_language(agent):
+    agent.learner.learn(article.observation() for article in BREAD)
+    assert urls(agent, "warum man die Steuer nicht zahlen kann und was hilft") == []
+    assert urls(agent, "Roggenmehl") == [BREAD[0].url]

@@ -9,9 +9,12 @@ from agent import config
 from agent.addresses import key_of
 from agent.errors import BadUsage
 from agent.observation import Observation
+from agent.profile.judging.relevance import Surface
 from agent.service.importing import imports
 from agent.service.owning import forget
+from agent.service.scoring import judge
 from agent.service.suggesting import habits, newspaper, quiet_hours, sources
+from agent.text.document import Document
 from profile_store import experiences, forgotten
 from profile_store.records import DAY
 from tests.support.feeds import (
@@ -24,7 +27,16 @@ from tests.support.feeds import (
     readings_with_habits,
     rss,
 )
-from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL, Article
+from tests.support.pages import (
+    ASTRONOMY,
+    BAKING,
+    BREAD,
+    BREAD_NEWS,
+    GERMAN_NEWS,
+    SOFTWARE,
+    TRAVEL,
+    Article,
+)
 from tests.support.product import PATIENCE, eventually
 from tests.support.web import Reply
 
@@ -80,6 +92,16 @@ def test_a_near_miss_ends_its_topic_and_is_not_something_new(agent, web, run_asy
     assert {item["title"] for item in baking["items"]} == {each.title for each in BAKING_NEWS}
     assert baking["items"][-1]["relevance"] < 0.5
     assert new["label"] == "Something new"
+
+
+def test_foreign_news_is_not_wanted_for_its_language(agent, web, run_async):
+    agent.learner.learn(each.observation() for each in SOFTWARE + BREAD)
+    subscribe(agent, web, run_async, [BREAD_NEWS, *GERMAN_NEWS])
+    relevances = {item["title"]: item["relevance"] for item in items(agent)}
+    assert [title for title in relevances if relevances[title] > 0.5] == [BREAD_NEWS.title]
+    # The newspaper keeps descriptions, which must not lose that the model lacks the language.
+    fresh = judge(agent, [Document(title=title) for title in relevances], Surface.PAGES).judgements
+    assert [*relevances.values()] == pytest.approx([each.relevance for each in fresh], abs=0.03)
 
 
 def test_a_typed_interest_is_not_said_to_have_been_read(agent, web, run_async):
