@@ -30,7 +30,7 @@ def assess(episode, pages, describer):
         retrieval = Retrieval(profile, agent.now())
         if episode.task == "search":
             [query] = describer.describe([Document(title=episode.query or "")])
-            return assessment.of_results(retrieval, items, query)
+            return assessment.of_results(retrieval, items, retrieval.matching(items), query)
         compare = assessment.of_links if episode.task == "links" else assessment.of_pages
         return compare(retrieval, items, retrieval.sample())
 

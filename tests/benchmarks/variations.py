@@ -37,6 +37,29 @@ def varied(files):
     return EpisodeFile(pages, made)
 
 
+def rival_senses(files):
+    """Something was read, or liked, on a second sense of the query as well."""
+    chance = random.Random(1)
+    searches = [each for each in files["search"].episodes if each.group.startswith("search")]
+    made = []
+    for episode in (each for each in searches if each.group == "search-60"):
+        alike = [other for other in searches if other.query == episode.query]
+        if rivals := [other for other in alike if set(other.relevant).isdisjoint(episode.relevant)]:
+            rival = chance.choice(rivals)
+            results = {page for other in alike for page in other.candidates}
+            read = [reading for reading in rival.read if reading.page in results]
+            shown = [page for page in episode.candidates if page in rival.candidates]
+            second = [page for page in rival.relevant if page in shown]
+            for group, more, relevant in (
+                ("two senses read", read, second),
+                ("a result of another sense liked", [Reading(page=second[0], rating=1)], second),
+                ("a result of another sense read", [Reading(page=second[0], days_ago=15)], []),
+            ):
+                changes = {"read": episode.read + more, "relevant": episode.relevant + relevant}
+                made.append(_as(group, episode, candidates=shown, **changes))
+    return EpisodeFile(files["search"].pages, made)
+
+
 def bilingual(files):
     """A reader of English and of a language that the English model lacks."""
     chance = random.Random(1)

@@ -29,10 +29,13 @@ class Assessment:
     """Near 0 for a document that is like something rejected."""
     familiarity: Scores = field(default_factory=lambda: np.zeros(0))
     """For a search: signs that the profile knows the query."""
+    shares: Scores = field(default_factory=lambda: np.zeros(0))
+    """For a search: each case's share in the sense."""
 
 
-def of_results(retrieval: Retrieval, items: Items, query: Description) -> Assessment:
-    evidence = retrieval.matching(items.vectors[items.typical])
+def of_results(
+    retrieval: Retrieval, items: Items, evidence: Evidence, query: Description
+) -> Assessment:
     found = _of_results(retrieval, items, evidence, query)
     if not items.by_spelling:
         return found
@@ -78,6 +81,7 @@ def _of_results(
         senses.support(results, cases, weights),
         approval(*(without(each, asked) for each in rows)),
         np.array(familiarity),
+        weights,
     )
 
 

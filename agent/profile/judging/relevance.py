@@ -1,6 +1,6 @@
 """The relevance of documents to the profile, from 0 to 1."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -11,6 +11,7 @@ from agent.profile.judging import assessment
 from agent.profile.judging.assessment import Assessment
 from agent.profile.judging.calibration import BY_MEANING, BY_SPELLING, Calibration
 from agent.profile.judging.retrieval import NO_CASE, Evidence, Examples, Retrieval
+from agent.profile.judging.searches import Sense, known_senses
 from agent.profile.similarity import Items, Scores, logistic
 from agent.text.description import Description
 
@@ -18,7 +19,6 @@ DEFAULT_THRESHOLD = 0.5
 CERTAIN = 0.999  # Nothing reaches 1, so that a threshold of 1 shows nothing.
 UNKNOWN = 0.5
 UNOBJECTIONABLE = 0.8  # A result of a search about which only dislikes are known.
-BEST_RESULT_ODDS = 0.5  # As a logarithm. A query that the profile knows has a result worth showing.
 ENGINE_SAY = 0.002  # The share of its relevance that a result loses as its rank grows e-fold.
 
 NAMED_CASES = 3
@@ -76,19 +76,29 @@ def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Descript
     """Ranks a search, unless its first results show that the profile knows nothing about it."""
     if not retrieval:
         return _left_alone([assessment.approval_alone(retrieval, batch) for batch in batches])
-    found = [assessment.of_results(retrieval, batch, query) for batch in batches]
-    calibration = _calibration(batches[0])
-    if not retrieval.is_one_topic and calibration.familiarity.log_odds(found[0].familiarity) < 0:
-        return _left_alone([each.approval for each in found])
-    odds = [calibration.search.log_odds(each.signals) for each in found]
-    lift = max(0, BEST_RESULT_ODDS - float(odds[0].max()))
-    judgements: list[Judgement] = []
-    for part, part_odds in zip(found, odds, strict=True):
-        # Among results that suit the user equally well, the engines know best.
-        ranks = len(judgements) + np.arange(len(part_odds))
-        judgements += _judgements(
-            part, logistic(part_odds + lift) * (1 - ENGINE_SAY * np.log1p(ranks))
-        )
+    opening, calibration = batches[0], _calibration(batches[0])
+
+    def in_each_batch(found: Assessment) -> list[Assessment]:
+        later = (assessment.of_results(retrieval, b, found.evidence, query) for b in batches[1:])
+        return [found, *later]
+
+    def judged_in(sense: Sense) -> Iterator[Judgement]:
+        ranks = 0
+        for part in in_each_batch(sense.found):
+            relevances = logistic(calibration.search.log_odds(part.signals) + sense.lift)
+            # Among results that suit the user equally well, the engines know best.
+            relevances *= 1 - ENGINE_SAY * np.log1p(ranks + np.arange(len(relevances)))
+            ranks += len(relevances)
+            yield from _judgements(part, relevances)
+
+    first = assessment.of_results(retrieval, opening, retrieval.matching(opening), query)
+    if not retrieval.is_one_topic and calibration.familiarity.log_odds(first.familiarity) < 0:
+        return _left_alone([each.approval for each in in_each_batch(first)])
+    senses = known_senses(retrieval, opening, query, first, calibration)
+    judgements = [
+        max(in_each_sense, key=lambda judged: judged.relevance)
+        for in_each_sense in zip(*map(judged_in, senses), strict=True)
+    ]
     return Ranking(judgements, personalised=True)
 
 

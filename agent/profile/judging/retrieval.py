@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,6 +56,17 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def only(self, kept: NDArray[np.bool_]) -> "Evidence":
+        items = self.items
+        return Evidence(
+            Items(
+                items.vectors[kept], [*compress(items.terms, kept)], [*compress(items.sites, kept)]
+            ),
+            self.strengths[kept],
+            [*compress(self.ids, kept)],
+            [*compress(self.topic_ids, kept)],
+        )
+
     def joined_by(self, examples: Examples | None) -> "Evidence":
         if examples is None:
             return self
@@ -103,9 +115,9 @@ class Retrieval:
         drawn = largest(self._strengths[rows] / self._lots(rows), SAMPLE)  # Priority sampling.
         return self._evidence(rows[np.union1d(drawn, largest(self._cases.read_at[rows], LATEST))])
 
-    def matching(self, results: Vector) -> Evidence:
+    def matching(self, items: Items) -> Evidence:
         """The cases that are most like some group of a search's results."""
-        rows = self._for
+        rows, results = self._for, items.vectors[items.typical]
         lift = AGE_IN_COSINES * np.log(self._strengths)
         if len(rows) > SHORTLIST:
             nearness = self._cases.rough_cosines(_probes(results)) + lift

@@ -8,6 +8,7 @@ from agent.text.encoder import Vector, unit
 
 # The values were chosen on the episodes that are not held out; see docs/relevance.md.
 SHARPNESS = 0.045  # A case that matches this much worse counts e times less.
+FULL_MATCH = 0.5  # Nearer than this is the same page or template, not more surely the same sense.
 CROWDING = 0.25
 CROWDED = 0.4  # Cases more alike than this are a subject, which is no fault.
 PEER_SHARPNESS = 3
@@ -25,7 +26,7 @@ ONE_SENSE = 0.6  # When the mean result is this near to the best, the query was 
 
 def case_weights(results: Vector, cases: Vector, strengths: Scores) -> Vector:
     """Each case's share in the sense. A few count, so a large profile cannot drown them."""
-    match = mean_of_largest(cases @ results.T, best_few(len(results)))
+    match = mean_of_largest(np.minimum(cases @ results.T, FULL_MATCH), best_few(len(results)))
     # A case that is like many others is near the results by being near everything.
     alike = cases @ cases.T
     match -= CROWDING * np.minimum(mean_of_largest(alike - np.eye(len(cases)), 3), CROWDED)

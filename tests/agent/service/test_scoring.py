@@ -93,6 +93,26 @@ def test_one_stray_page_does_not_displace_a_subject_read_at_length(agent):
     assert senses_shown(search(agent)).count("software") == 3
 
 
+def test_both_senses_of_a_query_are_shown_to_a_reader_of_both(agent):
+    read(agent, SOFTWARE + TRAVEL)
+    ranking = search(agent)
+    assert set(senses_shown(ranking)) == {"software", "travel"}
+    for articles, sense in ((SOFTWARE, "software"), (TRAVEL, "travel")):
+        reasons = ranking.judgements[SENSES.index(sense)].cases
+        assert reasons[0] in {experience(agent, article).id for article in articles}
+
+
+@pytest.mark.parametrize("rating", [0, 1], ids=["read", "liked"])
+@pytest.mark.parametrize("sense", ["property", "insurance", "travel"])
+def test_one_result_of_another_sense_does_not_fold_the_usual_one(agent, sense, rating):
+    read(agent, SOFTWARE + BAKING)
+    chosen = SENSES.index(sense)
+    agent.learner.learn([RESULTS[chosen].observed(agent.now(), rating=rating)])
+    ranking = search(agent)
+    assert senses_shown(ranking).count("software") == 3
+    assert chosen in ranking.shown()
+
+
 def test_a_judgement_names_its_topic_and_pages(agent):
     read(agent, SOFTWARE + BAKING)
     best = (ranking := search(agent)).judgements[ranking.order[0]]
