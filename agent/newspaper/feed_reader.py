@@ -25,8 +25,8 @@ class FeedReader:
         self._turn = asyncio.Lock()
         self._process: asyncio.subprocess.Process | None = None
 
-    async def read(self, data: bytes, url: str, charset: str | None, now: float) -> Feed:
-        question = json.dumps([TIME_LIMIT, data.decode("latin-1"), url, charset, now])
+    async def read(self, data: bytes, url: str, now: float) -> Feed:
+        question = json.dumps([TIME_LIMIT, data.decode("latin-1"), url, now])
         async with self._turn:
             process = self._process = self._process or await _start()
             assert process.stdin and process.stdout
@@ -62,10 +62,10 @@ async def _start() -> asyncio.subprocess.Process:
 
 def _serve() -> None:
     for line in sys.stdin:
-        seconds, data, url, charset, now = json.loads(line)
+        seconds, data, url, now = json.loads(line)
         faulthandler.dump_traceback_later(seconds, exit=True)  # Needs no turn of the interpreter.
         try:
-            answer = asdict(read_feed(data.encode("latin-1"), url, charset, now))
+            answer = asdict(read_feed(data.encode("latin-1"), url, now))
         except Failure as failure:
             answer = {"problem": str(failure)}
         faulthandler.cancel_dump_traceback_later()

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import urljoin
 
+from w3lib.encoding import html_to_unicode
+
 from agent.addresses import is_web, key_of, site_of
 from agent.errors import Failure
 from agent.search.query import one_line
@@ -44,11 +46,11 @@ class Feed:
     entries: list[Entry]
 
 
-def read_feed(data: bytes, url: str, charset: str | None, now: float) -> Feed:
+def read_feed(data: bytes, url: str, now: float) -> Feed:
     """Raises `Failure` with a clause for a message, as the fetcher does."""
     import feedparser
 
-    text = _decoded(data, charset)
+    _, text = html_to_unicode(None, data)  # Servers name a feed's charset wrongly too often.
     if not (root := _ROOT.search(text, endpos=MAX_PROLOGUE)):
         raise Failure(NOT_A_FEED)
     if "<!ENTITY" in text[: root.start()]:
@@ -76,11 +78,13 @@ def read_feed(data: bytes, url: str, charset: str | None, now: float) -> Feed:
 def read_opml(data: bytes) -> dict[str, str]:
     """The title of each feed, by its address."""
     import listparser
+    from bs4 import UnicodeDammit
 
     if len(data) > MAX_OPML:
         raise Failure(f"This list of feeds is larger than {MAX_OPML // 1_000_000} MB.")
+    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
     # As ASCII, since listparser reads XML as HTML, where an undeclared encoding is Latin-1.
-    parsed = listparser.parse(_decoded(data, None).encode("ascii", "xmlcharrefreplace"))
+    parsed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))
     if not parsed.feeds:
         raise Failure("This file lists no feeds; export OPML from your feed reader.")
     return {feed.url: shortened(feed.title, MAX_TITLE) for feed in parsed.feeds}
@@ -95,12 +99,6 @@ def entry_for(url: str, title: str, summary: str, published_at: float) -> Entry:
 def shortened(text: str, most: int) -> str:
     line = one_line(text)
     return line if len(line) <= most else f"{line[:most].rsplit(' ', 1)[0]}…"
-
-
-def _decoded(data: bytes, charset: str | None) -> str:
-    from bs4 import UnicodeDammit
-
-    return UnicodeDammit(data, user_encodings=["utf-8", charset or "utf-8"]).unicode_markup or ""
 
 
 def _entry(entry: Any, base: str, now: float) -> Entry:

@@ -107,4 +107,4 @@ def _read(answer: httpx.Response, url: str) -> Page:
         return extract_pdf(answer.content, url)
     if "html" not in kind:
         raise FetchError("it is neither a web page nor a PDF")
-    return extract(answer.content, url, answer.charset_encoding)
+    return extract(answer.content, url, kind)

@@ -11,6 +11,7 @@ from urllib.parse import urldefrag, urljoin
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
+from w3lib.encoding import html_to_unicode
 
 from agent.addresses import is_web
 from agent.errors import Failure
@@ -43,7 +44,7 @@ _END = re.compile(r"</(html|body)\s*>", re.IGNORECASE)  # Browsers read on past 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 # These libraries log addresses and pieces of the page.
-for _library in ("trafilatura", "pypdf", "bs4.dammit"):
+for _library in ("trafilatura", "pypdf"):
     logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
 # trafilatura looks for SOCKS support for its downloader, which we do not use.
 warnings.filterwarnings("ignore", "SOCKS support in urllib3")
@@ -59,10 +60,10 @@ class Page:
     feeds: list[str] = field(default_factory=list)
 
 
-def extract(html: bytes | str, url: str, charset: str | None = None) -> Page:
-    """Reads a page. `charset` is the one that its Content-Type header named."""
-    markup = html[:MAX_MARKUP] if isinstance(html, str) else _decoded(html, charset)[:MAX_MARKUP]
-    tree = _parsed(markup)
+def extract(html: bytes | str, url: str, content_type: str = "") -> Page:
+    """Reads a page, decoding it as a browser would."""
+    markup = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
+    tree = _parsed(markup[:MAX_MARKUP])
     private = _why_private(tree)
     for surplus in list(islice(tree.iter(), MAX_ELEMENTS, None)):
         surplus.getparent().remove(surplus)
@@ -95,13 +96,6 @@ def extract_pdf(data: bytes, url: str) -> Page:
 def plain(markup: str) -> str:
     """A fragment of HTML, such as a snippet, as one line of text."""
     return _text_of(_parsed(markup[:MAX_MARKUP]))
-
-
-def _decoded(data: bytes, charset: str | None) -> str:
-    from bs4 import UnicodeDammit
-
-    declared = [charset] if charset else []
-    return UnicodeDammit(data, user_encodings=declared, is_html=True).unicode_markup or ""
 
 
 def _parsed(markup: str) -> HtmlElement:

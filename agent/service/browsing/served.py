@@ -3,7 +3,6 @@
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from email.message import Message
 
 from agent.addresses import key_of
 from agent.errors import Failure
@@ -24,10 +23,8 @@ class Served:
     content_type: str
 
     def read(self) -> Page:
-        headers = Message()
-        headers["Content-Type"] = self.content_type
-        if headers.get_content_type() != "application/pdf":
-            return extract(self.body, self.url, headers.get_content_charset())
+        if "application/pdf" not in self.content_type.lower():
+            return extract(self.body, self.url, self.content_type)
         with suppress(Failure):
             return extract_pdf(self.body, self.url)
         return Page(Document(self.url))

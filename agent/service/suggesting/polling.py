@@ -93,7 +93,7 @@ class Poller:
             return Outcome(problem=refusal_in(answer), retry_after=retry_after)
         # Links are relative to the feed's address, but must not inherit its password.
         base = str(answer.url.copy_with(userinfo=b""))
-        feed = await reader.read(answer.content, base, answer.charset_encoding, self._agent.now())
+        feed = await reader.read(answer.content, base, self._agent.now())
         etag, modified = (answer.headers.get(name, "") for name in ("ETag", "Last-Modified"))
         return Outcome(feed, etag, modified)
 

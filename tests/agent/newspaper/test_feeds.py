@@ -16,9 +16,9 @@ ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Caffè &amp; co</titl
 </entry></feed>"""
 
 
-def read(text, charset=None):
+def read(text):
     data = text.encode() if isinstance(text, str) else text
-    return read_feed(data, "https://a.example/blog/feed", charset, NOW)
+    return read_feed(data, "https://a.example/blog/feed", NOW)
 
 
 def rss(*items):
@@ -26,18 +26,19 @@ def rss(*items):
 
 
 @pytest.mark.parametrize(
-    ("data", "charset"),
+    "data",
     [
-        (ATOM, None),
-        (f"\ufeff\n\n<?xml version='1.0'?>{ATOM}", None),
-        (f"<b>Warning</b>: a server's complaint\n{ATOM}", None),
-        (ATOM.encode("utf-16"), None),
-        (ATOM.encode("cp1252"), "windows-1252"),
-        (f'<?xml version="1.0" encoding="iso-8859-1"?>{ATOM}'.encode("latin-1"), None),
+        ATOM,
+        f"\ufeff\n\n<?xml version='1.0'?>{ATOM}",
+        f"<b>Warning</b>: a server's complaint\n{ATOM}",
+        ATOM.encode("utf-16"),
+        ATOM.encode("cp1252"),
+        f'<?xml version="1.0" encoding="iso-8859-1"?>{ATOM}'.encode("latin-1"),
+        f'<?xml version="1.0" encoding="utf-8"?>{ATOM}'.encode() + b"<!-- \xa9 -->",
     ],
 )
-def test_an_entry_becomes_plain_text_with_a_full_address(data, charset):
-    feed = read(data, charset)
+def test_an_entry_becomes_plain_text_with_a_full_address(data):
+    feed = read(data)
     (entry,) = feed.entries
     assert feed.title == "Caffè & co"
     assert (entry.title, entry.summary) == ("Use <vector> when a < b", "Crème brûlée")

@@ -80,11 +80,14 @@ def test_private_pages_are_recognised(markup, reason):
         ("<p>caffè".encode("utf-16"), None, "caffè"),
         (f"<!--{'x' * 980}--><meta charset=utf-8><p>caffè".encode(), None, "caffè"),
         ("<meta charset=utf-8><p>caffè".encode(), "no-such-charset", "caffè"),
+        ("<p>“5 €”".encode("cp1252"), "iso-8859-1", "“5 €”"),
+        ("<p>погода ".encode() + b"\xd0 x", "utf-8", "погода \ufffd x"),
+        ("<meta charset=utf-8><p>Größe ü".encode()[:-1], None, "Größe \ufffd"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_charsets_take_the_precedence_that_browsers_give_them(data, charset, text):
-    assert extract(data, URL, charset).document.text == text
+    assert extract(data, URL, f"text/html; charset={charset or ''}").document.text == text
 
 
 def test_huge_and_deep_pages_are_cut():
@@ -150,6 +153,8 @@ def test_real_pages_in_legacy_charsets(shared):
     for name, expected in json.loads((folder / "expected.json").read_text()).items():
         data = (folder / name).read_bytes()
         page = extract(data, URL)
-        decoded = extract(data.decode(expected["encoding"], "replace"), URL)
+        decoded = extract(data.decode(expected["declared"], "replace"), URL)
         assert page.document.title == decoded.document.title, name
-        assert "\ufffd" not in page.document.text, name
+        # A page that names the wrong charset is read as a browser shows it.
+        is_mislabelled = expected["declared"].lower() != expected["encoding"]
+        assert ("\ufffd" in page.document.text) == is_mislabelled, name
