@@ -37,9 +37,13 @@ def assess(episode, pages, describer):
 
 def fit(assessed):
     """The weights and intercept of each curve, from pairs of an episode and its assessment."""
-    examples = {"familiarity": [], "search": [], "links": [], "pages": []}
+    examples = {"familiarity": [], "openness": [], "search": [], "links": [], "pages": []}
     for episode, found in assessed:
         known = bool(episode.relevant)
+        if episode.id.startswith("longer"):
+            if found.openness is not None:
+                examples["openness"].append((found.openness, known, 1 if known else INTRUSION))
+            continue
         if episode.task == "search":
             examples["familiarity"].append((found.familiarity, known, 1 if known else INTRUSION))
         if known or episode.task != "search":
@@ -55,13 +59,18 @@ def fit(assessed):
 
 def _curve(signals, labels, weights):
     model = LogisticRegression(alpha=0.004, solver="newton-cholesky")
-    model.fit(np.array(signals), labels, sample_weight=weights)
+    model.fit(np.array(signals, float), labels, sample_weight=weights)
     return tuple(model.coef_[0].round(2).tolist()), round(float(model.intercept_[0]), 2)
 
 
 def main():
     files = variations.load(SHARED)
-    english = [files["search"], files["links"], variations.varied(files)]
+    english = [
+        files["search"],
+        files["links"],
+        variations.varied(files),
+        variations.longer_queries(files),
+    ]
     foreign = [files["languages"], variations.bilingual(files)]
     foreign[1].episodes[:] = [each for each in foreign[1].episodes if each.task != "search"]
     with_model = SharedDescriber(config.Profile(languages=("en",)))

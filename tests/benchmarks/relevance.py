@@ -55,7 +55,12 @@ def run(bench):
         results = report.run([files["languages"]], MULTILINGUAL)
         yield from _rows(results, {("languages", "MAP"): (0.66, 0.80)}, ", multilingual model")
 
-    varied = [variations.varied(files), variations.rival_senses(files), variations.bilingual(files)]
+    varied = [
+        variations.varied(files),
+        variations.longer_queries(files),
+        variations.rival_senses(files),
+        variations.bilingual(files),
+    ]
     for file in varied:
         file.episodes[:] = filter(variations.is_held_out, file.episodes)
     for (group, measure), figure in figures(report.run(varied, ENGLISH)).items():

@@ -6,13 +6,16 @@ the query. Real ones often have none of that. Each variation changes one thing a
 
 import random
 import re
+from collections import Counter
 from dataclasses import replace
 from zlib import crc32
 
 from agent.evaluation import episodes
 from agent.evaluation.episodes import Episode, EpisodeFile, Reading
+from agent.text.terms import is_stop_word, words
 
 FILES = ("search", "links", "topics", "ratings", "languages")
+NEUTRAL_WORDS = ("guide", "review", "history", "photos", "facts", "latest", "explained", "2008")
 
 
 def load(shared):
@@ -22,7 +25,10 @@ def load(shared):
 def is_held_out(episode):
     """Half the queries, and every other episode that has none. Nothing is fitted on these."""
     if episode.query and not episode.id.startswith("articles"):
-        return crc32(episode.query.encode()) % 2 == 1
+        query = (
+            episode.query.rpartition(" ")[0] if episode.id.startswith("longer") else episode.query
+        )
+        return crc32(query.encode()) % 2 == 1
     return int(re.search(r"\d+", episode.id)[0]) % 2 == 1
 
 
@@ -58,6 +64,52 @@ def rival_senses(files):
                 changes = {"read": episode.read + more, "relevant": episode.relevant + relevant}
                 made.append(_as(group, episode, candidates=shown, **changes))
     return EpisodeFile(files["search"].pages, made)
+
+
+def longer_queries(files):
+    """The query has one more word, which names a sense or says nothing about it."""
+    chance = random.Random(1)
+    pages = dict(files["search"].pages)
+    searches = [each for each in files["search"].episodes if each.group.startswith("search")]
+
+    def holding(word, results):
+        return [_changed(pages, p, word, title=f"{pages[p].title} {word}") for p in results]
+
+    def asking(group, word, relevant, others):
+        results = chance.sample(relevant + others, len(relevant + others))
+        changes = {"id": f"longer {episode.id}", "query": f"{episode.query} {word}"}
+        return _as(group, episode, candidates=results, relevant=relevant, **changes)
+
+    made = []
+    for episode in (each for each in searches if each.group != "search-600"):
+        meant, others = (
+            episode.relevant,
+            [p for p in episode.candidates if p not in episode.relevant],
+        )
+        word, few = chance.choice(NEUTRAL_WORDS), _some(chance, episode.candidates, 30)
+        own = [meant[0], *(page for page in few if page in meant[1:])]
+        rest = holding(word, [page for page in few if page not in meant])
+        made.append(asking("a neutral word added", word, holding(word, own), rest))
+        word = _telling_word(pages, meant, others)
+        made.append(asking("the usual sense named", word, meant[:18], chance.sample(others, 3)))
+
+        alike = [other for other in searches if other.query == episode.query]
+        if rivals := [other for other in alike if set(other.relevant).isdisjoint(meant)]:
+            asked = chance.choice(rivals).relevant
+            word = _telling_word(pages, asked, [p for p in episode.candidates if p not in asked])
+            strays = chance.sample(meant, chance.randint(0, 3))
+            strays = holding(word, strays) if chance.random() < 0.5 else strays
+            made.append(asking("another sense named", word, [], asked[:18] + strays))
+    return EpisodeFile(pages, made)
+
+
+def _telling_word(pages, inside, outside):
+    counts = Counter()
+    for sign, results in ((1, inside), (-1, outside)):
+        for page in results:
+            found = dict.fromkeys(words(f"{pages[page].title} {pages[page].text}"), sign)
+            counts.update({word: n for word, n in found.items() if not is_stop_word(word)})
+    return counts.most_common(1)[0][0]
 
 
 def bilingual(files):

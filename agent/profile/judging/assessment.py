@@ -12,6 +12,7 @@ from agent.text.description import Description, hashed
 from agent.text.encoder import Vector
 
 HOLDS_QUERY = 7.0  # How many times more a case counts if it has all the query's words.
+NEW_WORD = 0.5  # A query word is new if this much less of the sense holds it than holds another.
 WITNESSES = 3
 PROFILE_SIZES = (20, 600)  # Those that the calibration has seen.
 TO_COSINE_SCALE = 0.1  # Keeps the fit from leaning on a count or a logarithm for its large range.
@@ -29,6 +30,8 @@ class Assessment:
     """Near 0 for a document that is like something rejected."""
     familiarity: Scores = field(default_factory=lambda: np.zeros(0))
     """For a search: signs that the profile knows the query."""
+    openness: Scores | None = None
+    """For a query that adds a new word to a familiar one: signs that it leaves the sense open."""
     shares: Scores = field(default_factory=lambda: np.zeros(0))
     """For a search: each case's share in the sense."""
 
@@ -46,7 +49,7 @@ def of_results(
         replace(evidence, items=evidence.items.without_model()),
         replace(query, vector=hashed(query.terms)),
     )
-    return replace(found, familiarity=by_words.familiarity)
+    return replace(found, familiarity=by_words.familiarity, openness=by_words.openness)
 
 
 def _of_results(
@@ -58,8 +61,8 @@ def _of_results(
     asked = np.zeros(results.shape[1], np.float32)
     if query.terms:
         asked[: len(query.vector)] = query.vector
-    held = np.array([len(query.terms.keys() & terms) for terms in evidence.items.terms])
-    named = held / max(len(query.terms), 1)
+    held = np.array([[term in terms for term in query.terms] for terms in evidence.items.terms])
+    named = held.sum(axis=1) / max(len(query.terms), 1)
     weights = senses.case_weights(results[typical], cases, evidence.strengths * HOLDS_QUERY**named)
 
     # Cases can match by stock phrases alone ("official site"), so only meaning counts here.
@@ -75,12 +78,15 @@ def _of_results(
         NAMED * (weights @ named),
         TO_COSINE_SCALE * np.log(np.clip(len(retrieval), *PROFILE_SIZES)),
     ]
+    adds_a_word = query.terms and np.ptp(weights @ held) > NEW_WORD
+    read = weights @ evidence.items.vectors
     return Assessment(
         evidence,
         senses.signals(results, cases, asked, weights),
         senses.support(results, cases, weights),
         approval(*(without(each, asked) for each in rows)),
         np.array(familiarity),
+        senses.openness(items.vectors[typical], read) if adds_a_word else None,
         weights,
     )
 

@@ -22,20 +22,23 @@ class Curve:
 @dataclass(frozen=True)
 class Calibration:
     familiarity: Curve
+    openness: Curve
     search: Curve
     links: Curve
     pages: Curve
 
 
 BY_MEANING = Calibration(
-    familiarity=Curve((12.04, 1.75, 25.62, 13.71, 17.82, -19.04), -9.3),
-    search=Curve((13.58, -5.84, 44.63, -5.65), 0.81),
-    links=Curve((9.89, 9.06, -2.85), -4.66),
-    pages=Curve((20.62, 24.65), -16.66),
+    familiarity=Curve((12.5, 2.04, 25.39, 13.7, 15.49, -18.8), -9.5),
+    openness=Curve((-47.26, 28.93), 7.56),
+    search=Curve((14.17, -7.37, 45.76, -3.7), 0.44),
+    links=Curve((9.89, 9.06, -2.84), -4.66),
+    pages=Curve((20.62, 24.66), -16.66),
 )
 BY_SPELLING = Calibration(
-    familiarity=Curve((47.62, 2.01, 11.86, 0.91, 72.46, -11.94), -3.16),
-    search=Curve((15.06, -1.87, 26.49, -6.48), 0.69),
+    familiarity=Curve((45.76, 2.84, 10.54, 0.52, 71.3, -11.46), -3.2),
+    openness=Curve((-18.02, 12.13), 1.11),
+    search=Curve((16.36, -2.5, 26.97, -6.59), 0.79),
     links=Curve((7.51, 10.89, -6.69), -1.84),
     pages=Curve((19.4, 14.61), -9.34),
 )

@@ -11,7 +11,7 @@ from agent.profile.judging import assessment
 from agent.profile.judging.assessment import Assessment
 from agent.profile.judging.calibration import BY_MEANING, BY_SPELLING, Calibration
 from agent.profile.judging.retrieval import NO_CASE, Evidence, Examples, Retrieval
-from agent.profile.judging.searches import Sense, known_senses
+from agent.profile.judging.searches import Sense, has_a_say, known_senses
 from agent.profile.similarity import Items, Scores, logistic
 from agent.text.description import Description
 
@@ -73,7 +73,7 @@ class Ranking:
 
 
 def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Description) -> Ranking:
-    """Ranks a search, unless its first results show that the profile knows nothing about it."""
+    """Ranks a search, unless its first results show that the profile has no say in it."""
     if not retrieval:
         return _left_alone([assessment.approval_alone(retrieval, batch) for batch in batches])
     opening, calibration = batches[0], _calibration(batches[0])
@@ -92,7 +92,7 @@ def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Descript
             yield from _judgements(part, relevances)
 
     first = assessment.of_results(retrieval, opening, retrieval.matching(opening), query)
-    if not retrieval.is_one_topic and calibration.familiarity.log_odds(first.familiarity) < 0:
+    if not retrieval.is_one_topic and not has_a_say(first, calibration):
         return _left_alone([each.approval for each in in_each_batch(first)])
     senses = known_senses(retrieval, opening, query, first, calibration)
     judgements = [

@@ -43,6 +43,16 @@ def familiarity(results: Vector, cases: Vector, query: Vector, weights: Vector) 
     return [float(closeness.mean()), float(np.linalg.norm(weights @ cases))]
 
 
+def openness(results: Vector, read: Vector) -> Scores:
+    """Signs that the sense is still open: the results differ, or they are like what was read.
+
+    Someone who reads about software agents and asks for "travel agents" has settled it.
+    """
+    mean, count = results.mean(axis=0), len(results)
+    likeness = (count * (mean @ mean) - 1) / max(count - 1, 1)
+    return np.array([likeness, mean @ unit(read)])
+
+
 def signals(results: Vector, cases: Vector, query: Vector, weights: Vector) -> Scores:
     """Signs that a result is in the user's sense: a row for each."""
     # Every result has the query, and much else, in common. The sense is in what is left.

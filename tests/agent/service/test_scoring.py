@@ -130,6 +130,30 @@ def test_an_unknown_query_is_left_alone(agent, articles):
     assert ranking.order == sorted(ranking.shown(1)) == list(range(len(RESULTS)))
 
 
+def test_a_query_that_names_another_sense_comes_first(agent):
+    read(agent, SOFTWARE + BAKING)
+    results = [
+        Document(f"https://result{number}.example/", title, text)
+        for number, (title, text) in enumerate(
+            [
+                ("Are travel agents worth it?", "What booking a trip through one costs."),
+                ("The best travel agents", "Readers rank the agencies and tour operators."),
+                ("AI travel agents", "Autonomous software agents that plan and book your trip."),
+                ("Association of Travel Agents", "Advice when you book a package holiday."),
+                ("How to become a travel agent", "Training and commissions in the travel trade."),
+            ]
+        )
+    ]
+    ranking = judge(agent, results, Surface.SEARCH, "travel agents")
+    assert ranking.order == sorted(ranking.shown()) == list(range(len(results)))
+
+
+@pytest.mark.parametrize("query", ["best agents", "agents guide", "how do agents work"])
+def test_a_word_that_names_no_sense_leaves_the_choice_to_the_profile(agent, query):
+    read(agent, SOFTWARE + BAKING)
+    assert senses_shown(judge(agent, RESULTS, Surface.SEARCH, query)) == ["software"] * 3
+
+
 def test_nothing_is_folded_when_every_result_suits(agent):
     read(agent, SOFTWARE + BAKING[:2])
     assert judge(agent, snippets(BAKING), Surface.SEARCH, "sourdough").shown() == {0, 1, 2}
