@@ -9,6 +9,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from ipaddress import IPv6Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
@@ -35,6 +36,8 @@ def site_named(text: str) -> str:
     """
     text = text.strip()
     is_pasted = "://" in text
+    with suppress(ValueError):
+        text = f"[{IPv6Address(text)}]"
     site = site_of(text if is_pasted else f"https://{text.lstrip('*.')}")
     is_section = not is_pasted and "/" in text.rstrip("/")
     is_ending = _COUNTRY_ENDING.fullmatch(site) or (text.startswith(("*", ".")) and "." not in site)

@@ -70,6 +70,10 @@ def test_a_file_as_people_save_it_reads_like_a_clean_one(home):
     assert settings.privacy.never == ("a.example", "b.example", "c.example")
 
 
+def test_an_ipv6_site_is_taken_as_it_is_shown():
+    assert config.site_named("2001:DB8::1") == config.site_named("http://[2001:db8::1]/a")
+
+
 def test_languages_follow_the_locale(home, monkeypatch):
     monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
     assert config.load(home).profile.languages == ("de",)
