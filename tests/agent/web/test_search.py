@@ -134,6 +134,8 @@ def test_more_like_this_unfolds_a_result(show, ui):
     after = submit(ui, page.select_one(".fold [value=more]"))
     assert "You will see more like" in after.text
     assert links(page, ".fold")[0] in links(after)
+    assert "Because you read or liked" in after.text
+    assert "or liked" not in page.text
 
 
 def test_a_threshold_can_be_kept(show, ui, agent):
