@@ -14,7 +14,7 @@ from agent.text.encoder import Vector
 HOLDS_QUERY = 7.0  # How many times more a case counts if it has all the query's words.
 NEW_WORD = 0.5  # A query word is new if this much less of the sense holds it than holds another.
 WITNESSES = 3
-PROFILE_SIZES = (20, 600)  # Those that the calibration has seen.
+PROFILE_SIZES = (20, 1000)  # Any further doubt would cost more familiar queries than it saves.
 TO_COSINE_SCALE = 0.1  # Keeps the fit from leaning on a count or a logarithm for its large range.
 NAMED = 0.04  # Less still, since the pages read in the episodes hold the query unusually often.
 

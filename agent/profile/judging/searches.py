@@ -12,9 +12,9 @@ from agent.profile.similarity import Items
 from agent.text.description import Description
 
 MOST_SENSES = 3
-# These two are logarithms of odds.
-BEST_RESULT = 0.5  # A sense that the profile knows has a result worth showing.
-FURTHER_SENSE = 4.0  # The familiarity that any but the first needs: chance matches come second.
+BEST_RESULT = 0.5  # In log odds. A sense that the profile knows has a result worth showing.
+# Chance matches come second, so a further sense needs this familiarity, by the profile's size.
+FURTHER_SENSE = {60: 4.0, 600: 2.0}
 
 FADED = 0.25  # Cases weaker than this share of a sense's are a past interest, not a second one.
 STRONGEST = 1.5  # Or one page that was liked just now would count for more than a subject.
@@ -37,6 +37,7 @@ def known_senses(
     retrieval: Retrieval, results: Items, query: Description, first: Assessment, by: Calibration
 ) -> list[Sense]:
     """The first sense, and any that the remaining cases show. One less read about counts less."""
+    needed = np.interp(len(retrieval), [*FURTHER_SENSE], [*FURTHER_SENSE.values()])
     found, senses = first, []
     for _ in range(MOST_SENSES):
         odds = by.search.log_odds(found.signals)
@@ -53,7 +54,7 @@ def known_senses(
         if not others.any():
             break
         found = assessment.of_results(retrieval, results, found.evidence.only(others), query)
-        if by.familiarity.log_odds(found.familiarity) < FURTHER_SENSE:
+        if by.familiarity.log_odds(found.familiarity) < needed:
             break
     most_read = max(read for *_, read in senses)
     return [Sense(found, lift + read - most_read) for found, lift, read in senses]
