@@ -8,15 +8,21 @@ from agent.text.encoder import Vector, unit
 SHARPNESS = 0.04
 MARGIN = 0.05  # An objection must be this much nearer than the nearest pages read,
 BENEFIT_OF_DOUBT = 0.35  # or than this, where nothing was read.
-FEW = 2  # So few objections say little about what objections have in common.
+KIN = 0.35  # Pages this alike are on one subject.
+SAID = 2  # The pages read that one objection weighs against.
+FEW = 5  # What fewer objections have in common is their subject, which the user may well like.
 
 
 def approval(documents: Vector, cases: Vector, objections: Vector) -> Scores:
     """From 0 to 1: whether each document is more like what was read than what was rejected."""
     if not len(objections):
         return np.ones(len(documents))
-    read = mean_of_largest(documents @ cases.T, 3) if len(cases) else 0
-    rejected = mean_of_largest(documents @ objections.T, 1)
+    to_read, to_rejected = documents @ cases.T, documents @ objections.T
+    read = mean_of_largest(to_read, 3) if len(cases) else 0
+    # In a subject that is mostly liked, an objection is to one page, and reaches less far.
+    liked, disliked = ((each > KIN).sum(axis=1) for each in (to_read, to_rejected))
+    backing = liked / (liked + SAID * np.maximum(disliked, 1))
+    rejected = 1 - (1 + backing) * (1 - to_rejected.max(axis=1))
     return logistic((np.maximum(read, BENEFIT_OF_DOUBT) + MARGIN - rejected) / SHARPNESS)
 
 
@@ -25,5 +31,5 @@ def discounted(rows: Vector, objections: Vector) -> Vector:
     if not len(objections):
         return rows
     common = unit(objections.mean(axis=0))
-    share = len(objections) / (len(objections) + FEW)
+    share = 1 / (1 + (FEW / len(objections)) ** 3)
     return unit(rows - share * np.outer(rows @ common, common))

@@ -18,6 +18,7 @@ from agent.text.description import Describer
 from agent.text.document import Document
 from profile_store import experiences
 from profile_store.records import DAY, HOUR
+from tests.support.feeds import BAKING_NEWS, OTHER_NEWS
 from tests.support.pages import (
     AGENTS_RESULTS,
     ALL,
@@ -231,6 +232,17 @@ def test_less_like_this_folds_a_result_and_spares_the_others(agent, articles):
     assert ranking.judgements[disliked].unwanted
     assert disliked not in ranking.shown()
     assert spared in ranking.shown()
+
+
+@pytest.mark.parametrize("surface", [Surface.LINKS, Surface.PAGES])
+def test_one_dislike_does_not_end_a_loved_subject(agent, surface):
+    read(agent, SOFTWARE + BAKING + ASTRONOMY)
+    news = [Document(each.url, each.title, each.text) for each in BAKING_NEWS + OTHER_NEWS]
+    before = judge(agent, news, surface).shown()
+    feedback.rate(agent, news[0], -1)
+    after = judge(agent, news, surface)
+    assert len(before) > 4 and after.shown() == before - {0}
+    assert [index for index, each in enumerate(after.judgements) if each.unwanted] == [0]
 
 
 def test_confidence_follows_the_record_of_a_case(agent):
