@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 from itertools import batched, islice
 from typing import Any
 
+from agent.addresses import key_of
 from agent.errors import BadUsage
 from agent.observation import is_stand_in
 from agent.search.excerpts import excerpt
@@ -16,6 +17,7 @@ from agent.service.operations import operation
 from agent.text.document import Document
 from agent.text.terms import is_stop_word
 from profile_store import history
+from profile_store.database import Connection
 
 MAX_PAGES = 1000
 SPARE = 20  # candidates beyond the limit, for those that turn out to be disliked or ruled out
@@ -34,7 +36,7 @@ class ReadPage:
     read_at: float
     topic_id: int | None
     topic: str | None
-    match: str  # "words", or "meaning" alone
+    match: str  # "words" of its text or address, or "meaning" alone
 
 
 @operation
@@ -50,7 +52,7 @@ def search(agent: Agent, query: str, limit: int = 10) -> dict[str, Any]:
 
 
 def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) -> list[ReadPage]:
-    """Best first, by the fusion of the two rankings. Blocks."""
+    """Best first, by the fusion of the rankings. Blocks."""
     language = agent.settings.profile.languages[0]
 
     def understands(title: str, text: str) -> bool:
@@ -67,21 +69,24 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
         else:
             by_words = [] if query.wanted else history.latest(db, scope, candidates)
         by_meaning = _by_meaning(agent, query, by_words, limit) if terms else []
+        by_address = _by_address(db, terms, scope, candidates)
+        literal = {*by_words, *by_address}
+        written = [spelling for term in terms for spelling in history.spellings(term)]
         matches = (
             ReadPage(
                 page.url,
                 page.title or page.url,
-                excerpt(page.text, terms, language),
+                excerpt(page.text, written, language),
                 page.read_at,
                 page.topic_id,
                 page.topic,
-                "words" if page.id in by_words else "meaning",
+                "words" if page.id in literal else "meaning",
             )
             # Texts are long, so no more are read than are asked for.
-            for batch in batched(_fused(by_words, by_meaning), limit)
+            for batch in batched(_fused(by_words, by_address, by_meaning), limit)
             for page in history.pages(db, batch, scope)
             if not is_stand_in(page.url)
-            and (page.id in by_words or understands(page.title, page.text))
+            and (page.id in literal or understands(page.title, page.text))
             and exact.admits(page.url, f"{page.title} {page.text}")
         )
         return list(islice(matches, limit))
@@ -111,6 +116,16 @@ def _has_operators(query: Query) -> bool:
     return bool(query.phrases or query.unwanted or query.sites or query.unwanted_sites)
 
 
+def _by_address(db: Connection, terms: list[str], scope: history.Scope, limit: int) -> list[int]:
+    """The pages of a site or an address that is named first or last: "numpy on github"."""
+    found = []
+    for term in dict.fromkeys(terms[:1] + terms[-1:]):
+        if name := key_of(term) or key_of(f"https://{term}"):
+            others = [other for other in terms if other != term]
+            found += history.at_address(db, name, others, scope, limit)
+    return found
+
+
 def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> list[int]:
     """Where the words have found enough pages, meaning only puts those in order."""
     asked = Document(title=query.plain)
@@ -127,8 +142,8 @@ def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> 
     return [id for id, cosine in nearest if cosine >= bar or id in by_words]
 
 
-def _fused(by_words: list[int], by_meaning: list[int]) -> list[int]:
+def _fused(by_words: list[int], by_address: list[int], by_meaning: list[int]) -> list[int]:
     votes: Counter[int] = Counter()
-    for weight, ids in ((1, by_words), (MEANING_WEIGHT, by_meaning)):
+    for weight, ids in ((1, by_words), (1, by_address), (MEANING_WEIGHT, by_meaning)):
         votes.update({id: weight / (RANK_OFFSET + rank) for rank, id in enumerate(ids)})
     return [id for id, _ in votes.most_common()]

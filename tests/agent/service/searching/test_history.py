@@ -133,3 +133,35 @@ def test_a_foreign_query_does_not_find_every_page_in_its_language(agent):
     agent.learner.learn(article.observation() for article in BREAD)
     assert urls(agent, "warum man die Steuer nicht zahlen kann und was hilft") == []
     assert urls(agent, "Roggenmehl") == [BREAD[0].url]
+
+
+@pytest.mark.parametrize(
+    ("query", "numbers"),
+    [
+        ("GitHub", [1, 0]),
+        ("www.github.com", [1, 0]),
+        ("https://github.com/acme/rocket/?utm_source=x", [0]),
+        ("parsers on github", [0]),
+        ("github -parser", [1]),
+        ("github site:lab.example", []),
+    ],
+)
+def test_a_page_is_found_by_its_site_or_address(agent, query, numbers):
+    pages = [
+        Observation("https://github.com/acme/rocket", AT, "A faster parser"),
+        Observation("https://github.com/acme/rockets", AT + 99, "Retries"),
+        Observation("https://githubs.example/", AT, "Parser"),
+        Observation("https://lab.example/", AT, "Parser"),
+    ]
+    agent.learner.record(pages)
+    assert urls(agent, query) == [pages[number].url for number in numbers]
+
+
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [("Straße", "strasse"), ("Strasse", "Straße"), ("Schlossstraße", "schlossstrasse")],
+)
+def test_sharp_s_is_double_s(agent, written, typed):
+    agent.learner.record([Observation(MAP, AT, "Notes", f"{'x ' * 300}{written} {'x ' * 300}")])
+    [page] = history.search(agent, typed)["results"]
+    assert written in page["snippet"]
