@@ -46,8 +46,13 @@ _SIGNED_TOKEN = re.compile(r"eyJ(?:(?!eyJ)[\w-]){8,}+\.[\w-]+\.[\w-]*")
 _CREDENTIALS = re.compile(r"://[^/?#:@]*:[^/?#@]*@")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
 _SEARCH = re.compile(
-    r"[?&](q|query|term|wd|_nkw|(field-)?keywords?|search_?(query|terms?|text|string|word)?)="
+    r"[?&](q|query|term|text|wd|_nkw|(field-)?keywords?|search_?(query|terms?|text|string|word)?)="
     r"|/search(results|page)?([.;][^/?]*)?/?\?|/s\?(.*&)?k=|/(index\.php)?\?s=",
+    re.IGNORECASE,
+)
+# Deeper in a path "search" is usually a subject, unless what follows has a typed space.
+_SEARCH_PATH = re.compile(
+    r"^([/#!]+[a-z]{2}(-[a-z]{2})?)?[/#!]+search/[^/]+(/page/\d+)?/?$|/search/[^/]*(\+|%20)",
     re.IGNORECASE,
 )
 
@@ -121,7 +126,7 @@ def path_of(url: str) -> str:
 
 def is_search(url: str) -> bool:
     """Whether the address holds a query that someone typed, on any site."""
-    return "?" in url and bool(_SEARCH.search(url))
+    return bool(("?" in url and _SEARCH.search(url)) or _SEARCH_PATH.search(path_of(url)))
 
 
 def within(host: str, domain: str) -> bool:

@@ -68,15 +68,19 @@ def test_the_host_is_the_one_that_a_browser_would_visit():
 @pytest.mark.parametrize(
     "path",
     ["find?page=2&q=rash", "?term=rash", "s?searchTerm=rash", "all?SearchText=rash",
-     "index.php?s=rash", "s?i=aps&k=rash", "SearchResults.aspx?k=rash", "search;_ylt=A?p=rash"],
+     "index.php?s=rash", "s?i=aps&k=rash", "SearchResults.aspx?k=rash", "search;_ylt=A?p=rash",
+     "search/rash", "en-GB/search/rash/page/2/", "#/search/rash", "maps/search/skin+clinic/@5,1",
+     "?sl=en&text=rash"],
 )  # fmt: skip
 def test_a_sites_own_search_is_recognised(path):
     assert is_search(f"https://shop.example/{path}")
 
 
 @pytest.mark.parametrize(
-    "path", ["research?faq=1", "searching-for-rye?page=2", "status/1?s=20", "item?search_id=7"]
-)
+    "path",
+    ["research?faq=1", "searching-for-rye?page=2", "status/1?s=20", "item?search_id=7",
+     "research/rye", "search/docs/crawling", "products/search/new-ranking"],
+)  # fmt: skip
 def test_its_other_pages_are_no_searches(path):
     assert not is_search(f"https://shop.example/{path}")
 
