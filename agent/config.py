@@ -217,6 +217,9 @@ class Settings(Section):
             return (*self.search.engines, "searxng")
         return tuple(dict.fromkeys(self.search.engines))
 
+    def on_ports(self, proxy: int, ui: int) -> "Settings":
+        return self.model_copy(update={"proxy": Proxy(port=proxy), "ui": Ui(port=ui)})
+
 
 def load(home: Home) -> Settings:
     return _parse(read_toml(home.config), home.config)
@@ -266,23 +269,35 @@ def _put(document: Any, name: str, value: object) -> None:
 
 
 class LiveSettings:
-    """The settings as the file now has them. While it is wrong, the last good ones hold."""
+    """The settings as the file now has them. While it is wrong, the last good ones hold.
+
+    The ports in `current` stay those of the start, since that is where the processes listen.
+    """
 
     def __init__(self, home: Home) -> None:
         self._home = home
         self._stamp = stamp_of(home.config)
-        self._settings = load(home)
+        self._current = self._written = load(home)
         self.problem: str | None = None
 
     @property
     def current(self) -> Settings:
+        self._refresh()
+        return self._current
+
+    @property
+    def written(self) -> Settings:
+        self._refresh()
+        return self._written
+
+    def _refresh(self) -> None:
         if (stamp := stamp_of(self._home.config)) != self._stamp:
             try:
-                self._settings, self.problem = load(self._home), None
+                self._written, self.problem = load(self._home), None
             except BadUsage as error:
                 self.problem = str(error)
+            self._current = self._written.on_ports(self._current.proxy.port, self._current.ui.port)
             self._stamp = stamp
-        return self._settings
 
 
 def read_toml(path: Path) -> str:

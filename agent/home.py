@@ -42,6 +42,7 @@ class Home:
         self.ca_cert = self.ca_dir / "ca-cert.pem"
         self.service_lock = path / "service.lock"
         self.service_port = path / "service.port"
+        self.proxy_port = path / "proxy.port"
         self._pause = path / "paused"
 
     @classmethod

@@ -1,5 +1,6 @@
 """`run`: start the service and the proxy, and perhaps a browser that uses them."""
 
+from contextlib import suppress
 from threading import Thread
 from typing import TYPE_CHECKING
 
@@ -34,6 +35,9 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
     if browser:
         _ask_for_system_trust(home, browser)
     if processes.service(home).is_running:
+        with suppress(FileNotFoundError):  # It is only just starting.
+            ports = (int(file.read_text()) for file in (home.proxy_port, home.service_port))
+            settings = settings.on_ports(*ports)
         if not browser:
             # The link too, since one that started at login has shown it to nobody.
             raise Failure(

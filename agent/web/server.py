@@ -29,6 +29,7 @@ def serve(
         stack.enter_context(processes.service(home).running())
         listener = stack.enter_context(_listen(home, settings.ui.port))
         home.write(home.service_port, str(settings.ui.port))
+        home.write(home.proxy_port, str(settings.proxy.port))
         wait_for_proxy = stack.enter_context(_proxy_beside(home, stop)) if with_proxy else None
         config = _configure(home)
         if wait_for_proxy:

@@ -13,7 +13,7 @@ from agent.web.rendering import agent_of, back, render
 
 
 async def show(request: Request) -> Response:
-    values = setting_text.flatten(agent_of(request).settings)
+    values = setting_text.flatten(agent_of(request).live_settings.written)
     engines = {name: engine_named(name) for name in sorted(config.ENGINE_NAMES)}
     return render(request, "settings.html", values=values, engines=engines)
 

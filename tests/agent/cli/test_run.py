@@ -58,7 +58,10 @@ def test_ready_means_both_answer_and_sigterm_stops_both(product, web):
     listening = [c.laddr for p in both for c in p.net_connections() if c.status == "LISTEN"]
     assert listening == [("127.0.0.1", ports.ui.port), ("127.0.0.1", ports.proxy.port)]
 
-    assert f"already running at {product.sign_in_url}" in one_sentence(product.run("run", status=1))
+    link = product.sign_in_url
+    product.configure({"proxy.port": 1, "ui.port": 2})  # Not in force until a restart.
+    assert f"already running at {link}" in one_sentence(product.run("run", status=1))
+    product.configure({"proxy.port": ports.proxy.port, "ui.port": ports.ui.port})
     load_page(product, web)
 
     product.stop()
