@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from agent.cli.client import call
 from agent.errors import BadUsage, Failure
 from agent.home import Home, replacing
 
@@ -18,6 +19,7 @@ def command(file: str, as_csv: bool) -> None:
 
     A name that ends in .gz is compressed, and one that ends in .csv implies --csv.
     """
+    from agent import config
     from agent.service.owning import export
     from profile_store.database import Store
 
@@ -25,7 +27,10 @@ def command(file: str, as_csv: bool) -> None:
     name = Path(file.lower())
     if path.is_file() and name.suffix not in (".jsonl", ".json", ".gz", ".csv"):
         raise BadUsage(f"{path} exists and does not look like an export; choose another name.")
-    store = Store(Home.locate().database)
+    home = Home.locate()
+    if config.load(home).privacy.never:  # A site may have been added while no service ran.
+        call("forget.purge_excluded")
+    store = Store(home.database)
     chunks = (export.as_csv if as_csv or ".csv" in name.suffixes else export.as_jsonl)(store)
     try:
         is_stream = file == "-" or (path.exists() and not path.is_file())

@@ -9,6 +9,7 @@ import pytest
 from agent import config
 from agent.cli import COMMANDS, main
 from agent.observation import Observation
+from agent.service.suggesting import newspaper
 from tests.support.pages import ALL, BAKING, SOFTWARE
 
 
@@ -125,6 +126,14 @@ def test_the_settings_page_writes_only_what_changed(agent, ui):
     assert "from 0 to 1" in ui.post("/settings", data={"search.threshold": "<b>"}).text
 
 
+def test_links_name_the_ports_in_use_until_a_restart(agent, ui):
+    in_use = agent.settings
+    ui.post("/settings", data={"proxy.port": "7001", "ui.port": "7002"})
+    assert 'value="7002"' in ui.get("/settings").text
+    assert f"PROXY 127.0.0.1:{in_use.proxy.port};" in ui.get("/proxy.pac").text
+    assert f":{in_use.ui.port}/newspaper.atom" in newspaper.feed_url(agent)
+
+
 def test_the_data_page_previews_and_then_erases(agent, ui):
     agent.learner.learn(page.observation() for page in SOFTWARE)
     scope = {"site": SOFTWARE[0].site}
@@ -141,3 +150,10 @@ def test_excluding_a_site_erases_it_at_once_with_no_service_running(product):
     product.read([{"url": page.url, "title": page.title} for page in SOFTWARE[:2]])
     product.run("settings", "privacy.never", SOFTWARE[0].site)
     assert product.sql("SELECT url FROM v_experiences") == [(SOFTWARE[1].url,)]
+
+
+def test_an_export_leaves_out_a_site_that_was_excluded_by_hand(product):
+    product.read([{"url": page.url, "title": page.title} for page in SOFTWARE[:2]])
+    product.configure({"privacy.never": [SOFTWARE[0].site]})
+    exported = product.run("export").stdout
+    assert [page.url in exported for page in SOFTWARE[:2]] == [False, True]
