@@ -28,6 +28,8 @@ class Bookmark:
     note: str = ""
     tags: str = ""
     disliked: bool = False
+    only_read: bool = False
+    """It is from a table of pages that were read, which nobody chose to keep."""
 
 
 @dataclass(frozen=True, slots=True)

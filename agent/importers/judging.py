@@ -38,13 +38,14 @@ def _of_bookmark(bookmark: Bookmark, now: float) -> Observation | str:
         return "came with the browser"
     at, dated = _when(bookmark.at, now)
     folder = folders.subjects(bookmark.folder)
+    reason = f"Bookmarked in {' / '.join(folder)}" if folder else "Bookmarked"
     return Observation(
         bookmark.url,
         at,
         _title(bookmark),
         emphasis=f"{bookmark.tags}\n{bookmark.note}",
-        interest=BOOKMARKED,
-        reason=f"Bookmarked in {' / '.join(folder)}" if folder else "Bookmarked",
+        interest=UNTIMED if bookmark.only_read else BOOKMARKED,
+        reason="Listed in a table of pages read" if bookmark.only_read else reason,
         source=BOOKMARK,
         rating=-bookmark.disliked,
         folder=folder,

@@ -30,6 +30,8 @@ HEADINGS = {
     "note": ("note", "notes", "excerpt", "description", "selection", "highlights"),
     "rating": ("rating",),
 }  # fmt: skip
+# With such a column it lists what was read, as our own table does, and not what was bookmarked.
+READING_TIMES = {"readat", "visittime", "lastvisittime"}
 DELIMITERS = "\t;|,"
 # A title and some remarks may stand above the header.
 ROWS_SEARCHED = 50
@@ -71,14 +73,15 @@ def read(source: Source) -> Iterator[Entry]:
         if line >= layout.first_line and _headings(row) != layout.header
     ]
     day_first = is_day_first(time for _, row in rows for time in row["time"][:1])
+    was_read = any(layout.header[place] in READING_TIMES for place in columns["time"][:1])
     for line, row in rows:
         try:
-            yield _bookmark(row, day_first)
+            yield _bookmark(row, day_first, was_read)
         except ValueError as error:
             yield BadRow(f"line {line}: {error}")
 
 
-def _bookmark(row: dict[str, list[str]], day_first: bool | None) -> Bookmark:
+def _bookmark(row: dict[str, list[str]], day_first: bool | None, was_read: bool) -> Bookmark:
     cell, title, time, folder = (
         next(iter(row[field]), "") for field in ("url", "title", "time", "folder")
     )
@@ -94,6 +97,7 @@ def _bookmark(row: dict[str, list[str]], day_first: bool | None) -> Bookmark:
         note="\n".join(row["note"]),
         tags=", ".join(tag for tags in row["tags"] for tag in re.findall(r'\w[^|,"\]]*', tags)),
         disliked=row["rating"] == ["-1"],  # As in our own table of pages.
+        only_read=was_read,
     )
 
 

@@ -209,6 +209,15 @@ def test_our_own_table_keeps_its_dates_and_dislikes(agent, take, tmp_path):
     assert kept == [(TRAVEL[0].url, AT, -1), (BAKING[0].url, AT, 0)]
 
 
+def test_our_own_table_changes_nothing_in_the_profile_that_it_came_from(agent, take, tmp_path):
+    agent.learner.record([BAKING[0].observation(AT), replace(TRAVEL[0].observation(AT), rating=-1)])
+    pages = "SELECT url, reason, interest, rating FROM experiences"
+    before = sql(agent, pages)
+    (table := tmp_path / "pages.csv").write_bytes(b"".join(export.as_csv(agent.store)))
+    take(table)
+    assert sql(agent, pages) == before
+
+
 def test_reading_fills_a_typed_interest_which_is_itself_no_page(agent):
     imports.add_interests(agent, "Sourdough baking, amateur astronomy")
     agent.learner.learn([page.observation() for page in (*BAKING[:2], ASTRONOMY[0], TRAVEL[0])])
