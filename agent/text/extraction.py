@@ -32,8 +32,14 @@ HEADLINE_CHARACTERS = 25
 FRONT_PAGE_HEADLINES = 15
 PARAGRAPH_CHARACTERS = 120
 TEMPLATE_ELEMENTS = 5  # With a class or an id.
+NOTICE_CHARACTERS = 300  # A forum may put a whole thread where others say "enable JavaScript".
 
 _UNSEEN = ("script", "style", "template", "svg")
+# A server fills fields with drafts, when it shows a form again.
+_UNREAD = (
+    "//body//*[self::textarea or self::select or @contenteditable[. != 'false']"
+    f" or self::noscript[string-length(normalize-space()) < {NOTICE_CHARACTERS}]]"
+)
 _CHROME = (
     "//nav | //footer | //aside | //*[@role='navigation' or @role='contentinfo' or @role='banner']"
 )
@@ -69,6 +75,9 @@ def extract(html: bytes | str, url: str, content_type: str = "") -> Page:
         surplus.getparent().remove(surplus)
     base = _resolved(url, tree.xpath("string(//base/@href)")) or url
     title, language, feeds = _title(tree), language_code(tree.get("lang", "")), _feeds(tree, base)
+    for element in tree.xpath(_UNREAD):
+        element.drop_tree()
+    _drop_other_stories(tree, title)
     article = _article(tree) if _is_templated(tree) else ""
 
     for element in tree.xpath(_CHROME):
@@ -155,6 +164,17 @@ def _why_private(tree: HtmlElement) -> str | None:
     ):
         return "noindex"
     return None
+
+
+def _drop_other_stories(tree: HtmlElement, title: str) -> None:
+    """An endless page holds story after story, and takes the title of the one in view."""
+    stories = tree.xpath("//article[.//h1][not(ancestor::article)]")
+    headings = [_text_of(story.find(".//h1")) for story in stories]
+    # More than half, since a front page's sections may be named in its title too.
+    named = [heading for heading in headings if heading in title and 2 * len(heading) > len(title)]
+    for story, heading in zip(stories, headings, strict=True):
+        if named and heading not in named:
+            story.drop_tree()
 
 
 def _is_templated(tree: HtmlElement) -> bool:

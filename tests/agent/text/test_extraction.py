@@ -44,6 +44,27 @@ def test_a_page_written_by_hand_keeps_its_loose_text():
     assert text == f"Band Folk from Maine {BAKING[0].text} End"
 
 
+@pytest.mark.parametrize("in_view", [0, 1])
+def test_an_endless_page_is_the_story_that_its_title_names(in_view):
+    stories = "".join(f"<article><h1>{it.title}</h1><p>{it.text}</article>" for it in BAKING[:2])
+    text = extract(f"<title>{BAKING[in_view].title} | News</title>{stories}", URL).document.text
+    assert [it.text in text for it in BAKING[:2]] == [in_view == 0, in_view == 1]
+
+
+@pytest.mark.parametrize(
+    "unread",
+    ["<textarea>My draft</textarea>", "<select><option>Chad</select>",
+     "<div contenteditable>My draft</div>", "<noscript>Please enable JavaScript</noscript>"],
+)  # fmt: skip
+def test_fields_and_notices_are_not_the_pages_text(unread):
+    assert extract(f"<h1>Notes</h1>{unread} Save", URL).document.text == "Notes Save"
+
+
+def test_a_thread_for_browsers_without_scripts_is_read():
+    thread = f"<body><noscript>{BAKING[0].text * 2}</noscript>"
+    assert BAKING[0].text in extract(thread, URL).document.text
+
+
 def test_a_front_page_is_its_headlines():
     headlines = [f"Astronomers find moon number {number} of Saturn" for number in range(20)]
     rows = "".join(
