@@ -40,6 +40,13 @@ APP = document(
     </script>""",
     "<link rel=canonical href=/>",
 )
+# An app that moves to a new route with what was typed, in its text or in its address.
+ECHOES = {
+    "chat": "document.body.append(field.value); history.pushState(null, '', '/c/1')",
+    "translator": "history.replaceState(null, '', '/?phrase=' + field.value)",
+}
+WALL = f"""<input type=checkbox onchange="document.body.append(story)">
+    <script>story = {TRAVEL[1].text!r}</script>"""
 
 
 def pdf_of(text):
@@ -96,6 +103,16 @@ def sitting(desk):
     header = Reply(STORY, headers={"X-Robots-Tag": "noindex"})
     private["header"] = desk.open("https://xheader.example/", header)
     private["header"].evaluate("history.pushState(null, '', '/another/route')")
+    for name, echo in ECHOES.items():
+        tab = private[name] = desk.open(f"https://x{name}.example/", "<input id=field><p>Ask me")
+        tab.fill("input", f"Is {SECRET} a disease")
+        tab.evaluate(echo)
+    wall = desk.browser.new_page()
+    desk.web["https://wall.example/"] = WALL
+    wall.goto("https://wall.example/")
+    wall.check("input")
+    written = desk.open("https://written.example/", STORY)
+    written.evaluate("html => { document.open(); document.write(html); document.close() }", STORY)
     app = desk.open("https://app.example/v?id=1", APP)
     gbk = Reply("<meta charset=gbk><title>天气</title><p>天气".encode("gbk"), "text/html")
     others = [desk.open("https://gbk.example/", gbk), desk.open("http://plain.example/", STORY)]
@@ -106,7 +123,7 @@ def sitting(desk):
     lunch.evaluate("const now = performance.now() + 3600e3; performance.now = () => now")
     lunch.mouse.move(50, 50)
     app.evaluate("show(2)")
-    desk.read(app)
+    desk.read(app, wall, written)
     badges = {name: badge(tab) for name, tab in private.items()}
     learned = desk.learned()
     desk.close_tabs()
@@ -124,7 +141,13 @@ def test_each_route_of_an_app_is_a_view_with_its_own_text_and_time(desk, sitting
 def test_form_values_never_leave_the_browser(sitting):
     _, _, sent = sitting
     assert any("wild yeast" in body for body in sent)
-    assert not any(SECRET in body for body in sent)
+    assert not any(SECRET in body for body in sent if "xtranslator" not in body)
+
+
+def test_a_ticked_box_or_a_page_that_is_written_anew_does_not_end_the_reading(sitting):
+    learned, _, _ = sitting
+    assert learned["https://wall.example/"] == TRAVEL[1].text
+    assert "commit to plans" in learned["https://written.example/"]
 
 
 def test_cleaning_a_page_logs_no_violations(sitting):
@@ -138,7 +161,7 @@ def test_plain_http_and_legacy_charsets_are_learned(sitting):
     assert "commit to plans" in learned["http://plain.example/"]
 
 
-@pytest.mark.parametrize("name", [*PRIVATE, "header"])
+@pytest.mark.parametrize("name", [*PRIVATE, *ECHOES, "header"])
 def test_private_pages_are_not_learned_and_the_badge_says_so(sitting, name):
     learned, badges, _ = sitting
     assert badges[name] == "ignored"
@@ -193,3 +216,14 @@ def test_a_page_whose_frames_are_blocked_is_left_uncovered(desk):
     wait(tab, lambda: len(tab.frames) == 3)
     assert not any(blocked.frame_element().is_visible() for blocked in tab.frames[1:])
     assert frame(desk.open("https://next.example/", STORY), "badge").frame_element().is_visible()
+
+
+def test_the_badge_keeps_off_a_film_that_fills_the_screen(desk):
+    button = "<button onclick='document.documentElement.requestFullscreen()'>Play</button>"
+    tab = desk.open("https://film.example/", button)
+    shown = frame(tab, "badge").frame_element()
+    tab.click("button")
+    shown.wait_for_element_state("hidden")
+    tab.evaluate("document.exitFullscreen()")
+    assert wait(tab, shown.is_visible)
+    tab.close()

@@ -63,9 +63,11 @@ class View:
         return self.age >= WORTH_READING_SECONDS and not (self.private or has_enough)
 
     def take(self, page: Page) -> None:
-        """Keep the fullest version of the page."""
+        """Keep the fullest version, unless a new title shows that the last was another page."""
         self.private = self.private or page.private
-        if (length := len(words(page.document.text))) >= self.words:
+        length = len(words(page.document.text))
+        is_retitled = self.page and self.page.document.title != page.document.title
+        if length >= self.words or (length and is_retitled):
             self.page, self.words = page, length
 
 
@@ -123,7 +125,7 @@ class Views:
             view.depth = max(view.depth, report.depth)
             view.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
             if report.private:
-                view.private = view.private or "password field, card field or noindex"
+                view.private = view.private or "password or card field, noindex, or your own words"
             self._find_text(view, report.html)
             self._learn(view)
         return view
@@ -163,7 +165,8 @@ class Views:
             return
         document, before = view.page.document, view.submitted
         if before:
-            if view.interest < before.interest + INTEREST_STEP and document.text == before.text:
+            is_same = (document.title, document.text) == (before.title, before.text)
+            if is_same and view.interest < before.interest + INTEREST_STEP:
                 return
         elif not self._new_pages.admits(view.url, self._agent.now()):
             return

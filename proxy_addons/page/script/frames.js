@@ -16,7 +16,11 @@ const FRAME_STYLES = `
   @media print { :host([data-role]) { display: none !important; } }
 `;
 
+const listeners = [];
+let root = document.documentElement;
+
 function listen(target, types, listener) {
+  listeners.push([target, types, listener]);
   for (const type of types.split(" ")) {
     target.addEventListener(type, listener, { capture: true, passive: true });
   }
@@ -43,7 +47,7 @@ function openFrame(role, title, place, greeted) {
   let state = null;
   let stateAsText = "";
   // A frame loads again whenever the site moves it, or we put it back.
-  iframe.onload = () => {
+  listen(iframe, "load", () => {
     // A private channel keeps our messages away from the site's own listeners.
     const { port1, port2 } = new MessageChannel();
     box.hidden = true;
@@ -54,7 +58,7 @@ function openFrame(role, title, place, greeted) {
     };
     iframe.contentWindow.postMessage(location.href, "*", [port2]);
     if (state) port.postMessage(state);
-  };
+  });
   return {
     host,
     box,
@@ -71,7 +75,10 @@ function openFrame(role, title, place, greeted) {
 
 // After the body, where the site's layout and frameworks are least likely to meet it.
 function besideBody(host) {
-  if (!host.isConnected) document.documentElement.append(host);
+  if (host.isConnected) return;
+  // `document.open` makes a new root, and removes every listener.
+  if (root !== document.documentElement) listeners.splice(0).forEach((it) => listen(...it));
+  (root = document.documentElement).append(host);
 }
 
 function afterPaint(work) {

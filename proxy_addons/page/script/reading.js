@@ -14,6 +14,8 @@ const LARGE_PAGE_BYTES = 100_000;
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
+// Shorter typed text, such as a word that was looked up, is on many a page by chance.
+const SHORTEST_ECHO = 20;
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
 // The header says the same. It is noted in the page, which the browser's cache may show again.
 const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex");
@@ -38,6 +40,16 @@ function hasPrivateField() {
   return Array.from(document.getElementsByTagName("input")).some((it) => it.matches(PRIVATE_FIELD));
 }
 
+// Whether an app shows one of these typed texts on a later route, or keeps it in the address.
+function echoes(texts) {
+  const inAddress = Array.from(new URLSearchParams(location.search).values());
+  return texts.some((text) => {
+    if (text && inAddress.includes(text)) return true;
+    const opening = text.trim().slice(0, 2 * SHORTEST_ECHO).split("\n")[0];
+    return opening.length >= SHORTEST_ECHO && document.body.textContent.includes(opening);
+  });
+}
+
 function newView() {
   return {
     route: route(),
@@ -56,6 +68,7 @@ function newView() {
 // Starts measuring at once, and returns the function that connects the frame which takes reports.
 function watchReading() {
   const loaded = newView();
+  const typedInto = new Map();
   let view = loaded;
   let frame = null;
   let visible = !document.hidden;
@@ -113,6 +126,8 @@ function watchReading() {
     // What was typed may be echoed anywhere in the page, as in a preview.
     if (isSpared || view.typed || view.report.private || document.designMode === "on") return;
     if (route() !== view.route || isNoindex() || hasPrivateField()) return;
+    view.report.private = echoes(Array.from(typedInto.values()));
+    if (view.report.private) return;
     const html = document.documentElement.outerHTML;
     if (html.length <= LONGEST_SNAPSHOT) frame.send({ report: view.report, html });
   }
@@ -141,6 +156,14 @@ function watchReading() {
     if (!editing && !getSelection().isCollapsed) engaged({ selected: true });
   }
 
+  function typed(event) {
+    const [field] = event.composedPath();
+    // The switches of a cookie wall, or a player's volume.
+    if (field.type === "checkbox" || field.type === "range") return;
+    view.typed = true;
+    typedInto.set(field, String(field.value ?? field.textContent));
+  }
+
   function on(target, types, listener) {
     listen(target, types, (event) => event.isTrusted && listener(event));
   }
@@ -151,7 +174,8 @@ function watchReading() {
   on(document, "selectionchange", selected);
   on(window, "copy", () => engaged({ copied: true }));
   on(window, "beforeprint", () => engaged({ printed: true }));
-  on(window, "input", () => (view.typed = true));
+  // Rich editors cancel the first of these, so that the second never comes.
+  on(window, "beforeinput input", typed);
   // Fields inside shadow trees show themselves only when they are used.
   on(window, "focusin", (event) => {
     if (event.composedPath()[0].matches?.(PRIVATE_FIELD)) view.report.private = true;

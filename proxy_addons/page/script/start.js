@@ -27,11 +27,14 @@ function openFrames(reportTo) {
   });
   watchLinks(marks, () => [marks.host, badge.host].forEach(besideBody));
   reportTo(badge);
+  // Some players put the whole document on the screen, and so our badge over the film.
+  listen(document, "fullscreenchange", () => {
+    badge.iframe.style.visibility = document.fullscreenElement ? "hidden" : "";
+  });
   // A key pressed in the page cannot open a window from our frame, so it hands over the focus.
-  listen(window, "keydown", ({ altKey, shiftKey, code, target }) => {
-    if (altKey && shiftKey && code === "KeyP" && !target.matches?.(":read-write")) {
-      badge.iframe.focus();
-    }
+  listen(window, "keydown", (event) => {
+    const isOurs = event.altKey && event.shiftKey && event.code === "KeyP";
+    if (isOurs && !event.composedPath()[0].matches?.(":read-write")) badge.iframe.focus();
   });
 }
 

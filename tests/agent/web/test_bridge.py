@@ -139,6 +139,13 @@ def test_time_spent_while_paused_never_counts(bridge):
     assert bridge.read(ARTICLE.url, 2)["state"] == "watching"
 
 
+@pytest.mark.parametrize("first", [ARTICLE.text * 2, BAKING[0].text])
+def test_a_route_that_arrives_late_replaces_what_was_shown_before_it(bridge, first):
+    bridge.read(FRONT, 60, html=f"<title>Before</title><p>{first}")
+    bridge.read(FRONT, 1, html=f"<title>After</title><p>{BAKING[0].text}")
+    assert (bridge.learned[FRONT].title, bridge.text_of(FRONT)) == ("After", BAKING[0].text)
+
+
 def test_the_rendered_page_is_wanted_only_when_the_served_one_is_thin(bridge):
     bridge.serve(ARTICLE.url, ARTICLE.html.replace("</h1>", f"</h1><p>{BAKING[0].text * 3}</p>"))
     assert not bridge.read(ARTICLE.url, 3)["wants_text"]
