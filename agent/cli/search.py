@@ -57,7 +57,7 @@ def command(
     elif not found["results"]:
         click.echo("No results.")
     elif not found["personalised"] and not plain:
-        click.echo("Your reading does not tell these apart, so this is the engines' order.")
+        click.echo("Nothing that you have read bears on this, so this is the engines' order.")
 
 
 def query_of(arguments: tuple[str, ...]) -> str:

@@ -73,7 +73,13 @@ def longer_queries(files):
     searches = [each for each in files["search"].episodes if each.group.startswith("search")]
 
     def holding(word, results):
-        return [_changed(pages, p, word, title=f"{pages[p].title} {word}") for p in results]
+        """Engines return most results with the word, and some without."""
+        return [
+            _changed(pages, page, word, title=f"{pages[page].title} {word}")
+            if chance.random() < 0.7
+            else page
+            for page in results
+        ]
 
     def asking(group, word, relevant, others):
         results = chance.sample(relevant + others, len(relevant + others))
@@ -100,6 +106,10 @@ def longer_queries(files):
             strays = chance.sample(meant, chance.randint(0, 3))
             strays = holding(word, strays) if chance.random() < 0.5 else strays
             made.append(asking("another sense named", word, [], asked[:18] + strays))
+            mixed = asked[:8] + [page for page in few if page not in asked][:10] + meant[:4]
+            made.append(
+                asking("another sense named, among many", word, [], [*dict.fromkeys(mixed)])
+            )
     return EpisodeFile(pages, made)
 
 

@@ -61,7 +61,7 @@ def _of_results(
     asked = np.zeros(results.shape[1], np.float32)
     if query.terms:
         asked[: len(query.vector)] = query.vector
-    held = np.array([[term in terms for term in query.terms] for terms in evidence.items.terms])
+    held = _holding(evidence.items, query)
     named = held.sum(axis=1) / max(len(query.terms), 1)
     weights = senses.case_weights(results[typical], cases, evidence.strengths * HOLDS_QUERY**named)
 
@@ -78,15 +78,19 @@ def _of_results(
         NAMED * (weights @ named),
         TO_COSINE_SCALE * np.log(np.clip(len(retrieval), *PROFILE_SIZES)),
     ]
-    adds_a_word = query.terms and np.ptp(weights @ held) > NEW_WORD
-    read = weights @ evidence.items.vectors
+    signals, openness = senses.signals(results, cases, asked, weights), None
+    known = weights @ held
+    if (is_new := known.max(initial=0) - known > NEW_WORD).any():
+        has_word = _holding(items, query)[:, is_new].mean(axis=1)
+        read = weights @ evidence.items.vectors
+        openness = senses.openness(items.vectors[typical], read, signals[:, 0], has_word)
     return Assessment(
         evidence,
-        senses.signals(results, cases, asked, weights),
+        signals,
         senses.support(results, cases, weights),
         approval(*(without(each, asked) for each in rows)),
         np.array(familiarity),
-        senses.openness(items.vectors[typical], read) if adds_a_word else None,
+        openness,
         weights,
     )
 
@@ -126,6 +130,11 @@ def approval_alone(retrieval: Retrieval, items: Items) -> Scores:
 def _split(rows: Vector, items: Items, evidence: Evidence) -> list[Vector]:
     """The features of the documents, of the cases for them, and of the cases against."""
     return np.split(rows, [len(items), len(items) + len(evidence)])
+
+
+def _holding(items: Items, query: Description) -> Scores:
+    """1 where an item (a row) has a term of the query."""
+    return np.array([[term in terms for term in query.terms] for terms in items.terms], float)
 
 
 def _lengths(items: Items) -> Scores:

@@ -30,14 +30,14 @@ class Calibration:
 
 BY_MEANING = Calibration(
     familiarity=Curve((12.5, 2.04, 25.39, 13.7, 15.49, -18.8), -9.5),
-    openness=Curve((-47.26, 28.93), 7.56),
+    openness=Curve((-27.58, 14.42, 23.86), 5.43),
     search=Curve((14.17, -7.37, 45.76, -3.7), 0.44),
     links=Curve((9.89, 9.06, -2.84), -4.66),
     pages=Curve((20.62, 24.66), -16.66),
 )
 BY_SPELLING = Calibration(
     familiarity=Curve((45.76, 2.84, 10.54, 0.52, 71.3, -11.46), -3.2),
-    openness=Curve((-18.02, 12.13), 1.11),
+    openness=Curve((-13.31, 10.46, 23.94), 0.1),
     search=Curve((16.36, -2.5, 26.97, -6.59), 0.79),
     links=Curve((7.51, 10.89, -6.69), -1.84),
     pages=Curve((19.4, 14.61), -9.34),

@@ -1,7 +1,8 @@
 """The relevance of documents to the profile, from 0 to 1."""
 
+import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 import numpy as np
@@ -11,15 +12,16 @@ from agent.profile.judging import assessment
 from agent.profile.judging.assessment import Assessment
 from agent.profile.judging.calibration import BY_MEANING, BY_SPELLING, Calibration
 from agent.profile.judging.retrieval import NO_CASE, Evidence, Examples, Retrieval
-from agent.profile.judging.searches import Sense, has_a_say, known_senses
+from agent.profile.judging.searches import Sense, known_senses
 from agent.profile.similarity import Items, Scores, logistic
 from agent.text.description import Description
 
 DEFAULT_THRESHOLD = 0.5
 CERTAIN = 0.999  # Nothing reaches 1, so that a threshold of 1 shows nothing.
 UNKNOWN = 0.5
-UNOBJECTIONABLE = 0.8  # A result of a search about which only dislikes are known.
+UNOBJECTIONABLE = 0.8  # A result about which nothing is known but that it is unlike the dislikes.
 ENGINE_SAY = 0.002  # The share of its relevance that a result loses as its rank grows e-fold.
+RANK_COST = 0.04  # The same where the engines decide. The thousandth result still passes.
 
 NAMED_CASES = 3
 LEAST_SUPPORT = 0.15  # A case that is less like a document than this is no reason for anything.
@@ -73,7 +75,7 @@ class Ranking:
 
 
 def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Description) -> Ranking:
-    """Ranks a search, unless its first results show that the profile has no say in it."""
+    """Ranks a search, unless its first results show that the profile knows nothing about it."""
     if not retrieval:
         return _left_alone([assessment.approval_alone(retrieval, batch) for batch in batches])
     opening, calibration = batches[0], _calibration(batches[0])
@@ -92,13 +94,16 @@ def rank_results(retrieval: Retrieval, batches: Sequence[Items], query: Descript
             yield from _judgements(part, relevances)
 
     first = assessment.of_results(retrieval, opening, retrieval.matching(opening), query)
-    if not retrieval.is_one_topic and not has_a_say(first, calibration):
+    if not retrieval.is_one_topic and calibration.familiarity.log_odds(first.familiarity) < 0:
         return _left_alone([each.approval for each in in_each_batch(first)])
     senses = known_senses(retrieval, opening, query, first, calibration)
     judgements = [
         max(in_each_sense, key=lambda judged: judged.relevance)
         for in_each_sense in zip(*map(judged_in, senses), strict=True)
     ]
+    is_settled = first.openness is not None and calibration.openness.log_odds(first.openness) < 0
+    if is_settled and not retrieval.is_one_topic:
+        judgements = [_as_asked(each, rank) for rank, each in enumerate(judgements, 1)]
     return Ranking(judgements, personalised=True)
 
 
@@ -121,6 +126,16 @@ def rank_by_interests(
             curve = _calibration(batch).pages
         judgements += _judgements(found, logistic(curve.log_odds(found.signals)))
     return Ranking(judgements, True, surface)
+
+
+def _as_asked(judged: Judgement, rank: int) -> Judgement:
+    """Where the query has chosen the sense, the profile folds nothing and at most halves a rank."""
+    if judged.unwanted:
+        return judged
+    relevance = UNOBJECTIONABLE - RANK_COST * math.log(rank / (1 + judged.relevance))
+    if judged.relevance < DEFAULT_THRESHOLD:
+        return Judgement(relevance)
+    return replace(judged, relevance=relevance)
 
 
 def _left_alone(approvals: Sequence[Scores]) -> Ranking:

@@ -27,12 +27,6 @@ class Sense:
     """Added to its results' log odds."""
 
 
-def has_a_say(found: Assessment, by: Calibration) -> bool:
-    """Whether the profile knows the query, and the query has not itself chosen another sense."""
-    is_open = found.openness is None or by.openness.log_odds(found.openness) >= 0
-    return bool(is_open and by.familiarity.log_odds(found.familiarity) >= 0)
-
-
 def known_senses(
     retrieval: Retrieval, results: Items, query: Description, first: Assessment, by: Calibration
 ) -> list[Sense]:

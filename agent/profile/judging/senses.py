@@ -43,14 +43,16 @@ def familiarity(results: Vector, cases: Vector, query: Vector, weights: Vector) 
     return [float(closeness.mean()), float(np.linalg.norm(weights @ cases))]
 
 
-def openness(results: Vector, read: Vector) -> Scores:
-    """Signs that the sense is still open: the results differ, or they are like what was read.
+def openness(results: Vector, read: Vector, scores: Scores, has_word: Scores) -> Scores:
+    """Signs that a word added to the query leaves its sense open, as "best agents" does.
 
-    Someone who reads about software agents and asks for "travel agents" has settled it.
+    After "travel agents" the results are like one another and unlike what was read, or else those
+    that have the word score lowest.
     """
     mean, count = results.mean(axis=0), len(results)
     likeness = (count * (mean @ mean) - 1) / max(count - 1, 1)
-    return np.array([likeness, mean @ unit(read)])
+    with_word = has_word @ (scores - scores.mean()) / (has_word.sum() + 1)
+    return np.array([likeness, mean @ unit(read), with_word])
 
 
 def signals(results: Vector, cases: Vector, query: Vector, weights: Vector) -> Scores:

@@ -146,7 +146,15 @@ def test_a_query_that_names_another_sense_comes_first(agent):
         )
     ]
     ranking = judge(agent, results, Surface.SEARCH, "travel agents")
-    assert ranking.order == sorted(ranking.shown()) == list(range(len(results)))
+    assert (ranking.order, len(ranking.shown())) == ([0, 2, 1, 3, 4], len(results))
+    assert [bool(each.cases) for each in ranking.judgements] == [False, False, True, False, False]
+
+
+@pytest.mark.parametrize("sense", ["travel", "insurance"])
+def test_the_sense_that_a_query_names_is_not_folded_among_other_results(agent, sense):
+    read(agent, SOFTWARE + BAKING)
+    ranking = judge(agent, RESULTS, Surface.SEARCH, f"{sense} agents")
+    assert senses_shown(ranking).count(sense) == 2
 
 
 @pytest.mark.parametrize("query", ["best agents", "agents guide", "how do agents work"])
