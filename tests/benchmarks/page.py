@@ -44,6 +44,7 @@ def main_thread(proxied, direct):
     """The script's own run and every call of it, and all that the thread does after the load."""
     # A browser's first trace can lack the script's calls.
     rounds = [(traced(proxied), traced(direct)) for _ in range(ROUNDS + 1)][1:]
+    assert all(a["calls"] for a, _ in rounds), "the script's calls were not found in a trace"
     load = statistics.median(b["load"] for _, b in rounds)
     links, against = rounds[0][1]["links"], "main-thread time of the page's own load"
 
@@ -84,6 +85,7 @@ def traced(browser):
     return {
         "load": sum(e.get("tdur", 0) / 1000 for e in tasks if e["ts"] <= loaded["ts"]),
         "links": links,
+        "calls": len(ours) - 1,
         "script": sum(e.get("tdur", 0) / 1000 for e in ours),
         "early": sum(e.get("tdur", 0) / 1000 for e in ours if e["ts"] <= loaded["ts"]),
         "after": [e.get("tdur", 0) / 1000 for e in tasks if e["ts"] > loaded["ts"]],
@@ -102,7 +104,7 @@ def first_script(events):
 
 
 def is_ours(call):
-    return call["args"]["data"].get("functionName") == "iframe.onload"
+    return call["args"]["data"].get("functionName") == "greetFrame"
 
 
 def marks_on_screen(bench, browser, pages):

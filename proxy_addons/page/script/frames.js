@@ -47,7 +47,7 @@ function openFrame(role, title, place, greeted) {
   let state = null;
   let stateAsText = "";
   // A frame loads again whenever the site moves it, or we put it back.
-  listen(iframe, "load", () => {
+  listen(iframe, "load", function greetFrame() {
     // A private channel keeps our messages away from the site's own listeners.
     const { port1, port2 } = new MessageChannel();
     box.hidden = true;
