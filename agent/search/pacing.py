@@ -6,6 +6,7 @@ class Pace:
         self._interval = interval
         self._credit = interval * (burst - 1)
         self._due = float("-inf")  # when the next request would go if there were no burst
+        self._latest = float("-inf")
 
     def reserve(self, now: float, patience: float) -> float | None:
         """Take a turn and return the wait for it, or None if that is longer than `patience`.
@@ -14,6 +15,8 @@ class Pace:
         >>> [pace.reserve(0.0, patience=5) for _ in range(4)]
         [0.0, 0.0, 5.0, None]
         """
+        self._due -= max(self._latest - now, 0)  # The clock may have been set back.
+        self._latest = now
         due = max(self._due, now)
         wait = max(due - self._credit - now, 0.0)
         if wait > patience:

@@ -97,7 +97,7 @@ class Engines:
     ) -> list[asyncio.Future[Answer]]:
         """Ask each engine for a page. Coming to a search `again` does not retry its failures."""
         settings, now = self._agent.settings, self._agent.now()
-        recent = [item for item in self._cache.items() if now - item[1][0] < CACHE_SECONDS]
+        recent = [item for item in self._cache.items() if abs(now - item[1][0]) < CACHE_SECONDS]
         self._cache = dict(recent[-CACHE_SIZE:])
         answers = []
         for route in routes(settings):
@@ -135,8 +135,8 @@ class Engines:
             if not (before.hits and before.listing.more):
                 return replace(before, listing=Listing([])) if before.failed else _empty(engine)
             question = replace(question, cursor=before.listing.cursor)
-        rest = self._rests.get(route.name)
-        if rest and not afresh and (left := rest.until - self._agent.now()) > 0:
+        rest = self._rests.get(route.name)  # A longer one than we give was set by a wrong clock.
+        if rest and not afresh and 0 < (left := rest.until - self._agent.now()) <= LONGEST_REST:
             detail = f"{rest.detail}; resting for {math.ceil(left / 60)} min"
             return Answer(engine, Status(rest.status), Listing([]), detail)
         try:

@@ -87,6 +87,14 @@ def test_a_block_rests_the_engine_for_an_hour(web, ask, wait):
     assert ask()["duckduckgo"].status == "ok"
 
 
+def test_a_rest_ends_when_a_clock_that_was_far_ahead_is_put_right(web, ask, wait):
+    play(web, duckduckgo=Reply(status=202))
+    ask()
+    play(web, duckduckgo=AGENTS)
+    wait(-2 * engines.LONGEST_REST)
+    assert ask()["duckduckgo"].status == "ok"
+
+
 def test_retry_after_sets_the_length_of_the_rest(web, ask, wait):
     play(web, wikipedia=Reply(status=429, headers={"Retry-After": "30"}))
     ask()
