@@ -34,13 +34,14 @@ class QuietHours:
     workdays_only: bool = False
 
 
-def readings(db: Connection) -> list[NDArray[np.int64]]:
-    """Three columns: the time, the local time and the topic of every visit.
+def readings(db: Connection, until: float) -> list[NDArray[np.int64]]:
+    """Three columns: the time, the local time and the topic of every visit up to `until`.
 
     SQLite builds the columns, which is several times as fast as rows and leaves other threads free.
     """
     at = cast(visits.c.at, Integer).label("at")
     rows = select(at, (at + visits.c.utc_offset).label("local"), experiences.c.topic_id)
+    rows = rows.where(at <= until)
     # In the order of the pages, SQLite reads each table once. In that of time, it leaps about.
     rows = rows.join_from(visits, experiences).where(_is_reading).order_by(visits.c.experience_id)
     query = select(*map(func.group_concat, rows.subquery().c))
@@ -55,12 +56,12 @@ def visit_count(db: Connection) -> int:
     return db.scalar(_VISITS) or 0
 
 
-def latest_visit(db: Connection) -> float:
-    return db.scalar(select(func.max(visits.c.at))) or 0
+def latest_visit(db: Connection, until: float) -> float:
+    return db.scalar(select(func.max(visits.c.at)).where(visits.c.at <= until)) or 0
 
 
-def topics_read_since(db: Connection, since: float) -> set[int]:
-    recent = select(visits.c.experience_id).where(visits.c.at >= since)
+def topics_read(db: Connection, since: float, until: float) -> set[int]:
+    recent = select(visits.c.experience_id).where(visits.c.at.between(since, until))
     query = select(experiences.c.topic_id).where(experiences.c.id.in_(recent), _is_reading)
     return set(db.scalars(query))
 

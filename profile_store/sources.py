@@ -103,7 +103,9 @@ def failing(db: Connection) -> int:
 
 
 def due(db: Connection, now: float) -> list[Source]:
-    query = select(sources).where(sources.c.due_at <= now).order_by(sources.c.due_at)
+    """Those whose time has come, or that were last polled by a clock that was ahead."""
+    is_due = (sources.c.due_at <= now) | (sources.c.polled_at > now)
+    query = select(sources).where(is_due).order_by(sources.c.due_at)
     return [Source(*row) for row in db.execute(query)]
 
 

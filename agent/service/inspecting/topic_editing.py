@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from agent.errors import BadUsage
@@ -43,8 +44,16 @@ def merge(agent: Agent, topic_id: int, into: int) -> Done:
 
 @operation
 def split(agent: Agent, topic_id: int) -> Done:
-    with _editing(agent, topic_id) as tree:
+    with agent.learner.changing() as (db, profile):
+        tree, quiet = profile.hierarchy, habits.all_quiet_hours(db)
+        tree.require(topic_id)
         parts = edits.split(tree, topic_id)
+        if not topics.newest(db, [topic_id], 1):  # It goes, and would take its standing search.
+            habits.hand_over(db, topic_id, max(parts, key=tree.sizes().__getitem__))
+    with agent.store.writing() as db:
+        for part in parts:
+            if topic_id in quiet and part not in quiet and part in tree.topics:
+                habits.set_quiet_hours(db, replace(quiet[topic_id], topic_id=part))
     names = ", ".join(_name(tree, each) for each in (topic_id, *parts) if each in tree.topics)
     return {"message": f"Split into {names}.", "topic": None}
 

@@ -16,7 +16,7 @@ from agent.profile.topics import tree
 from agent.service.agent import Agent
 from profile_store import habits, sources, state, topics
 from profile_store.database import Connection
-from profile_store.records import HOUR
+from profile_store.records import DAY, HOUR
 from profile_store.topics import Topic
 
 NOTICEABLE = 0.02  # A smaller change in the number of visits hardly moves a forecast.
@@ -83,16 +83,19 @@ class Habits:
     def current(self) -> Snapshot:
         with self._lock, self._agent.store.reading() as db:
             outline, visits, last = self.outline(db), habits.visit_count(db), self._snapshot
-            if last and (last.outline.revision, last.visits) == (outline.revision, visits):
+            now = self._agent.now()
+            is_same = last and (last.outline.revision, last.visits) == (outline.revision, visits)
+            if last and is_same and last.taken_at <= now:
                 return last
-            readings = Readings(*habits.readings(db))
-            self._snapshot = Snapshot(outline, visits, self._agent.now(), readings)
+            # Ages run from the latest reading, so one from a wrong clock would outweigh the rest.
+            readings = Readings(*habits.readings(db, until=now + DAY))
+            self._snapshot = Snapshot(outline, visits, now, readings)
             return self._snapshot
 
     def recent(self, db: Connection) -> Snapshot:
         """A snapshot that may lack the last few readings, for those who cannot wait."""
         last = self._snapshot
-        if last and self._agent.now() - last.taken_at < HOUR:
+        if last and abs(self._agent.now() - last.taken_at) < HOUR:
             visits_since = abs(habits.visit_count(db) - last.visits)
             if visits_since <= NOTICEABLE * last.visits:
                 return last

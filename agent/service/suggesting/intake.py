@@ -13,12 +13,15 @@ from agent.newspaper.edition import merit
 from agent.profile.cases import pack, unpack
 from agent.profile.judging.relevance import Judgement, Surface
 from agent.progress import Progress, unheard
+from agent.search.rules import Rule, rule_for, ruling_site
 from agent.service.agent import Agent
 from agent.service.scoring import judge
+from agent.service.searching import sites
 from agent.service.suggesting.habits import Habits
 from agent.text.description import Description
 from agent.text.document import Document
 from profile_store import experiences, habits, newspaper, sources, state, tellings
+from profile_store.database import Connection
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import DAY, Experience
 
@@ -65,17 +68,19 @@ class Intake:
             self._judge(batch)
 
     def _notice_change(self) -> None:
-        """Mark every item stale on a new day of reading, on growth, and on a pin or a mute."""
+        """Mark every item stale on a new day of reading, on growth, and on a pin, mute or block."""
         with self._agent.learner.reading() as profile:
             size = len(profile.cases)
+        rules = sites.rules(self._agent)
         with self._agent.store.reading() as db:
             topics = self._agent.part(Habits).outline(db).topics.values()
             basis = {
                 "model": self._agent.describer.model,
                 "size": int(math.log(size + 1, GROWTH)),
-                "day": habits.latest_visit(db) // DAY,
+                "day": habits.latest_visit(db, self._agent.now()) // DAY,
                 "pinned": [topic.id for topic in topics if topic.pinned],
                 "muted": [topic.id for topic in topics if topic.muted],
+                "blocked": sorted(site for site, rule in rules.items() if rule is Rule.BLOCK),
             }
             if basis == state.get(db, "newspaper"):
                 return
@@ -89,15 +94,16 @@ class Intake:
             items = newspaper.by_id(db, ids)
         documents = [document_of(item) for item in items]
         ranking = judge(self._agent, documents, Surface.PAGES, descriptions=self._describe(items))
-        passed = ranking.shown()
+        passed, rules = ranking.shown(), sites.rules(self._agent)
         with self._agent.store.writing() as db:
             topics = self._agent.part(Habits).outline(db).topics
             read = experiences.by_id(db, (i for judged in ranking.judgements for i in judged.cases))
             changes = {}
             for index, (item, judged) in enumerate(zip(items, ranking.judgements, strict=True)):
                 topic_id = next((topic for topic, _ in judged.topics if topic in topics), None)
+                verdict = _verdict(item, judged, index in passed, read)
                 changes[item.id] = {
-                    "verdict": _verdict(item, judged, index in passed, read),
+                    "verdict": Verdict.UNWANTED if _is_blocked(db, item, rules) else verdict,
                     "relevance": judged.relevance,
                     "merit": merit(judged.relevance, item.published_at),
                     "topic_id": topic_id,
@@ -137,6 +143,14 @@ class Intake:
 
 def document_of(item: Item) -> Document:
     return Document(item.url, item.title, item.summary)
+
+
+def _is_blocked(db: Connection, item: Item, rules: Mapping[str, Rule]) -> bool:
+    """Subscribing to a blocked site's own feed is as explicit as the block."""
+    if rule_for(item.url, rules) is not Rule.BLOCK:
+        return False
+    source = sources.get(db, item.source_id)
+    return not source or ruling_site(source.url or "", rules) != ruling_site(item.url, rules)
 
 
 def _verdict(

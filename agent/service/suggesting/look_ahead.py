@@ -18,10 +18,12 @@ from agent.privacy import exclusion
 from agent.profile.judging.relevance import Surface
 from agent.progress import Progress, unheard
 from agent.recent import Recent
+from agent.search.rules import Rule, rule_for
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
 from agent.service.operations import operation
 from agent.service.scoring import judge
+from agent.service.searching import sites
 from agent.service.suggesting.habits import Habits
 from agent.text.document import Document
 from profile_store import experiences
@@ -148,6 +150,7 @@ class _Walk:
         self._progress = progress
         self._leads: list[Lead] = []
         self._seen = {key_of(exploration.url)}
+        self._rules = sites.rules(agent)
 
     async def run(self, links: Sequence[Document] | None) -> None:
         exploration = self._exploration
@@ -223,4 +226,5 @@ class _Walk:
             or is_download(link.url)
             or is_private_host(host_of(link.url))
             or exclusion(link.url, self._agent.settings.privacy)
+            or rule_for(link.url, self._rules) is Rule.BLOCK
         )

@@ -144,9 +144,8 @@ def _sections(
     since = Moment.at(agent.now()).edition_began
     snapshot = agent.part(Habits).recent(db)
     rules = [r for r in snapshot.relationships if {r.antecedent, r.consequent} <= lineages.keys()]
-    just_read = (
-        habits.topics_read_since(db, agent.now() - WINDOW) if rules and not is_preview else ()
-    )
+    now = agent.now()
+    just_read = habits.topics_read(db, now - WINDOW, now) if rules and not is_preview else ()
     in_mind = {above for topic in just_read for above in lineages[topic]}
     up_next = [rule for rule in rules if rule.afterwards and rule.antecedent in in_mind]
     forecast = snapshot.forecast.shares(moment.local)

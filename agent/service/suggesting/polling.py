@@ -14,11 +14,9 @@ from agent.newspaper import schedule
 from agent.newspaper.feed_reader import FeedReader
 from agent.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for
 from agent.progress import Progress, unheard
-from agent.search.rules import Rule, rule_for
 from agent.service.agent import Agent
 from agent.service.fetched_pages import anonymous_request, refusal_in
 from agent.service.outbound import Outbound
-from agent.service.searching import sites
 from agent.service.searching.engines import ask_engines
 from profile_store import newspaper, sources
 from profile_store.records import DAY
@@ -102,8 +100,7 @@ class Poller:
         if all(answer.failed for answer in answers):
             return Outcome(problem="no search engine answered")
         now = self._agent.now()
-        rules = await asyncio.to_thread(sites.rules, self._agent)
-        hits = [c.hit for c in found[:MAX_ENTRIES] if rule_for(c.hit.url, rules) is not Rule.BLOCK]
+        hits = [each.hit for each in found[:MAX_ENTRIES]]
         entries = [entry_for(hit.url, hit.title, hit.snippet, now) for hit in hits]
         return Outcome(Feed(source.title, entries))
 

@@ -7,6 +7,7 @@ import pytest
 from agent import config
 from agent.errors import Failure
 from agent.service.fetched_pages import fetch_page
+from agent.service.searching import sites
 from agent.service.suggesting import look_ahead
 from agent.text.document import Document
 from tests.support.feeds import BAKING_NEWS, OTHER_NEWS, links_page
@@ -60,6 +61,13 @@ def test_nothing_that_acts_is_private_or_is_forbidden_is_fetched(baker, web, run
     found = run_async(look_ahead.explore(baker, START))
     assert set(pages_asked(web)) == {START, *detours}
     assert found["skipped"]["the site's robots.txt forbids it"] == 2
+
+
+def test_a_blocked_site_is_not_opened(baker, web, run_async):
+    sites.set_rule(baker, "block", [PRIZE.site])
+    web[START] = links_page("Portal", {each.url: each.title for each in (PRIZE, OTHER_NEWS[0])})
+    run_async(look_ahead.explore(baker, START))
+    assert pages_asked(web) == [START, OTHER_NEWS[0].url]
 
 
 def test_a_site_gets_no_cookie_and_the_pause_that_it_asks_for(agent, web, run_async):

@@ -11,14 +11,17 @@ from agent.errors import BadUsage
 from agent.observation import Observation
 from agent.profile.judging.relevance import Surface
 from agent.service.importing import imports
+from agent.service.inspecting import topic_editing
 from agent.service.owning import forget
 from agent.service.scoring import judge
+from agent.service.searching import sites
 from agent.service.suggesting import habits, newspaper, quiet_hours, sources
 from agent.text.document import Document
 from profile_store import experiences, forgotten
 from profile_store.records import DAY
 from tests.support.feeds import (
     BAKING_NEWS,
+    FEEDS,
     OTHER_NEWS,
     SKY_NEWS,
     at_hour,
@@ -196,6 +199,43 @@ def test_quiet_hours_keep_a_topic_out_for_those_hours_only(reader):
     assert BAKING_NEWS[0].title in titles(reader)
     with pytest.raises(BadUsage, match="no topic 999"):
         quiet_hours.mute(reader, 999, 6, 9)
+
+
+def test_the_parts_of_a_split_topic_keep_its_quiet_hours_and_its_search(reader, web, run_async):
+    config.change(
+        reader.home, {"search.engines": ["searxng"], "engines.searxng.url": "https://meta.example"}
+    )
+    web["https://meta.example/*"] = Reply.json({"results": []})
+    baking = topic_of(reader, BAKING[0])
+    quiet_hours.mute(reader, baking, 6, 9)
+    run_async(sources.follow(reader, baking, "sourdough"))
+    topic_editing.split(reader, baking)
+    run_async(sources.refresh(reader))
+    assert len(sources.listed(reader)["sources"]) == len(FEEDS) + 1
+    assert "The Crumb" not in {item["source"] for item in items(reader, 7)}
+    assert "The Crumb" in {item["source"] for item in items(reader, 9)}
+
+
+def test_a_blocked_site_is_left_out_of_any_feed_but_its_own(agent, web, run_async):
+    web["https://links.example/rss"] = rss([SKY_NEWS[0], OTHER_NEWS[0]])
+    run_async(sources.add(agent, "https://links.example/rss"))
+    subscribe(agent, web, run_async, BAKING_NEWS[:1])
+    everything = titles(agent)
+    for rule, left_out in (("block", {SKY_NEWS[0].title}), ("clear", set())):
+        sites.set_rule(agent, rule, [SKY_NEWS[0].site, BAKING_NEWS[0].site])
+        run_async(sources.refresh(agent))
+        assert len(everything) == 3 and everything - titles(agent) == left_out
+
+
+def test_a_clock_that_was_a_year_ahead_does_not_stop_the_news(reader, web, run_async):
+    forecast = [section["note"] for section in newspaper.edition(reader, 21)["sections"]]
+    reader.now = lambda: at_hour(7, -365)
+    reader.learner.learn([BAKING[0].observation(reader.now())])
+    run_async(sources.refresh(reader))
+    reader.now = lambda: at_hour(8)
+    run_async(sources.refresh(reader))
+    assert [section["note"] for section in newspaper.edition(reader, 21)["sections"]] == forecast
+    assert len(web.asked_of("gazette.example")) == 3
 
 
 def test_a_followed_topic_is_searched_for_by_its_query_alone(reader, web, run_async):
