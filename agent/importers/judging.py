@@ -3,6 +3,7 @@
 Each function gives an observation for the learner, or the reason why there is none.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from agent.addresses import is_search
@@ -21,6 +22,15 @@ BOOKMARKED = 0.9
 # Where no reading time was recorded, a visit counts, but for as little as one can.
 UNTIMED = interest.THRESHOLD
 LONGEST_STAY = DAY  # A damaged history can claim centuries.
+
+# A history keeps the title of whatever stood in a page's way. Those would make a topic together.
+_OBSTACLE = re.compile(
+    r"(just a moment|one moment, please|please wait|loading|redirecting|untitled( document)?"
+    r"|attention required! \| cloudflare|access denied|robot check|error|privacy error"
+    r"|problem loading page|(error )?[45]\d\d|(error )?([45]\d\d\W+)?((page )?not found|forbidden"
+    r"|bad gateway|internal server error|service unavailable|too many requests))\W*",
+    re.IGNORECASE,
+)
 
 
 def newest_first(entries: Sequence[Visit | Bookmark], now: float) -> Iterator[Observation | str]:
@@ -112,4 +122,5 @@ def _when(at: float | None, now: float) -> tuple[float, bool]:
 
 def _title(entry: Visit | Bookmark) -> str:
     # The address often stands in for a missing title, with any secrets that it holds.
-    return "" if "/" in entry.title and entry.title in entry.url else entry.title
+    is_address = "/" in entry.title and entry.title in entry.url
+    return "" if is_address or _OBSTACLE.fullmatch(entry.title) else entry.title

@@ -79,3 +79,21 @@ def test_newest_come_first_and_a_time_in_the_future_is_no_time():
 def test_an_address_standing_in_for_a_title_is_not_kept_with_its_secrets():
     url = "https://a.example/file?token=secret"
     assert judged(Visit(url, url.removeprefix("https://"), NOW))[0].title == ""
+
+
+@pytest.mark.parametrize(
+    ("title", "kept"),
+    [
+        ("Just a moment...", False),
+        ("404 Not Found", False),
+        ("404 - Page not found", False),
+        ("Attention Required! | Cloudflare", False),
+        ("Redirecting…", False),
+        ("Error handling in Rust", True),
+        ("Forbidden City", True),
+        ("500 days of summer", True),
+    ],
+)
+def test_the_title_of_an_obstacle_is_not_the_pages(title, kept):
+    [seen] = judged(Visit(URL, title, NOW))
+    assert seen.title == (title if kept else "")
