@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import JSON, Column, Connection, String, Table, select
+from sqlalchemy import JSON, Column, Connection, String, Table, bindparam, select
 from sqlalchemy.dialects.sqlite import insert
 
 from profile_store.schema import metadata
@@ -13,10 +13,12 @@ state = Table(
     Column("name", String, primary_key=True),
     Column("value", JSON, nullable=False),
 )
+# Built once, since every look at the profile first asks for its revision.
+_VALUE = select(state.c.value).where(state.c.name == bindparam("name"))
 
 
 def get(db: Connection, name: str) -> Any:
-    return db.scalar(select(state.c.value).where(state.c.name == name))
+    return db.scalar(_VALUE, {"name": name})
 
 
 def put(db: Connection, name: str, value: object) -> None:

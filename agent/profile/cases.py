@@ -171,9 +171,10 @@ class CaseBase:
         """The k cases nearest to a unit vector, nearest first, with their cosines."""
         if not len(self):
             return []
-        differing, last = self._differing_signs(vector), min(k + SHORTLIST, len(self)) - 1
+        differing, last = self._differing_signs(vector), min(k + SHORTLIST // 2, len(self)) - 1
         rows = np.flatnonzero(differing <= np.partition(differing, last)[last])
-        cosines = unit(self._vectors[rows].astype(np.float32)) @ vector
+        near = self._vectors[rows].astype(np.float32)
+        cosines = near @ vector / np.sqrt(np.vecdot(near, near)).clip(1e-9)
         best = largest(cosines, k)
         return list(zip(self.ids[rows[best]].tolist(), cosines[best].tolist(), strict=True))
 

@@ -1,6 +1,5 @@
 """The passage of a page that shows why it matched."""
 
-import re
 from collections.abc import Sequence
 
 from agent.search.query import one_line
@@ -15,9 +14,7 @@ def excerpt(text: str, terms: Sequence[str], language: str) -> str:
     # A stem need not be how its word begins: "gummy" gives "gummi".
     roots = (stem(_lower(term), language).removesuffix("i") or term for term in terms)
     lower = _lower(text)
-    # Each pattern begins with its root, since a literal beginning is found many times faster.
-    found = (re.search(rf"{root}(?<![a-z]{root})", lower) for root in map(re.escape, roots))
-    first = min((match.start() for match in found if match), default=0)
+    first = min((at for root in roots if (at := _word_beginning(lower, root)) >= 0), default=0)
     start = 0
     if first > LENGTH - LEAD:
         start = text.find(" ", first - LEAD, first) + 1 or first - LEAD
@@ -25,6 +22,14 @@ def excerpt(text: str, terms: Sequence[str], language: str) -> str:
     if end < len(text):
         end = max(text.rfind(" ", end - LEAD, end), 0) or end
     return "…" * bool(start) + one_line(text[start:end]) + "…" * (end < len(text))
+
+
+def _word_beginning(text: str, root: str) -> int:
+    """As `str.find`. A pattern would take longer to compile than the index takes to answer."""
+    at = text.find(root)
+    while at > 0 and "a" <= text[at - 1] <= "z":
+        at = text.find(root, at + 1)
+    return at
 
 
 def _lower(text: str) -> str:

@@ -38,6 +38,7 @@ _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[{MARKS}])+)")
 _IDEOGRAPHIC = re.compile("[\u3041-\u30fa\u3400-\u9fff]")
 _KANA = re.compile("[\u3041-\u30fa]")
 _HAN = re.compile("[\u3400-\u9fff]")
+_FUNCTION_WORDS = frozenset[str]().union(*STOP_WORDS.values())
 _LAST_LATIN_LETTER = "\u024f"
 
 
@@ -88,8 +89,10 @@ def language_of(document: Document, languages: Sequence[str] = ("en",)) -> str:
     opening = f"{document.title[:1000]} {document.text[:1000]}"
     if 3 * len(_IDEOGRAPHIC.findall(opening)) > len(opening):
         return "ja" if _KANA.search(opening) else "zh"
-    sample = set(words(opening))
+    sample = _FUNCTION_WORDS.intersection(words(opening))
     expected = [document.language, *languages] if document.language else languages
+    if expected and sample <= STOP_WORDS.get(expected[0], frozenset()):
+        return expected[0]
 
     def evidence(language: str) -> int:
         return len(sample & STOP_WORDS.get(language, frozenset())) + 2 * (language in expected)

@@ -56,7 +56,7 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
     language = agent.settings.profile.languages[0]
 
     def understands(title: str, text: str) -> bool:
-        return agent.describer.understands(Document(title=title, text=text[:200]))
+        return agent.describer.understands(Document(title=title, text=text[:100]))
 
     terms = _terms(query, language)
     scope = history.Scope([site.domain for site in query.sites], _branch(agent, topic_id))
@@ -68,7 +68,9 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
             by_words = history.matching(db, terms, unwanted, scope, candidates)
         else:
             by_words = [] if query.wanted else history.latest(db, scope, candidates)
-        by_meaning = _by_meaning(agent, query, by_words, limit) if terms else []
+        by_meaning = (
+            _by_meaning(agent, query, by_words, limit) if terms and not query.phrases else []
+        )
         by_address = _by_address(db, terms, scope, candidates)
         literal = {*by_words, *by_address}
         written = [spelling for term in terms for spelling in history.spellings(term)]
@@ -128,10 +130,9 @@ def _by_address(db: Connection, terms: list[str], scope: history.Scope, limit: i
 
 def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> list[int]:
     """Where the words have found enough pages, meaning only puts those in order."""
-    asked = Document(title=query.plain)
-    if query.phrases or not agent.describer.understands(asked):
+    [description] = agent.describer.describe([Document(title=query.plain)])
+    if not description.understood:
         return []
-    [description] = agent.describer.describe([asked])
     with agent.learner.reading() as profile:
         studied = [id for id in by_words if id in profile.cases]
         if len(studied) >= limit:
