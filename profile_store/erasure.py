@@ -33,6 +33,12 @@ class Scope:
     topic_ids: Collection[int] | None = None
     span: Span | None = None
 
+    def has_site(self, site: str) -> bool:
+        """A site includes its subdomains, unless it is a bare name such as `com`."""
+        if self.site is None:
+            return True
+        return site == self.site or ("." in self.site and site.endswith(f".{self.site}"))
+
 
 def pages(db: Connection, scope: Scope) -> dict[int, str]:
     """The ids and keys of the pages that go, newest first. One read at other times too stays."""

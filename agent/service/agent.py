@@ -7,6 +7,7 @@ from typing import Any
 
 from agent import config
 from agent.home import Home
+from agent.service.forget_listeners import ForgetListeners
 from agent.service.learner import Learner
 from agent.text.description import Describer
 from profile_store.database import Store
@@ -25,6 +26,7 @@ class Agent:
         self.now = clock
         self.live_settings = config.LiveSettings(home)
         self.store = Store(home.database)
+        self.on_forget = ForgetListeners()
         self.learner = Learner(self)
         self.closing = threading.Event()
         self._lock = threading.RLock()

@@ -41,6 +41,8 @@ class Marks:
         self._pages: Recent[str, Recent[str, Advice]] = Recent(MOST_PAGES)
         self._judging = Allowance(most=3000, seconds=0.02)
         self._following = Allowance(most=10, seconds=300)
+        # Advice on any page may name a forgotten one, as a link or as a reason.
+        agent.on_forget.add(lambda _: self._pages.clear())
 
     def strengths(self, message: Links) -> list[float]:
         """For each link its relevance if it gets a mark, and otherwise 0."""

@@ -8,9 +8,9 @@ from agent.addresses import is_web, key_of
 from agent.errors import BadUsage
 from agent.importers import scratch
 from agent.service.agent import Agent
+from agent.service.forget_listeners import Forgotten
 from agent.service.operations import operation
 from agent.service.recording import EVERY_ADDRESS, site_subject
-from agent.service.suggesting import look_ahead
 from agent.tunnels import Tunnels
 from profile_store import erasure, experiences, forgotten, state
 from profile_store.erasure import Scope
@@ -101,9 +101,9 @@ def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:
             if subject := _subject(scope):
                 subjects[subject] = scope.span or so_far
             forgotten.add(db, ((forgotten.digest(s), span) for s, span in subjects.items()))
+    agent.on_forget.notify(Forgotten(scope, frozenset(doomed.values())))
     if scope.site or replace(scope, span=None) == Scope():
         Tunnels(agent.home).forget(scope.site)
-    look_ahead.forget(agent)
     scratch.sweep()
 
 

@@ -21,6 +21,7 @@ from agent.recent import Recent
 from agent.search.rules import Rule, rule_for
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
+from agent.service.forget_listeners import Forgotten
 from agent.service.operations import operation
 from agent.service.scoring import judge
 from agent.service.searching import sites
@@ -76,6 +77,7 @@ class Scout:
         self.explorations: Recent[str, Exploration] = Recent(PAGES_KEPT)
         self.in_view: str | None = None
         self._task: asyncio.Task[None] | None = None
+        agent.on_forget.add(self._forget)
 
     def start(self, url: str, progress: Progress = unheard) -> asyncio.Task[None]:
         """Begin an exploration. There is one at a time: an earlier one ends with what it has."""
@@ -98,6 +100,14 @@ class Scout:
         if self._task:
             self._task.cancel()
 
+    def _forget(self, _: Forgotten) -> None:
+        """Everything goes, since any exploration may have passed through a forgotten page."""
+        self.in_view = None
+        self.links.clear()
+        self.explorations.clear()
+        if (task := self._task) and not task.done():
+            task.get_loop().call_soon_threadsafe(task.cancel)
+
 
 def viewed(agent: Agent, url: str, links: Sequence[Document]) -> None:
     """Note the page in view, so that looking ahead from it need not fetch it again."""
@@ -114,13 +124,6 @@ async def keep_ahead(agent: Agent) -> None:
         is_on = url and agent.settings.look_ahead.always and not agent.home.paused
         if url and is_on and key_of(url) not in scout.explorations:
             scout.start(url)
-
-
-def forget(agent: Agent) -> None:
-    scout = agent.part(Scout)
-    scout.in_view = None
-    scout.links.clear()
-    scout.explorations.clear()
 
 
 @operation
