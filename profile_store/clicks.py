@@ -10,7 +10,7 @@ clicks = Table(
     "clicks",
     metadata,
     Column("key", String, nullable=False),
-    Column("site", String, nullable=False),
+    Column("site", String, nullable=False, index=True),
     Column("at", Float, nullable=False),
     Column("rank", Integer, nullable=False),
     Column("plain_rank", Integer, nullable=False),

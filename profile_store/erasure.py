@@ -15,11 +15,12 @@ from profile_store.forgotten import Span
 from profile_store.newspaper import items, make_all_stale
 from profile_store.schema import among
 from profile_store.site_rules import site_rules
+from profile_store.site_visits import site_visits
 from profile_store.sources import sources
 from profile_store.topics import topics
 
 # These name pages by `key`, `site` and `at`. All other tables cascade from experiences or topics.
-TRACES = (clicks, followed_links, passed_over, items)
+TRACES = (clicks, followed_links, passed_over, site_visits, items)
 
 _ERASED_BYTES = "erased_bytes"  # The name under which `state` says where some are left.
 

@@ -35,7 +35,7 @@ experiences = Table(
     Column("id", Integer, primary_key=True),
     Column("key", String, nullable=False, unique=True),
     Column("url", String, nullable=False),
-    Column("site", String, nullable=False),
+    Column("site", String, nullable=False, index=True),
     Column("title", String, nullable=False),
     Column("language", String, nullable=False),
     Column("read_at", Float, nullable=False),

@@ -9,7 +9,7 @@ from agent.addresses import key_of, site_of
 from agent.config import Privacy
 from agent.observation import BROWSING, RATING, Observation
 from agent.profile.experience_manager import ExperienceManager
-from profile_store import experiences, forgotten, texts
+from profile_store import experiences, forgotten, site_visits, texts
 from profile_store.database import Connection
 from profile_store.records import DAY
 
@@ -56,6 +56,12 @@ def record(db: Connection, observations: Iterable[Observation], rules: Privacy) 
     texts.save(db, manager.changed_texts)
     tally.pages = set(manager.changed)
     return tally
+
+
+def record_site_visits(db: Connection, visits: Iterable[Observation], rules: Privacy) -> None:
+    """Note visits that teach no interest, but show that the user returns to their sites."""
+    admitted = admit(db, visits, rules, Counter())
+    site_visits.add(db, ((key, site_of(seen.url), seen.at) for key, seen in admitted))
 
 
 def admit(

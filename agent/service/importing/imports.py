@@ -14,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from agent import config
+from agent.addresses import is_search
 from agent.errors import BadUsage, Failure
-from agent.importers import judging, pages_file, registry
-from agent.importers.entries import BadRow, Bookmark
+from agent.importers import habit, judging, pages_file, registry
+from agent.importers.entries import BadRow, Bookmark, Visit
 from agent.importers.holdings import Holdings
-from agent.observation import READ, Observation
+from agent.observation import HISTORY, READ, Observation
 from agent.profile.experience_manager import storable_line
 from agent.profile.topics.labels import MAX_LENGTH
 from agent.progress import Progress
@@ -27,7 +28,7 @@ from agent.service.importing import missing_texts
 from agent.service.inspecting import seeding
 from agent.service.operations import operation
 from agent.service.owning import restore
-from agent.service.recording import TYPED, Tally
+from agent.service.recording import TYPED, Tally, record_site_visits
 from agent.service.suggesting import sources
 
 # Rows in one transaction: few enough that a page being read meanwhile hardly waits for its turn.
@@ -139,6 +140,7 @@ def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
         tally += _record(agent, batch)
         done += len(batch)
         progress("Recording", done, len(holdings.entries) + holdings.lines)
+    _record_habits(agent, [entry for entry in holdings.entries if isinstance(entry, Visit)])
     if tally.skipped["forgotten"] and not (tally.learned or tally.skipped["duplicate"]):
         holdings.notes.append(
             "These pages were forgotten. To import them all the same, "
@@ -159,6 +161,18 @@ def _record(agent: Agent, judged: Sequence[Observation | str]) -> Tally:
     tally = agent.learner.record(each for each in judged if isinstance(each, Observation))
     tally.skipped.update(each for each in judged if isinstance(each, str))
     return tally
+
+
+def _record_habits(agent: Agent, visits: Sequence[Visit]) -> None:
+    habits, now = habit.habits(visits), agent.now()
+    habitual = (
+        Observation(visit.url, visit.at, source=HISTORY)
+        for visit in visits
+        if visit.url in habits and visit.at and visit.at <= now and not is_search(visit.url)
+    )
+    for batch in batched(habitual, ENTRIES_AT_ONCE):
+        with agent.store.writing() as db:
+            record_site_visits(db, batch, agent.settings.privacy)
 
 
 def _pages(holdings: Holdings, now: float) -> Iterator[Observation | str]:

@@ -1,4 +1,4 @@
-"""The lines of an export file, version 1. docs/database.md describes them for users."""
+"""The lines of an export file. docs/database.md describes them for users."""
 
 from typing import Annotated, Literal
 
@@ -8,7 +8,7 @@ from agent.search.query import one_line
 from agent.search.rules import Rule
 from profile_store.records import DAY
 
-VERSION = 1
+VERSION = 2
 
 Time = Annotated[float, Field(ge=0, lt=2**33)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -105,6 +105,13 @@ class Click(Line):
     plain_rank: Id
 
 
+class SiteVisit(Line):
+    type: Literal["site_visit"] = "site_visit"
+    key: str
+    site: Printable
+    at: Time
+
+
 class FollowedLink(Line):
     type: Literal["followed_link"] = "followed_link"
     key: str
@@ -127,5 +134,5 @@ class End(Line):
 
 
 header = TypeAdapter(Header)
-Record = Topic | Page | SiteRule | Feed | Click | FollowedLink | Forgotten | End
+Record = Topic | Page | SiteRule | Feed | Click | SiteVisit | FollowedLink | Forgotten | End
 records: TypeAdapter[Record] = TypeAdapter(Annotated[Record, Field(discriminator="type")])

@@ -75,7 +75,7 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
 def _add_plain(agent: Agent, db: Connection, records: Sequence[lines.Record], whole: bool) -> None:
     rows = defaultdict(list)
     for record in records:
-        if isinstance(record, lines.Click | lines.FollowedLink):
+        if isinstance(record, lines.Click | lines.SiteVisit | lines.FollowedLink):
             seen = Observation(f"https://{record.key}", record.at, source=EXPORT)
             if not admit(db, [seen], agent.settings.privacy, Counter()):
                 continue

@@ -105,7 +105,7 @@ def test_an_export_does_not_bring_back_what_was_forgotten_since(agent, file):
     [
         (lambda data: data[: data.rindex(b'{"type":"page"')], "cut short"),
         (lambda data: data.replace(b'"rating":-1', b'"rating":7'), r"line \d+: page.rating"),
-        (lambda data: data.replace(b'"version":1', b'"version":2'), "newer version"),
+        (lambda data: data.replace(b'"version":2', b'"version":3'), "newer version"),
         (lambda data: data.replace(b'"id":1,"parent_id":null', b'"id":1,"parent_id":1'), "one an"),
     ],
 )
