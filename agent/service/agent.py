@@ -10,6 +10,7 @@ from agent.home import Home
 from agent.service.forget_listeners import ForgetListeners
 from agent.service.learner import Learner
 from agent.text.description import Describer
+from agent.worker import Worker
 from profile_store.database import Store
 
 
@@ -28,6 +29,7 @@ class Agent:
         self.store = Store(home.database)
         self.on_forget = ForgetListeners()
         self.learner = Learner(self)
+        self.worker = Worker()
         self.closing = threading.Event()
         self._lock = threading.RLock()
         self._parts: dict[object, Any] = {}
@@ -64,4 +66,5 @@ class Agent:
             if close := getattr(part, "aclose", None):
                 await close()
         self.closing.set()
+        self.worker.close()
         self.store.close()

@@ -15,6 +15,7 @@ from agent.privacy import exclusion
 from agent.service.agent import Agent
 from agent.service.outbound import Outbound
 from agent.text.extraction import Page, extract, extract_pdf
+from agent.worker import Worker
 
 MAX_PAGE = 5_000_000
 MAX_ROBOTS = 512_000  # RFC 9309 asks for 500 KiB at least.
@@ -80,7 +81,7 @@ async def fetch_page(agent: Agent, url: str) -> Page:
             request, limit=MAX_PAGE, timeout=TIMEOUT, follow_redirects=False
         )
         if not answer.has_redirect_location:
-            return await asyncio.to_thread(_read, answer, url)
+            return await _read(agent.worker, answer, url)
         url = str(request.url.join(answer.headers["Location"]))
     raise FetchError("it redirects without end")
 
@@ -99,12 +100,12 @@ def refusal_in(answer: httpx.Response) -> str:
     return f"the server answered {code} {httpx.codes.get_reason_phrase(code)}".strip()
 
 
-def _read(answer: httpx.Response, url: str) -> Page:
+async def _read(worker: Worker, answer: httpx.Response, url: str) -> Page:
     if not answer.is_success:
         raise FetchError(refusal_in(answer))
     kind = answer.headers.get("Content-Type", "text/html").lower()
     if "pdf" in kind:
-        return extract_pdf(answer.content, url)
+        return await worker.run(url, extract_pdf, answer.content, url)
     if "html" not in kind:
         raise FetchError("it is neither a web page nor a PDF")
-    return extract(answer.content, url, kind)
+    return await worker.run(url, extract, answer.content, url, kind)

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-from contextlib import aclosing
 from dataclasses import asdict, dataclass
 from itertools import count
 
@@ -11,8 +10,7 @@ import httpx
 from agent.errors import Failure
 from agent.faults import describe
 from agent.newspaper import schedule
-from agent.newspaper.feed_reader import FeedReader
-from agent.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for
+from agent.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for, read_feed
 from agent.progress import Progress, unheard
 from agent.service.agent import Agent
 from agent.service.fetched_pages import anonymous_request, refusal_in
@@ -26,6 +24,7 @@ log = logging.getLogger(__name__)
 
 AT_ONCE = 6
 TIMEOUT = 20
+PARSE_SECONDS = 30  # The largest feed allowed takes a few.
 SEARCH_INTERVAL = DAY  # Results change slowly, and engines block those who ask often.
 ITEMS_LAST = 30 * DAY
 ITEMS_KEPT = 2 * MAX_ENTRIES  # Of one source.
@@ -49,25 +48,21 @@ class Poller:
         self._round = asyncio.Lock()
 
     async def poll_due(self, progress: Progress = unheard) -> None:
-        async with self._round, aclosing(FeedReader()) as reader:
+        async with self._round:
             with self._agent.store.reading() as db:
                 due = sources.due(db, self._agent.now())
             waiting, done = iter(due), count(1)
 
             async def work() -> None:
                 for source in waiting:
-                    await self._poll(source, reader)
+                    await self.poll(source)
                     progress("Checking sources", next(done), len(due))
 
             await asyncio.gather(*(work() for _ in range(AT_ONCE)))
 
     async def poll(self, source: Source) -> Outcome:
-        async with aclosing(FeedReader()) as reader:
-            return await self._poll(source, reader)
-
-    async def _poll(self, source: Source, reader: FeedReader) -> Outcome:
         try:
-            outcome = await (self._fetch(source, reader) if source.url else self._search(source))
+            outcome = await (self._fetch(source) if source.url else self._search(source))
         except Failure as failure:
             outcome = Outcome(problem=str(failure))
         except Exception as error:
@@ -76,7 +71,7 @@ class Poller:
         await asyncio.to_thread(self._record, source, outcome)
         return outcome
 
-    async def _fetch(self, source: Source, reader: FeedReader) -> Outcome:
+    async def _fetch(self, source: Source) -> Outcome:
         known = {"If-None-Match": source.etag, "If-Modified-Since": source.modified}
         headers = {"Accept": ACCEPT} | {name: v for name, v in known.items() if v and v.isascii()}
         request = anonymous_request(source.url or "", headers)
@@ -91,7 +86,9 @@ class Poller:
             return Outcome(problem=refusal_in(answer), retry_after=retry_after)
         # Links are relative to the feed's address, but must not inherit its password.
         base = str(answer.url.copy_with(userinfo=b""))
-        feed = await reader.read(answer.content, base, self._agent.now())
+        feed = await self._agent.worker.run(
+            base, read_feed, answer.content, base, self._agent.now(), seconds=PARSE_SECONDS
+        )
         etag, modified = (answer.headers.get(name, "") for name in ("ETag", "Last-Modified"))
         return Outcome(feed, etag, modified)
 

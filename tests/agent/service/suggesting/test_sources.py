@@ -3,7 +3,6 @@ import gzip
 import pytest
 
 from agent.errors import BadUsage, Failure
-from agent.newspaper import feed_reader
 from agent.newspaper.feeds import MAX_FEED
 from agent.service.suggesting import newspaper, polling, sources
 from profile_store.records import DAY
@@ -81,7 +80,7 @@ def test_a_bad_feed_costs_only_itself_and_shows_why(agent, web, run_async):
 
 
 def test_a_feed_that_would_take_hours_to_parse_is_cut_off(agent, web, run_async, monkeypatch):
-    monkeypatch.setattr(feed_reader, "TIME_LIMIT", 1)
+    monkeypatch.setattr(polling, "PARSE_SECONDS", 1)
     web[BAD] = f"<rss><channel><item><author>{'a' * 2_000_000}</author></item></channel></rss>"
     with pytest.raises(Failure, match="too tangled"):
         run_async(sources.add(agent, BAD))
