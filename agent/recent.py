@@ -10,6 +10,12 @@ class Recent[K, V](dict[K, V]):
         self._most = most
         self._lock = threading.Lock()
 
+    def copy(self) -> "Recent[K, V]":
+        twin = Recent[K, V](self._most)
+        with self._lock:
+            twin.update(self)
+        return twin
+
     def __setitem__(self, key: K, value: V) -> None:
         with self._lock:
             self.pop(key, None)

@@ -6,6 +6,7 @@ Terms would be half of it, and a judgement needs those of a few cases only, so t
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from functools import reduce
 from typing import Any
 from zlib import crc32
@@ -66,6 +67,20 @@ class CaseBase:
         self._terms: Recent[int, Terms] = Recent(TERMS_AT_HAND)
         self._frequencies: Counter[str] = Counter()
         self._counted = self._changes = 0
+        self._shares_vectors = False
+
+    def copy(self) -> "CaseBase":
+        """A case base to change in place of this one, which must only be read from now on.
+
+        The vectors are most of the memory, so they are shared until a case is removed. New rows
+        lie beyond those that this case base reads.
+        """
+        twin = copy(self)
+        twin._row_of, twin._terms = self._row_of.copy(), self._terms.copy()
+        twin._columns = np.zeros(len(self._columns), _COLUMNS)
+        twin.columns[:] = self.columns
+        twin._shares_vectors = True
+        return twin
 
     def __len__(self) -> int:
         return len(self._row_of)
@@ -118,8 +133,11 @@ class CaseBase:
 
     def remove(self, ids: Iterable[int]) -> None:
         for case_id in list(ids):
-            if (row := self._row_of.pop(case_id, None)) is None:
+            if case_id not in self:
                 continue
+            if self._shares_vectors:
+                self._grow(len(self._columns), self._vectors.shape[1], len(self._signs))
+            row = self._row_of.pop(case_id)
             self._terms.pop(case_id, None)
             self._changes += 1
             if row != (last := len(self)):
@@ -193,6 +211,7 @@ class CaseBase:
             columns[:count], vectors[:count] = self.columns, self._vectors[:count]
             signs[:, :count] = self._signs[:, :count]
         self._columns, self._vectors, self._signs = columns, vectors, signs
+        self._shares_vectors = False
 
 
 def largest(values: NDArray[np.floating], k: int) -> NDArray[np.intp]:

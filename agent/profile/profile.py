@@ -10,3 +10,8 @@ from agent.profile.topics.hierarchy import Hierarchy
 class Profile:
     cases: CaseBase
     hierarchy: Hierarchy
+
+    def copy(self) -> "Profile":
+        """A profile that can be changed while this one is being read."""
+        cases = self.cases.copy()
+        return Profile(cases, self.hierarchy.copy(cases))

@@ -1,11 +1,12 @@
 """The one writer of the profile. The proxy, the importers and the evaluator all feed it."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import batched
 from typing import TYPE_CHECKING
 
+from agent.locks import Level, OrderedLock
 from agent.observation import Observation
 from agent.profile.cases import CaseBase, pack
 from agent.profile.profile import Profile
@@ -15,28 +16,38 @@ from agent.service.recording import Tally
 from agent.text.document import Document
 from profile_store import experiences, state
 from profile_store.database import Connection
-from profile_store.records import Case, Experience
+from profile_store.records import Case, Experience, Terms
 
 if TYPE_CHECKING:
     from agent.service.agent import Agent
 
-BATCH = 256  # Pages studied in one transaction; a search waits for one batch's placing at most.
+BATCH = 256  # Pages studied in one transaction.
+
+
+class _InUse(threading.local):
+    """The profile that this thread is reading or changing, and its transaction."""
+
+    db: Connection | None = None
+    profile: Profile | None = None
 
 
 class Learner:
     """Keeps the profile in memory in step with the store.
 
     Each change advances a revision in the store. A profile that finds itself behind, because a
-    command ran beside the service or a transaction failed, is loaded again.
+    command ran beside the service, is loaded again.
+
+    A change is made to a copy, which replaces the profile when its transaction commits. So a search
+    never waits while pages are erased, topics are regrouped or the model makes labels.
     """
 
     def __init__(self, agent: "Agent") -> None:
         self._agent = agent
-        self._lock = threading.RLock()
-        self._studying = threading.Lock()
+        self._lock = OrderedLock(Level.PROFILE)
+        self._studying = OrderedLock(Level.STUDYING)
         self._profile: Profile | None = None
-        self._version: tuple[int, str] | None = None
-        self._transactions: list[Connection] = []  # Of the thread that holds the profile.
+        self._revision, self._model = 0, ""
+        self._in_use = _InUse()
 
     def learn(self, observations: Iterable[Observation]) -> Tally:
         """Record some observations and study their pages, ahead of any others that wait."""
@@ -59,7 +70,7 @@ class Learner:
                 if self._agent.closing.is_set():
                     return
                 progress("Learning", number * BATCH, len(waiting))
-                with self._studying:
+                with self._studying.held():
                     self._study(ids)
             progress("Learning", len(waiting), len(waiting))
 
@@ -72,24 +83,31 @@ class Learner:
 
     @contextmanager
     def reading(self) -> Iterator[Profile]:
-        """The profile, held still. Do not write to the store meanwhile."""
-        with self._lock, self._agent.store.reading() as db, self._held(db) as profile:
+        """The profile, held still. Writing to the store meanwhile raises `LockOrderError`."""
+        if self._in_use.profile:
+            yield self._in_use.profile
+            return
+        with (
+            self._lock.held(),
+            self._agent.store.reading() as db,
+            self._using(db, self._current(db)) as profile,
+        ):
             yield profile
 
     @contextmanager
     def changing(self) -> Iterator[tuple[Connection, Profile]]:
-        """Change the store and the profile together, or neither."""
-        with self._agent.store.writing() as db, self._lock, self._held(db) as profile:
-            try:
-                yield db, profile
-                topic_keeping.save(db, profile, self._agent.describer)
-                revision = _advance(db)
+        """Change the store and the profile together, or neither. Readers see it once it is done."""
+        with self._agent.store.writing() as db:
+            with self._lock.held():
+                draft = self._current(db).copy()
+                model = self._model
+            with self._using(db, draft):
+                yield db, draft
+                topic_keeping.save(db, draft, self._agent.describer)
+            revision = _advance(db)
+            with self._lock.held():
                 db.commit()
-            except BaseException:
-                self._profile = None
-                raise
-            if self._version:
-                self._version = revision, self._version[1]
+                self._profile, self._revision, self._model = draft, revision, model
 
     @contextmanager
     def rewriting(self) -> Iterator[Connection]:
@@ -99,24 +117,27 @@ class Learner:
             _advance(db)
 
     @contextmanager
-    def _held(self, db: Connection) -> Iterator[Profile]:
-        """The profile as this transaction sees it, which is also where it reads its terms."""
-        self._transactions.append(db)
+    def _using(self, db: Connection, profile: Profile) -> Iterator[Profile]:
+        self._in_use.db, self._in_use.profile = db, profile
         try:
-            yield self._current(db)
+            yield profile
         finally:
-            self._transactions.pop()
+            self._in_use.db = self._in_use.profile = None
+
+    def _read_terms(self, ids: Sequence[int]) -> Mapping[int, Terms]:
+        """Terms stay on disk, and are read in the transaction that the profile belongs to."""
+        assert self._in_use.db, "The profile was used outside `reading` or `changing`."
+        return experiences.terms_of(self._in_use.db, ids)
 
     def _current(self, db: Connection) -> Profile:
-        model = self._agent.describer.model
-        version = state.get(db, "revision") or 0, model
-        if self._profile is None or version != self._version:
-            self._profile = None  # So that two are never in memory at once.
-            cases = CaseBase(lambda ids: experiences.terms_of(self._transactions[0], ids))
+        revision, model = state.get(db, "revision") or 0, self._agent.describer.model
+        if self._profile is None or (revision, model) != (self._revision, self._model):
+            self._profile = None  # Frees the old one before the new one is loaded.
+            cases = CaseBase(self._read_terms)
             for batch in batched(experiences.load_cases(db, model), BATCH):
                 cases.add(batch)
             self._profile = Profile(cases, topic_keeping.load(db, cases))
-            self._version = version
+            self._revision, self._model = revision, model
         return self._profile
 
     def _study(self, ids: Sequence[int]) -> None:
@@ -129,7 +150,7 @@ class Learner:
         # The slow part holds no lock, so whatever changed meanwhile is left for the next pass.
         descriptions = dict(zip(pages, describer.describe(list(pages.values())), strict=True))
         with self.changing() as (db, profile):
-            if self._version is None or self._version[1] != model:
+            if self._agent.describer is not describer:
                 return
             unchanged = {
                 experience: descriptions[experience]

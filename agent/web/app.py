@@ -1,9 +1,14 @@
 """The service's web application: its routes behind the guard, and its errors."""
 
+import asyncio
+import math
+import sys
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
 
+import anyio.to_thread
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
@@ -43,6 +48,7 @@ AREAS = (
 def create_app(agent: Agent) -> Starlette:
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        _never_queue_for_a_thread()
         async with jobs.running(agent):
             yield
         await agent.aclose()
@@ -62,6 +68,16 @@ def create_app(agent: Agent) -> Starlette:
     )
     app.state.agent = agent
     return app
+
+
+def _never_queue_for_a_thread() -> None:
+    """Lift the limits of asyncio's threads and of Starlette's, which are both made on demand.
+
+    During a long write every other writer holds a thread while it waits. With a limit, a few of
+    them would leave none for a search or for `/proxy.pac`.
+    """
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(sys.maxsize))
+    anyio.to_thread.current_default_thread_limiter().total_tokens = math.inf
 
 
 def _explain(request: Request, error: Exception) -> Response:

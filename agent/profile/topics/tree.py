@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -55,6 +56,15 @@ class Tree:
         self.stale_labels: set[int] = set()
         self._refit()
         self.stale_labels.clear()  # The stored labels were made for these very classifiers.
+
+    def copy(self, cases: CaseBase) -> Self:
+        """The same tree over a copy of its cases. Topics and classifiers never change in place."""
+        twin = copy(self)
+        for name, value in vars(self).items():
+            if isinstance(value, dict | set):
+                setattr(twin, name, value.copy())
+        twin.cases, twin.changes = cases, Changes()
+        return twin
 
     def require(self, *topic_ids: int | None) -> None:
         for topic_id in topic_ids:

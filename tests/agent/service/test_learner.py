@@ -1,5 +1,6 @@
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent import config
+from agent.locks import LockOrderError
 from agent.observation import HISTORY, RATING, Observation
 from agent.service.agent import Agent
 from profile_store import experiences, texts
@@ -135,6 +137,53 @@ def test_a_failed_change_leaves_the_profile_as_the_store_has_it(agent):
         raise sqlite3.OperationalError
     with agent.learner.reading() as profile:
         assert len(profile.cases) == len(BAKING)
+
+
+def seen_by_another_thread(agent):
+    def look():
+        with agent.learner.reading() as profile:
+            cases, ids = profile.cases, sorted(profile.cases.ids.tolist())
+            columns = cases.columns[cases.rows(ids)].tolist()
+            return columns, cases.vectors(ids).tolist(), cases.terms(ids), profile.hierarchy.sizes()
+
+    return ThreadPoolExecutor(1).submit(look).result(30)
+
+
+def test_a_reader_neither_waits_for_a_change_nor_sees_half_of_it(agent):
+    agent.learner.learn(page.observation() for page in ALL)
+    before = seen_by_another_thread(agent)
+    with agent.learner.changing() as (_, profile):
+        first, second, *_ = profile.cases.ids.tolist()
+        profile.hierarchy.withdraw([first])
+        profile.cases.remove([first])
+        profile.cases.credit([second], 1, 0)
+        assert seen_by_another_thread(agent) == before
+    assert len(seen_by_another_thread(agent)[0]) == len(ALL) - 1
+
+
+def test_a_reader_does_not_wait_while_the_model_makes_labels(agent, monkeypatch):
+    describe, seen = agent.describer.describe, []
+
+    def describe_and_look(documents):
+        seen.append(seen_by_another_thread(agent)[0])
+        return describe(documents)
+
+    monkeypatch.setattr(agent.describer, "describe", describe_and_look)
+    agent.learner.learn(page.observation() for page in BAKING)
+    assert len(seen) > 1  # The first call is for the pages.
+    assert not any(seen)
+
+
+@pytest.mark.parametrize("outer", ["reading", "changing", "rewriting"])
+def test_a_write_that_could_deadlock_fails_at_once(agent, outer):
+    with getattr(agent.learner, outer)(), pytest.raises(LockOrderError):
+        agent.learner.record([BAKING[0].observation()])
+    assert agent.learner.record([BAKING[0].observation()]).learned == 1
+
+
+def test_a_part_cannot_wait_for_the_profile_while_it_is_being_made(agent):
+    with pytest.raises(LockOrderError):
+        agent.part(lambda agent: agent.learner.reading().__enter__())
 
 
 def test_a_change_of_model_remakes_the_vectors_and_keeps_the_topics(agent, tmp_path):
