@@ -19,14 +19,40 @@ from agent.web.rendering import agent_of
 
 log = logging.getLogger(__name__)
 
+MAX_BYTES = 16_000_000  # Room for the largest list of feeds. Other files are passed by path.
+MAX_BRACKETS = 100_000
+MAX_DEPTH = 16
+
 
 async def run_operation(request: Request) -> Response:
-    try:
-        arguments = dict(await request.json())
-    except (ValueError, TypeError) as error:
-        raise BadUsage("The arguments must be a JSON object.") from error
-    lines = _answer(agent_of(request), request.path_params["name"], arguments)
+    lines = _answer(agent_of(request), request.path_params["name"], await _arguments(request))
     return StreamingResponse(lines, media_type="application/jsonl")
+
+
+async def _arguments(request: Request) -> dict[str, Any]:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > MAX_BYTES:
+            raise BadUsage(f"The arguments are larger than {MAX_BYTES // 1_000_000} MB.")
+    # Parsed, each list or object takes about 25 times the room of its brackets.
+    if body.count(b"[") + body.count(b"{") > MAX_BRACKETS:
+        raise BadUsage("The arguments have too many parts.")
+    try:
+        arguments = json.loads(body)
+    except (ValueError, RecursionError):
+        arguments = None
+    if not isinstance(arguments, dict) or _is_deeper(arguments, MAX_DEPTH):
+        raise BadUsage(f"The arguments must be a JSON object of at most {MAX_DEPTH} levels.")
+    return arguments
+
+
+def _is_deeper(value: object, levels: int) -> bool:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if not isinstance(value, list):
+        return False
+    return not levels or any(_is_deeper(each, levels - 1) for each in value)
 
 
 async def _answer(agent: Agent, name: str, arguments: dict[str, Any]) -> AsyncIterator[str]:
