@@ -3,9 +3,11 @@
 import asyncio
 import ssl
 import zlib
+from functools import partial
 from importlib.metadata import version
 from typing import Any
 
+import httpcore
 import httpx
 
 from agent.addresses import is_private_host, is_private_peer
@@ -45,9 +47,11 @@ class Fetcher:
                 raise FetchError(f"network.ca_file holds no certificate: {ca_file}") from error
         self._proxied = bool(upstream_proxy)
         # Two pools, so that a connection to a trusted address never carries another request.
+        transport = partial(httpx.AsyncHTTPTransport, authorities, proxy=upstream_proxy or None)
         self._pools = {
-            trusted: httpx.AsyncHTTPTransport(verify=authorities, proxy=upstream_proxy or None)
-            for trusted in (False, True)
+            True: transport(),
+            # An upstream proxy resolves names itself, so behind one only the name can be judged.
+            False: transport() if upstream_proxy else _PublicTransport(authorities),
         }
 
     async def fetch(
@@ -107,12 +111,8 @@ class Fetcher:
     def _guard(self, request: httpx.Request, trusted: bool) -> None:
         if request.url.scheme not in ("http", "https"):
             raise FetchError("the address is not a web address")
-        if trusted:
-            return
-        if is_private_host(request.url.host):
+        if not trusted and is_private_host(request.url.host):
             raise FetchError(PRIVATE)
-        if not self._proxied:
-            request.extensions["trace"] = _refuse_private_peer
 
     def _connection_fault(self, error: httpx.ConnectError) -> str:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
@@ -120,13 +120,32 @@ class Fetcher:
         return f"{'the upstream proxy' if self._proxied else 'the server'} could not be reached"
 
 
-async def _refuse_private_peer(event: str, details: dict[str, Any]) -> None:
-    """Judge the peer itself before a byte is sent, since any name can resolve to any address."""
-    if event == "connection.connect_tcp.complete":
-        stream = details["return_value"]
-        if is_private_peer(stream.get_extra_info("server_addr")[0]):
+class _PublicTransport(httpx.AsyncHTTPTransport):
+    """Connects to public addresses only."""
+
+    def __init__(self, authorities: ssl.SSLContext) -> None:
+        # The base class is not initialised, so it has no unguarded pool to fall back on. If httpx
+        # ever renames this attribute, every request fails.
+        self._pool = httpcore.AsyncConnectionPool(
+            authorities,
+            max_connections=100,
+            max_keepalive_connections=20,
+            keepalive_expiry=5,
+            network_backend=_PublicNetwork(),
+        )
+
+
+class _PublicNetwork(httpcore.AsyncNetworkBackend):
+    """The base class refuses every way of connecting that is not overridden here."""
+
+    async def connect_tcp(self, *arguments: Any, **options: Any) -> httpcore.AsyncNetworkStream:
+        """Judge the peer before a byte is sent, since any name can resolve to any address."""
+        stream = await httpcore.AnyIOBackend().connect_tcp(*arguments, **options)
+        peer = stream.get_extra_info("server_addr")
+        if not peer or is_private_peer(peer[0]):
             await stream.aclose()
             raise FetchError(PRIVATE)
+        return stream
 
 
 async def _read(response: httpx.Response, limit: int) -> httpx.Response:

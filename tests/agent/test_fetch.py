@@ -5,6 +5,7 @@ import socket
 import threading
 import tracemalloc
 
+import httpcore
 import httpx
 import pytest
 
@@ -136,6 +137,22 @@ def test_a_redirect_cannot_lead_to_a_private_address(web, fetcher):
 def test_a_public_name_that_resolves_to_a_private_address_gets_no_request(web, monkeypatch):
     resolve = socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k))
+    with pytest.raises(FetchError, match="private"):
+        fetch(Fetcher(), f"http://a.example:{web.port}/")
+    assert not web.asked
+
+
+def test_a_peer_whose_address_the_library_does_not_tell_gets_no_request(web, monkeypatch):
+    resolve, connect = socket.getaddrinfo, httpcore.AnyIOBackend.connect_tcp
+
+    async def connect_and_tell_nothing(*arguments, **options):
+        stream = await connect(*arguments, **options)
+        stream.get_extra_info = lambda name: None
+        return stream
+
+    monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k))
+    monkeypatch.setattr(addresses, "STAND_INS", ("127.0.0.1",))  # Or it is refused in any case.
+    monkeypatch.setattr(httpcore.AnyIOBackend, "connect_tcp", connect_and_tell_nothing)
     with pytest.raises(FetchError, match="private"):
         fetch(Fetcher(), f"http://a.example:{web.port}/")
     assert not web.asked
