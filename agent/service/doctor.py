@@ -6,10 +6,14 @@ Nothing here goes through the running service, which may be the very thing that 
 import asyncio
 import shlex
 import socket
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
+
+import certifi
 
 from agent import config, processes
 from agent.config import Settings
@@ -29,6 +33,9 @@ from profile_store.errors import StoreError
 # Every engine has results for it, and it says nothing about the user.
 TEST_QUERY = "solar energy"
 CONNECT_SECONDS = 5
+# Earlier releases of certifi trust a compromised root. pyproject.toml has the same floor.
+OLDEST_SAFE_ROOTS = date(2026, 10, 18)
+ROOTS_GROW_OLD = timedelta(days=180)
 
 _ENGINE_FIXES = {
     Status.BLOCKED: "Such blocks usually pass within the hour.",
@@ -40,7 +47,7 @@ _ENGINE_FIXES = {
 
 class Verdict(StrEnum):
     OK = "ok"
-    NOTE = "note"  # Something optional is not in use.
+    NOTE = "note"  # Something optional is not in use, or is growing old.
     PROBLEM = "problem"
 
 
@@ -65,6 +72,7 @@ def examine(home: Home, *, with_engines: bool = True) -> Iterator[Finding]:
         yield _port("proxy", processes.proxy(home), "proxy.port", settings.proxy.port)
         yield _model(settings)
     yield from _trust(home)
+    yield check_roots(certifi.__version__, datetime.now(UTC).date())
     if settings:
         yield from _guards(settings)
     yield (database := _database(home))
@@ -126,6 +134,24 @@ def _trust(home: Home) -> Iterator[Finding]:
                 yield Finding("trust", Verdict.NOTE, f"Not trusted in {store.label}.", set_up)
     except EXPECTED as error:
         yield Finding("trust", Verdict.PROBLEM, "It could not be checked.", str(error))
+
+
+def check_roots(version: str, today: date) -> Finding:
+    """Judges the authorities that sites are verified against. certifi's version is its date."""
+    released = date(*map(int, version.split(".")[:3]))
+    bundle = f"The authorities that vouch for sites (certifi {version})"
+    python = shlex.quote(sys.executable)
+    fix = (
+        f"Run `{python} -m pip install --upgrade certifi` (with uv: "
+        f"`uv pip install --upgrade --python {python} certifi`), then restart personal-searcher."
+    )
+    if released < OLDEST_SAFE_ROOTS:
+        return Finding("roots", Verdict.PROBLEM, f"{bundle} include a compromised one.", fix)
+    age = today - released
+    detail = f"{bundle} were listed {max(age.days, 0)} days ago."
+    if age > ROOTS_GROW_OLD:
+        return Finding("roots", Verdict.NOTE, f"{detail} Some may be distrusted by now.", fix)
+    return Finding("roots", Verdict.OK, detail)
 
 
 def _guards(settings: Settings) -> Iterator[Finding]:

@@ -4,11 +4,12 @@ import socket
 import sqlite3
 import subprocess
 from contextlib import closing
+from datetime import date
 
 import pytest
 
 from agent import config
-from agent.service.doctor import examine
+from agent.service.doctor import check_roots, examine
 from profile_store import versions
 from tests.support import pages
 from tests.support.account import Account
@@ -38,9 +39,25 @@ def test_a_running_installation_that_is_set_up_has_nothing_to_fix(product, tmp_p
     assert "personal-searcher setup" in product.run("doctor", "--offline").stdout
     product.run("setup")
     report = product.json("doctor", "--offline")
-    assert {each["check"]: each["verdict"] for each in report} == dict.fromkeys(
+    verdicts = {each["check"]: each["verdict"] for each in report}
+    assert verdicts.pop("roots") in ("ok", "note")  # It depends on today's date.
+    assert verdicts == dict.fromkeys(
         ["settings", "service", "proxy", "model", "trust", "database"], "ok"
     )
+
+
+@pytest.mark.parametrize(
+    ("version", "today", "verdict"),
+    [
+        ("2026.07.22", date(2026, 10, 20), "problem"),
+        ("2026.10.18", date(2027, 1, 1), "ok"),
+        ("2026.10.19.post1", date(2027, 6, 1), "note"),
+    ],
+)
+def test_an_old_bundle_of_authorities_is_pointed_out(version, today, verdict):
+    finding = check_roots(version, today)
+    assert finding.verdict == verdict
+    assert ("--upgrade certifi" in finding.fix) == (verdict != "ok")
 
 
 def test_a_problem_sets_the_exit_status(product):
