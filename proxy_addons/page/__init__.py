@@ -27,7 +27,7 @@ def source(*names: str) -> str:
     return "\n".join(line for line in lines if line and not line.startswith("//"))
 
 
-_PARTS = ("frames", "reading", "links", "results", "start")
+_PARTS = ("frames", "corner", "reading", "links", "results", "start")
 SCRIPT = (
     f'(() => {{"use strict";\nconst FRAME = "//{HOST}{FRAME_PATH}";\n'
     + source(*(f"script/{part}.js" for part in _PARTS))

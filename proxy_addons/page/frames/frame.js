@@ -1,14 +1,21 @@
 // What every frame shares: one connection to the page above it, and calls to the service.
 
+// A page can forge any message, and millions of empty objects would stall the service's parser.
+const MOST_VALUES = 5000;
+
 // Set by the browser, so it is the one thing about a message that the page cannot forge.
 let origin = null;
 
 // Resolves to the service's answer, or to null when there is none: pages then carry on without us.
 async function call(name, message) {
-  // Text that was cut to length may end in half a character.
-  const whole = (_, value) => value?.toWellFormed?.() ?? value;
-  const body = JSON.stringify({ ...message, origin }, whole);
+  let values = 0;
+  function checked(_, value) {
+    if (++values > MOST_VALUES) throw new RangeError("The message has too many parts.");
+    // Text that was cut to length may end in half a character.
+    return value?.toWellFormed?.() ?? value;
+  }
   try {
+    const body = JSON.stringify({ ...message, origin }, checked);
     // Small calls outlive the page, which is often closing when it makes them.
     const keepalive = body.length < 8000;
     const response = await fetch(`/call/${name}`, { method: "POST", body, keepalive });

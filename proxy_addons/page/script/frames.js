@@ -1,5 +1,8 @@
 // Putting our cross-origin frames into the page, and talking to them.
 
+const HOST_TAG = "personal-searcher";
+const BADGE_PX = 24;
+
 // Shadow styles marked important beat the site's, and need no exception from its policy. The marks
 // are contained, so that their frame neither lengthens the page nor has it laid out again.
 const FRAME_STYLES = `
@@ -11,7 +14,8 @@ const FRAME_STYLES = `
   :host([data-role=marks]) div { contain: size layout; }
   iframe { display: block; width: 100%; height: 0; border: 0; color-scheme: light; }
   :host([data-role=badge]) iframe {
-    position: fixed; left: 4px; bottom: 4px; width: 24px; height: 24px; pointer-events: auto;
+    position: fixed; left: 4px; bottom: 4px;
+    width: ${BADGE_PX}px; height: ${BADGE_PX}px; pointer-events: auto;
   }
   @media print { :host([data-role]) { display: none !important; } }
 `;
@@ -32,7 +36,7 @@ let frameStyles = null;
 // opaque error page. `greeted` gets that answer, which never depends on the profile.
 function openFrame(role, title, place, greeted) {
   if (!frameStyles) (frameStyles = new CSSStyleSheet()).replaceSync(FRAME_STYLES);
-  const host = document.createElement("personal-searcher");
+  const host = document.createElement(HOST_TAG);
   const shadow = host.attachShadow({ mode: "closed" });
   shadow.adoptedStyleSheets = [frameStyles];
   const box = shadow.appendChild(document.createElement("div"));
@@ -73,12 +77,28 @@ function openFrame(role, title, place, greeted) {
   };
 }
 
-// After the body, where the site's layout and frameworks are least likely to meet it.
+// After the body, where the site's layout and styles are least likely to meet it.
 function besideBody(host) {
-  if (host.isConnected) return;
-  // `document.open` makes a new root, and removes every listener.
-  if (root !== document.documentElement) listeners.splice(0).forEach((it) => listen(...it));
-  (root = document.documentElement).append(host);
+  if (!host.isConnected) {
+    // `document.open` makes a new root, and removes every listener.
+    if (root !== document.documentElement) listeners.splice(0).forEach((it) => listen(...it));
+    (root = document.documentElement).append(host);
+  }
+  hideFromHydration(host);
+}
+
+// A framework that hydrates the whole document walks it by `nextSibling`, at any time after ours
+// were added. On meeting a node that its server did not send, React 18 builds the page anew and
+// erases what was typed. So the node before ours is made to skip them.
+function hideFromHydration({ previousSibling }) {
+  if (!previousSibling || Object.hasOwn(previousSibling, "nextSibling")) return;
+  Object.defineProperty(previousSibling, "nextSibling", {
+    configurable: true,
+    get() {
+      const next = Reflect.get(Node.prototype, "nextSibling", this);
+      return next?.localName === HOST_TAG ? next.nextSibling : next;
+    },
+  });
 }
 
 function afterPaint(work) {

@@ -71,8 +71,8 @@ function uncovered(link, { left, top, width, height }) {
   return link.contains(document.elementFromPoint(left + width / 2, top + height * 0.75));
 }
 
-// `putBack` is for pages whose framework throws our frames out.
-function watchLinks(frame, putBack) {
+// `placeFrames` runs after each change of the page, which may have thrown our frames out.
+function watchLinks(frame, placeFrames) {
   // One for all, because the browser updates every range at each change of the document.
   const range = document.createRange();
   let placed = [];
@@ -80,7 +80,7 @@ function watchLinks(frame, putBack) {
     frame.update({ url: location.href, language: document.documentElement.lang, links });
 
   function measure() {
-    putBack();
+    placeFrames();
     const page = document.scrollingElement ?? document.documentElement;
     const pageScrolls = page.scrollHeight > innerHeight + 1;
     const origin = frame.host.getBoundingClientRect();

@@ -25,7 +25,10 @@ function openFrames(reportTo) {
     if (layout && !wasGreeted) watchResults(layout);
     wasGreeted = true;
   });
-  watchLinks(marks, () => [marks.host, badge.host].forEach(besideBody));
+  watchLinks(marks, () => {
+    [marks.host, badge.host].forEach(besideBody);
+    placeBadge(badge);
+  });
   reportTo(badge);
   // Some players put the whole document on the screen, and so our badge over the film.
   listen(document, "fullscreenchange", () => {
