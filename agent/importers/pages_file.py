@@ -3,6 +3,7 @@
 import json
 import reprlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -10,6 +11,7 @@ from agent.addresses import is_web
 from agent.importers.entries import BadRow, Row, as_row, required, text
 from agent.importers.source import Source
 from agent.importers.times import from_text
+from agent.text import bounded_json
 
 # Several times the heaviest real page.
 MAX_LINE_CHARACTERS = 16 * 2**20
@@ -30,7 +32,11 @@ def recognises(source: Source) -> bool:
     """Whether any of the first lines is a page, so that one bad line does not hide the rest."""
     if source.opening.startswith(("[", "<", "{\n", "{\r")) or "{" not in source.opening:
         return False
-    return any("url" in _row(line) for _, line in islice(_lines(source), LINES_SEARCHED))
+    for _, line in islice(_lines(source), LINES_SEARCHED):
+        with suppress(bounded_json.LimitError):
+            if "url" in _row(line):
+                return True
+    return False
 
 
 def count(source: Source) -> int:
@@ -60,8 +66,10 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
 def _row(line: str) -> Row:
     try:
         # Files that were joined end to end have a byte order mark in the middle.
-        return as_row(json.loads(line.removeprefix("\ufeff"), strict=False))
-    except (ValueError, RecursionError):
+        return as_row(bounded_json.loads(line.removeprefix("\ufeff")))
+    except bounded_json.LimitError:
+        raise
+    except ValueError:
         return {}
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agent.errors import Failure
 from agent.importers import scratch
+from agent.text import bounded_json
 
 HEAD_BYTES = 8192
 # For files that are read whole. Ten years of Takeout history are about half of this.
@@ -56,8 +57,10 @@ class Source(ExitStack):
 
     def parse_json(self, data: bytes) -> object:
         try:
-            return json.loads(data, strict=False)
-        except (ValueError, RecursionError) as error:
+            return bounded_json.loads(data)
+        except bounded_json.LimitError as error:
+            raise Failure(f"{self.name} cannot be imported: {error}.") from error
+        except ValueError as error:
             raise self.damaged(error) from error
 
     @cached_property

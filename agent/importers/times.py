@@ -39,6 +39,8 @@ def from_text(value: object, day_first: bool | None = None) -> float | None:
 
     Raises ValueError if it is no time, or if day and month could be either way round.
     """
+    if isinstance(value, list | dict):
+        raise ValueError("its time is neither text nor a number")
     written = "" if value is None else str(value).strip()
     if not written:
         return None

@@ -17,6 +17,7 @@ from agent.errors import Failure
 from agent.profile.experience_manager import storable_line
 from agent.profile.topics.edits import MAX_LEVELS
 from agent.profile.topics.labels import MAX_LENGTH
+from agent.text.bounded_json import in_plain_words
 
 FORMAT = "personal-searcher-card"
 MAX_BYTES = 500_000
@@ -92,5 +93,5 @@ def problem_in(error: ValidationError) -> str:
     if first["loc"] == ("version",) and first["type"] == "literal_error":
         return "its version is not the number 1, so a newer program may have made it"
     place = " ".join(str(each + 1) if isinstance(each, int) else each for each in first["loc"])
-    message = first["msg"].removeprefix("Value error, ")
+    message = in_plain_words(first["msg"]).removeprefix("Value error, ")
     return f"{place}: {message}" if place else message

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from agent.errors import Failure
+from agent.text import bounded_json
 
 LONGEST_LINE = 20_000_000  # Characters; a page with the longest text and years of visits has 2 MB.
 _GZIP = b"\x1f\x8b"
@@ -35,11 +36,14 @@ def placed(path: Path) -> Iterator[tuple[str, str]]:
 
 def parsed[T](kind: TypeAdapter[T], place: str, line: str) -> T:
     try:
+        bounded_json.check(line)
         return kind.validate_json(line)
+    except bounded_json.LimitError as error:
+        raise Failure(f"{place}: {error}.") from error
     except ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
-        problem = first["msg"].replace("line 1 column", "column")
+        problem = bounded_json.in_plain_words(first["msg"]).replace("line 1 column", "column")
         raise Failure(f"{place}: {field:.80}{': ' if field else ''}{problem:.200}.") from error
 
 

@@ -293,7 +293,7 @@ def test_the_services_tags_folders_and_notes(read):
         ('<!doctype html><a href="https://a.example/">A page</a>', "not a list of bookmarks"),
         ('{\n"name": "package"}', "JSON, but not a known export"),
         ('{"roots": {"bookmark_bar": {"chi', "damaged or incomplete"),
-        pytest.param("[" * 100_000, "damaged or incomplete", id="deep"),
+        pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         pytest.param(f"{NETSCAPE}&#{'9' * 5000};<DL>", "not well-formed", id="endless character"),
         ("name,url,username,password\nA,https://a.example/,me,secret", "list of passwords"),
         ("Titel;URL;Kennwort;Notes\nA;https://a.example/;secret;1234", "list of passwords"),

@@ -30,7 +30,7 @@ def written(**changes):
         (written(topics=[{"id": n, "label": "A"} for n in range(1, 302)]), "at most 300"),
         (written(topics=CHAIN), "8 deep"),
         (written(recommendations=[{"url": "javascript:alert(1)"}]), "recommendations 1 url"),
-        (written()[:-1] + ', "x": ' + "[" * 100_000, "Invalid JSON"),
+        (written()[:-1] + ', "x": ' + "[" * 100_000, "nested too deeply"),
     ],
     ids=lambda value: value[:20],
 )

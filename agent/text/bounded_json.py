@@ -1,0 +1,39 @@
+"""Parsing JSON from outside, which can be a hundred times as large in memory as in its file."""
+
+import json
+
+MOST_MEMORY = 500 * 2**20
+# About what Python spends, in bytes, on an object, on an array and on each further member.
+_COSTS = {"{": 200, "[": 100, ",": 60}
+_TOO_DEEP = "its JSON is nested too deeply"
+
+
+def check(text: str | bytes) -> None:
+    """Raise `ValueError` for JSON that would not fit in memory.
+
+    Signs inside strings are counted too, so the estimate errs on the safe side.
+    """
+    if isinstance(text, str):
+        needed = sum(cost * text.count(sign) for sign, cost in _COSTS.items())
+    else:
+        needed = sum(cost * text.count(sign.encode()) for sign, cost in _COSTS.items())
+    if needed > MOST_MEMORY:
+        raise LimitError("it holds too many JSON values to read at once")
+
+
+def loads(text: str | bytes) -> object:
+    """Like `json.loads`, but every refusal is a `ValueError`."""
+    check(text)
+    try:
+        return json.loads(text, strict=False)
+    except RecursionError as error:
+        raise LimitError(_TOO_DEEP) from error
+
+
+def in_plain_words(problem: str) -> str:
+    """A message of pydantic's parser, which has a limit of its own on depth."""
+    return _TOO_DEEP if "recursion limit exceeded" in problem else problem
+
+
+class LimitError(ValueError):
+    """The JSON may be well formed, but is more than we read."""
