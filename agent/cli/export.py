@@ -1,14 +1,13 @@
 """`export`: write the profile to a file."""
 
 import gzip
-from contextlib import nullcontext
 from pathlib import Path
 
 import click
 
 from agent.cli.client import call
 from agent.errors import BadUsage, Failure
-from agent.home import Home, replacing
+from agent.home import Home
 
 
 @click.command("export")
@@ -20,7 +19,7 @@ def command(file: str, as_csv: bool) -> None:
     A name that ends in .gz is compressed, and one that ends in .csv implies --csv.
     """
     from agent import config
-    from agent.service.owning import export
+    from agent.service.owning import drafts, export
     from profile_store.database import Store
 
     path = Path(file)
@@ -34,10 +33,12 @@ def command(file: str, as_csv: bool) -> None:
     chunks = (export.as_csv if as_csv or ".csv" in name.suffixes else export.as_jsonl)(store)
     try:
         is_stream = file == "-" or (path.exists() and not path.is_file())
-        target = nullcontext(path) if is_stream else replacing(path.resolve())
-        with target as draft, click.open_file(file if is_stream else draft, "wb") as output:
+        target = (
+            click.open_file(file, "wb") if is_stream else drafts.replacing(home, path.resolve())
+        )
+        with target as output:
             if name.suffix == ".gz":
-                with gzip.GzipFile(fileobj=output, mode="wb", compresslevel=3) as packed:
+                with gzip.GzipFile("", fileobj=output, mode="wb", compresslevel=3) as packed:
                     packed.writelines(chunks)
             else:
                 output.writelines(chunks)

@@ -5,7 +5,7 @@ import logging
 from agent.errors import Failure
 from agent.service.agent import Agent
 from agent.service.outbound import Outbound
-from agent.service.owning import forget
+from agent.service.owning import drafts, forget
 from agent.text import model
 from agent.text.document import Document
 from profile_store import erasure
@@ -39,6 +39,7 @@ def fetch_model(agent: Agent) -> None:
 
 def finish_erasing(agent: Agent) -> None:
     """Go on from where a kill, a full disk or another program's reading stopped a `forget`."""
+    drafts.sweep(agent.home)
     erasure.scrub(agent.store, reader_seconds=0)
 
 
