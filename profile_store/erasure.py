@@ -1,5 +1,6 @@
 """Finding what is to be forgotten, and removing it from every table and from the file itself."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -9,8 +10,8 @@ from profile_store import state, versions
 from profile_store.clicks import clicks
 from profile_store.database import Store
 from profile_store.errors import StoreError
-from profile_store.experiences import experiences, visits
-from profile_store.feedback import followed_links, passed_over
+from profile_store.experiences import cases, experiences, visits
+from profile_store.feedback import credit, followed_links, link_successes, passed_over
 from profile_store.forgotten import Span
 from profile_store.newspaper import items, make_all_stale
 from profile_store.schema import among
@@ -46,12 +47,32 @@ def pages(db: Connection, scope: Scope) -> dict[int, str]:
     page = experiences.c
     query = select(page.id, page.key).where(_covers(experiences, scope))
     if span := scope.span:
-        other = ~_in_time(visits, scope)
-        query = query.where(
-            page.read_at.between(span.since, span.until),
-            ~select(visits).where(visits.c.experience_id == page.id, other).exists(),
-        )
+        in_time = _has_visit(_in_time(visits, scope))
+        # All that is known of an undated page is that it was read before it was imported.
+        if not span.since:
+            in_time |= page.read_at <= span.until
+        query = query.where(in_time, ~_has_visit(~_in_time(visits, scope)))
     return dict(db.execute(query.order_by(page.read_at.desc())).all())
+
+
+def visited(db: Connection, scope: Scope) -> list[int]:
+    """The pages that have a visit in the scope."""
+    return list(db.scalars(select(visits.c.experience_id).where(_visits(scope)).distinct()))
+
+
+def undated_count(db: Connection, scope: Scope) -> int:
+    """How many pages arrived in the scope's time but stay, since no visit dates them."""
+    if not (scope.span and scope.span.since):
+        return 0
+    arrived = experiences.c.read_at.between(scope.span.since, scope.span.until)
+    undated = _covers(experiences, scope) & arrived & ~_has_visit(true())
+    return db.scalar(select(func.count()).select_from(experiences).where(undated)) or 0
+
+
+def traced_keys(db: Connection) -> set[str]:
+    """The addresses that the user opened, whether or not their pages were learned."""
+    tables = clicks, followed_links, site_visits
+    return {key for table in tables for key in db.scalars(select(table.c.key).distinct())}
 
 
 def visit_count(db: Connection, scope: Scope) -> int:
@@ -59,13 +80,10 @@ def visit_count(db: Connection, scope: Scope) -> int:
 
 
 def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
-    page = experiences.c
-    db.execute(delete(experiences).where(among(page.id, doomed)))
+    """Delete the doomed pages, the scope's visits, and the cases that were made from those."""
+    db.execute(delete(experiences).where(among(experiences.c.id, doomed)))
     revisited = db.scalars(delete(visits).where(_visits(scope)).returning(visits.c.experience_id))
-    latest = select(func.max(visits.c.at)).where(visits.c.experience_id == page.id)
-    read_at = func.coalesce(latest.scalar_subquery(), page.read_at)
-    rolled_back = experiences.update().where(among(page.id, set(revisited)))
-    db.execute(rolled_back.values(read_at=read_at, model=""))
+    db.execute(delete(cases).where(among(cases.c.experience_id, set(revisited))))
     for table in TRACES:
         traced = among(table.c.key, doomed.values())
         # When an item arrived says nothing of what the user did at that time.
@@ -73,15 +91,46 @@ def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
             traced |= _covers(table, scope) & _in_time(table, scope)
         db.execute(delete(table).where(traced))
     make_all_stale(db)
-    ask_for_scrubbing(db)
     if scope == Scope():
         for table in (sources, site_rules, topics):
             db.execute(delete(table))
 
 
-def ask_for_scrubbing(db: Connection) -> None:
-    """In the transaction that deletes, so that not even a kill lets the bytes stay."""
+def erase_reports(db: Connection, scope: Scope, sites: Collection[str]) -> Counter[int]:
+    """Undo what the scope's sites, and these others, said about links. Gives the lost successes."""
+
+    def reported(table: Table) -> ColumnElement[bool]:
+        covered = among(table.c.from_site, sites)
+        if scope.key is None and scope.topic_ids is None:
+            # A report whose site is not known may have come from this one.
+            covered |= _on_site(table.c.from_site, scope) | (table.c.from_site == "")
+        return covered & _in_time(table, scope)
+
+    db.execute(delete(followed_links).where(reported(followed_links)))
+    undoing = delete(link_successes).where(reported(link_successes))
+    lost = Counter(db.scalars(undoing.returning(link_successes.c.experience_id)))
+    for id, count in lost.items():
+        credit(db, [id], successes=-count, failures=0)
+    return lost
+
+
+def prepare(store: Store) -> None:
+    """Remove the copies that a transaction cannot reach, before one erases: backups and the log."""
+    with store.alone() as db:
+        _delete_backups(store)
+        _empty_log(db, reader_seconds=1)
+
+
+def overwrite(db: Connection) -> None:
+    """End a transaction that erases, so that its commit itself overwrites the deleted bytes.
+
+    SQLite zeroes deleted rows. Their words stay in the text index until that is merged, and the
+    file keeps its old pages until a checkpoint. `scrub` makes sure of all this afterwards.
+    """
+    db.exec_driver_sql("INSERT INTO texts (texts) VALUES ('optimize')")
     state.put(db, _ERASED_BYTES, "in the file")
+    db.detach()  # A checkpoint at each commit is not for the pool's connections.
+    db.exec_driver_sql("PRAGMA wal_autocheckpoint = 1")
 
 
 def scrub(store: Store, reader_seconds: int = 10) -> None:
@@ -94,14 +143,10 @@ def scrub(store: Store, reader_seconds: int = 10) -> None:
             return
     with store.alone() as db:
         if state.get(db, _ERASED_BYTES) == "in the file":
-            for backup in versions.backups(store.path):
-                backup.unlink(missing_ok=True)
-            db.exec_driver_sql("INSERT INTO texts (texts) VALUES ('optimize')")
+            _delete_backups(store)
             db.exec_driver_sql("VACUUM")
             state.put(db, _ERASED_BYTES, "in the log")
-        db.detach()  # This patience is not for the pool's connections.
-        db.exec_driver_sql(f"PRAGMA busy_timeout = {reader_seconds * 1000}")
-        if db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar():
+        if not _empty_log(db, reader_seconds):
             raise StoreError(
                 f"Another program is reading {store.path}, so erased text is still in its log. "
                 "Close that program; the running service, or the next command, then clears it."
@@ -109,17 +154,36 @@ def scrub(store: Store, reader_seconds: int = 10) -> None:
         state.put(db, _ERASED_BYTES, "")
 
 
+def _delete_backups(store: Store) -> None:
+    for backup in versions.backups(store.path):
+        backup.unlink(missing_ok=True)
+
+
+def _empty_log(db: Connection, reader_seconds: int) -> bool:
+    """It fails while another connection goes on reading."""
+    db.detach()  # This patience is not for the pool's connections.
+    db.exec_driver_sql(f"PRAGMA busy_timeout = {reader_seconds * 1000}")
+    return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+
+
+def _has_visit(condition: ColumnElement[bool]) -> ColumnElement[bool]:
+    return select(visits).where(visits.c.experience_id == experiences.c.id, condition).exists()
+
+
+def _on_site(column: ColumnElement[str], scope: Scope) -> ColumnElement[bool]:
+    if scope.site is None:
+        return true()
+    under = column.endswith(f".{scope.site}", autoescape=True)
+    return (column == scope.site) | under if "." in scope.site else column == scope.site
+
+
 def _covers(table: Table, scope: Scope) -> ColumnElement[bool]:
-    conditions = []
+    conditions = [_on_site(table.c.site, scope)]
     if scope.key is not None:
         conditions.append(table.c.key == scope.key)
-    if scope.site is not None:
-        same = table.c.site == scope.site
-        under = table.c.site.endswith(f".{scope.site}", autoescape=True)
-        conditions.append(same | under if "." in scope.site else same)
     if scope.topic_ids is not None:
         conditions.append(table.c.topic_id.in_(scope.topic_ids))
-    return and_(true(), *conditions)
+    return and_(*conditions)
 
 
 def _in_time(table: Table, scope: Scope) -> ColumnElement[bool]:

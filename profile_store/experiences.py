@@ -61,6 +61,9 @@ visits = Table(
     Column("utc_offset", Integer, nullable=False),
     Column("seconds", Float, nullable=False),
     Column("interest", Float, nullable=False),
+    Column("text_digest", Integer, nullable=False),
+    Column("rating", Integer, nullable=False),
+    Column("gave_folder", Boolean, nullable=False),
     sqlite_with_rowid=False,
 )
 

@@ -1,9 +1,20 @@
 """What became of suggestions: the outcomes of cases, and the links followed or passed over."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 
-from sqlalchemy import Column, Connection, Float, Integer, String, Table, select
+from sqlalchemy import (
+    Column,
+    Connection,
+    Float,
+    ForeignKey,
+    Integer,
+    String,
+    Table,
+    literal,
+    select,
+)
 from sqlalchemy.dialects.sqlite import insert
 
 from profile_store.experiences import experiences
@@ -25,7 +36,24 @@ followed_links = Table(
     Column("site", String, nullable=False),
     Column("at", Float, nullable=False, index=True),
     Column("title", String, nullable=False),
+    Column("from_site", String, primary_key=True),
 )
+
+# Each row is one of an experience's `successes` that rests on a site's word, and goes with it.
+link_successes = Table(
+    "link_successes",
+    metadata,
+    Column(
+        "experience_id",
+        ForeignKey("experiences.id", ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
+    Column("from_site", String, nullable=False),
+    Column("at", Float, nullable=False),
+)
+
+LINKS_USED = 100
 
 
 @dataclass(frozen=True)
@@ -34,6 +62,13 @@ class FollowedLink:
     site: str
     at: float
     title: str
+    from_site: str  # The site that reported it, or "" if that is not known.
+
+
+@dataclass(frozen=True)
+class LinkSuccess:
+    from_site: str
+    at: float
 
 
 def credit(db: Connection, ids: Iterable[int], successes: float, failures: float) -> None:
@@ -62,13 +97,32 @@ def drop_passes(db: Connection, before: float) -> None:
     db.execute(passed_over.delete().where(passed_over.c.at < before))
 
 
-def add_link(db: Connection, link: FollowedLink, keep: int) -> None:
-    """Records a followed link, and drops all but the latest `keep`."""
+def add_link(db: Connection, link: FollowedLink, keep: int, before: float) -> None:
+    """Record a link. Old ones go, and its site's beyond `keep`: no site pushes out another's."""
     put(db, followed_links, [astuple(link)])
-    db.execute(passed_over.delete().where(passed_over.c.key == link.key))
-    latest = select(followed_links.c.key).order_by(followed_links.c.at.desc()).limit(keep)
-    db.execute(followed_links.delete().where(followed_links.c.key.not_in(latest)))
+    links = followed_links.c
+    own = links.from_site == link.from_site
+    latest = select(links.key).where(own).order_by(links.at.desc()).limit(keep)
+    surplus = own & links.key.not_in(latest)
+    db.execute(followed_links.delete().where(surplus | (links.at < before)))
 
 
 def links(db: Connection) -> list[FollowedLink]:
-    return [FollowedLink(*row) for row in db.execute(select(followed_links))]
+    query = select(followed_links).order_by(followed_links.c.at.desc()).limit(LINKS_USED)
+    return [FollowedLink(*row) for row in db.execute(query)]
+
+
+def add_link_success(db: Connection, ids: Collection[int], success: LinkSuccess) -> None:
+    """Credit those of the experiences that are still here, and note on whose word."""
+    credit(db, ids, successes=1, failures=0)
+    rows = select(experiences.c.id, *map(literal, astuple(success)))
+    rows = rows.where(among(experiences.c.id, ids))
+    db.execute(link_successes.insert().from_select(link_successes.c.keys(), rows))
+
+
+def link_successes_of(db: Connection, ids: Iterable[int]) -> defaultdict[int, list[LinkSuccess]]:
+    found = defaultdict(list)
+    query = select(link_successes).where(among(link_successes.c.experience_id, ids))
+    for id, from_site, at in db.execute(query.order_by("at", "from_site")):
+        found[id].append(LinkSuccess(from_site, at))
+    return found

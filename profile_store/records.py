@@ -1,5 +1,6 @@
 """The records of the case base, as the rest of the program sees them."""
 
+import hashlib
 from dataclasses import dataclass
 
 HOUR = 3600  # Every time is in Unix seconds.
@@ -38,6 +39,10 @@ class Visit:
     utc_offset: int  # Seconds east of UTC at that time and place, so that habits keep their hour.
     seconds: float
     interest: float
+    # What the visit gave its page, which goes again if the visit is forgotten.
+    text_digest: int = 0
+    rating: int = 0
+    gave_folder: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +52,12 @@ class Text:
     title: str
     text: str
     emphasis: str
+
+    @property
+    def digest(self) -> int:
+        """Tells one page's texts apart. It ignores the zero-width spaces that the index drops."""
+        whole = f"{self.title}\0{self.text}\0{self.emphasis}".replace("\u200b", "")
+        return int.from_bytes(hashlib.blake2b(whole.encode(), digest_size=6).digest())
 
 
 @dataclass(frozen=True, slots=True)

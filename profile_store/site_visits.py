@@ -28,7 +28,7 @@ SELECT asked.value, (SELECT count(*) FROM (
         SELECT at FROM site_visits WHERE site = asked.value
         UNION ALL SELECT at FROM clicks WHERE site = asked.value
         UNION ALL SELECT at FROM experiences JOIN visits ON experience_id = id
-        WHERE site = asked.value AND rating >= 0)
+        WHERE site = asked.value AND experiences.rating >= 0)
     LIMIT :most))
 FROM json_each(:sites) AS asked
 """

@@ -35,6 +35,7 @@ sources = Table(
     Column("due_at", Float, nullable=False, default=0),
     Column("failures", Integer, nullable=False, default=0),
     Column("problem", String, nullable=False, default=""),
+    Column("from_label", Boolean, nullable=False, default=False),
     sqlite_autoincrement=True,  # A poll under way must not write into a newer source.
 )
 
@@ -64,6 +65,7 @@ class Source:
     due_at: float
     failures: int  # In a row.
     problem: str
+    from_label: bool  # The query was the topic's label, and so is made of the words of its pages.
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ PLAIN = {
     "feed": (sources, ("url",)),
     "click": (clicks, ("key", "at")),
     "site_visit": (site_visits, ("key", "at")),
-    "followed_link": (followed_links, ("key",)),
+    "followed_link": (followed_links, ("key", "from_site")),
     "forgotten": (forgotten, ("digest", "since")),
 }
 

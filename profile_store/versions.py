@@ -32,6 +32,8 @@ def bring_up_to_date(db: Connection, path: Path) -> None:
         _back_up(db, path.with_name(f"{path.name}.{revision}.backup"))
     db.exec_driver_sql("PRAGMA journal_mode = WAL")
     migrate(db, "head")
+    if revision is not None:  # Its free space may hold old text, which no deletion overwrites.
+        db.exec_driver_sql("VACUUM")
 
 
 def migrate(db: Connection, revision: str) -> None:

@@ -62,3 +62,9 @@ def _describe(answer: dict[str, Any], err: bool = False) -> None:
     click.echo(f"{verb} pages: {answer['pages']:,}; visits: {answer['visits']:,}.", err=err)
     for page in answer["sample"] if answer["dry_run"] else ():
         click.echo(inert(f"  {page['title']}  {page['url']}"), err=err)
+    if answer["undated"]:
+        click.echo(
+            f"Undated pages that were added in that time stay: {answer['undated']:,}. "
+            "Name them by address, site or topic.",
+            err=True,
+        )

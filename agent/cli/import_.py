@@ -15,6 +15,10 @@ NO_BROWSERS = (
     "No browser's history was found. Name a file to import, "
     'or start with --interests "sourdough, astronomy".'
 )
+FORGOTTEN = (
+    "Pages that you had forgotten were left out. To import them all the same, "
+    "first run `personal-searcher forget --allow-again`."
+)
 
 
 @click.command("import")
@@ -61,6 +65,8 @@ def command(
     )
     if not paths:
         report["notes"].append(NO_BROWSERS)
+    if report["skipped"].get("forgotten"):
+        report["notes"].append(FORGOTTEN)
     for note in report["notes"]:
         click.echo(inert(note), err=True)
     return print_json(report) if as_json else _describe(report)

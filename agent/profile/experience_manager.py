@@ -10,6 +10,7 @@ from operator import attrgetter
 
 from agent.addresses import site_of, stripped
 from agent.observation import BROWSING, HISTORY, RATING, Observation
+from agent.profile.page_history import fullness, with_text_attributed
 from agent.text.spelling import plainly_spelt
 from profile_store.records import DAY, Experience, Text, Visit
 
@@ -37,12 +38,15 @@ class ExperienceManager:
         self._texts = texts
         self._daily_visits = daily_visits
         self._next_id = next_id
-        self._visits: defaultdict[int, list[Visit]] = defaultdict(list)
-        for visit in sorted(visits, key=_time):
-            self._visits[visit.experience_id].append(visit)
         self.changed: dict[int, Experience] = {}
         self.changed_texts: dict[int, Text] = {}
+        self.replaced_texts: defaultdict[int, list[Text]] = defaultdict(list)
         self.changed_visits: list[Visit] = []
+        self.visits: defaultdict[int, list[Visit]] = defaultdict(list)
+        for visit in visits:
+            self.visits[visit.experience_id].append(visit)
+        for id in self.visits:
+            self._attribute_text(id)
 
     def add(self, key: str, seen: Observation) -> bool:
         """Take in one observation, and tell whether its page is new."""
@@ -51,13 +55,21 @@ class ExperienceManager:
         if experience != old or experience.id in self.changed_texts:
             waiting = replace(experience, model="") if experience.model else experience
             self.known[key] = self.changed[experience.id] = waiting
+        if not seen.dated or len(self.visits[experience.id]) == 1:
+            self._attribute_text(experience.id)
         return old is None
+
+    def _attribute_text(self, id: int) -> None:
+        if before := self.visits[id]:
+            self.visits[id] = with_text_attributed(before, self._texts[id])
+            if self.visits[id][-1] not in before:
+                self.changed_visits.append(self.visits[id][-1])
 
     def _found(self, key: str, seen: Observation) -> Experience:
         id, site, text = self._next_id, site_of(seen.url), _text_of(seen)
         self._next_id += 1
         self._texts[id] = self.changed_texts[id] = text
-        interest, _ = self._visit(id, site, seen)
+        interest, _ = self._visit(id, site, seen, text.digest, gave_folder=bool(seen.folder))
         return Experience(
             id=id,
             key=key,
@@ -74,13 +86,16 @@ class ExperienceManager:
         )
 
     def _revise(self, old: Experience, seen: Observation) -> Experience:
-        interest, is_new_visit = self._visit(old.id, old.site, seen)
         is_latest = seen.dated and seen.at >= old.read_at
         text, offered = self._texts[old.id], _text_of(seen)
         # What is rated may be a result or a feed's item, with no more than a snippet of the page.
         is_snippet = seen.source == RATING and len(offered.text) <= len(text.text)
         if _tells_more(offered, text, is_latest and not is_snippet):
+            self.replaced_texts[old.id].append(text)
             text = self._texts[old.id] = self.changed_texts[old.id] = offered
+        digest = text.digest if offered == text else 0
+        gave_folder = bool(seen.folder) and not old.folder
+        interest, is_new_visit = self._visit(old.id, old.site, seen, digest, gave_folder)
         # A file that is imported again must not undo what the user has said since.
         takes_rating = seen.rating and (is_latest or not old.rating)
         takes_reason = interest > old.interest or (takes_rating and seen.rating != old.rating)
@@ -95,11 +110,13 @@ class ExperienceManager:
             folder=old.folder or tuple(filter(None, map(storable_line, seen.folder))),
         )
 
-    def _visit(self, id: int, site: str, seen: Observation) -> tuple[float, bool]:
+    def _visit(
+        self, id: int, site: str, seen: Observation, digest: int, gave_folder: bool
+    ) -> tuple[float, bool]:
         """Note the visit. Give the interest that it counts for, and whether it is a new one."""
         if not seen.dated:
             return seen.interest, False
-        visits = self._visits[id]
+        visits = self.visits[id]
         index = bisect.bisect_left(visits, seen.at - SAME_VISIT, key=_time)
         is_new = index == len(visits) or visits[index].at > seen.at + SAME_VISIT
         today = site, int(seen.at // DAY)
@@ -109,21 +126,28 @@ class ExperienceManager:
             interest *= DAILY_VISITS / max(DAILY_VISITS, self._daily_visits[today])
         if is_new:
             offset = time.localtime(seen.at).tm_gmtoff
-            visits.insert(index, Visit(id, seen.at, offset, seen.seconds, interest))
-        elif seen.seconds > (same := visits[index]).seconds or interest > same.interest:
-            seconds, interest = max(seen.seconds, same.seconds), max(interest, same.interest)
-            visits[index] = replace(same, seconds=seconds, interest=interest)
+            gave = digest, seen.rating, gave_folder
+            visits.insert(index, Visit(id, seen.at, offset, seen.seconds, interest, *gave))
         else:
-            return interest, False
+            same = visits[index]
+            visits[index] = replace(
+                same,
+                seconds=max(seen.seconds, same.seconds),
+                interest=max(interest, same.interest),
+                text_digest=digest or same.text_digest,
+                rating=seen.rating or same.rating,
+                gave_folder=gave_folder or same.gave_folder,
+            )
+            if visits[index] == same:
+                return interest, False
         self.changed_visits.append(visits[index])
         return interest, is_new
 
 
 def _tells_more(offered: Text, held: Text, is_latest: bool) -> bool:
     """A text beats a bare title, and of two of a kind the later is kept."""
-    fullness = [(bool(each.text), bool(each.title)) for each in (offered, held)]
-    return fullness[0] > fullness[1] or (
-        is_latest and fullness[0] == fullness[1] and offered != held
+    return fullness(offered) > fullness(held) or (
+        is_latest and fullness(offered) == fullness(held) and offered != held
     )
 
 

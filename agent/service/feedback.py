@@ -16,7 +16,8 @@ PASSES_PER_FAILURE = 3
 WEAK_FAILURE = 0.25
 ONE_OCCASION = HOUR  # Reloading a page is not passing its links over again.
 PASSES_KEPT = 30 * DAY
-LINKS_KEPT = 100
+LINKS_OF_A_SITE = 30
+LINKS_KEPT = 90 * DAY
 
 
 def rate(agent: Agent, document: Document, rating: int) -> str:
@@ -50,16 +51,24 @@ def passed_over(agent: Agent, key: str, case_ids: Collection[int]) -> None:
         _credit(agent, case_ids, failures=WEAK_FAILURE)
 
 
-def link_followed(agent: Agent, document: Document, case_ids: Collection[int]) -> None:
-    """A link was followed, marked or not. As in Personal WebWatcher, its text is an example."""
-    url = document.url
-    if not _may_keep(agent, url):
+def link_followed(
+    agent: Agent, document: Document, case_ids: Collection[int], page_url: str = ""
+) -> None:
+    """A page says that a link was followed. As in Personal WebWatcher, its text is an example.
+
+    The page may be lying, so all that this changes is noted under its site, to go with the site.
+    """
+    url, now, from_site = document.url, agent.now(), site_of(page_url)
+    if not all(_may_keep(agent, each) for each in (url, page_url) if each):
         return
-    followed(agent, case_ids)
+    if case_ids:
+        with agent.learner.changing() as (db, profile):
+            feedback.add_link_success(db, case_ids, feedback.LinkSuccess(from_site, now))
+            profile.cases.credit(case_ids, successes=1, failures=0)
     if document.title:
-        link = feedback.FollowedLink(key_of(url), site_of(url), agent.now(), document.title)
+        link = feedback.FollowedLink(key_of(url), site_of(url), now, document.title, from_site)
         with agent.store.writing() as db:
-            feedback.add_link(db, link, LINKS_KEPT)
+            feedback.add_link(db, link, LINKS_OF_A_SITE, before=now - LINKS_KEPT)
 
 
 def _may_keep(agent: Agent, url: str) -> bool:

@@ -1,5 +1,6 @@
 """Writing observations down: the quick half of learning, which needs no model."""
 
+import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,8 @@ from agent.addresses import key_of, site_of
 from agent.config import Privacy
 from agent.observation import BROWSING, RATING, Observation
 from agent.profile.experience_manager import ExperienceManager
-from profile_store import experiences, forgotten, site_visits, texts
+from agent.profile.page_history import texts_to_keep
+from profile_store import earlier_texts, experiences, forgotten, site_visits, texts
 from profile_store.database import Connection
 from profile_store.records import DAY
 
@@ -54,6 +56,7 @@ def record(db: Connection, observations: Iterable[Observation], rules: Privacy) 
     experiences.save(db, manager.changed.values())
     experiences.save_visits(db, manager.changed_visits)
     texts.save(db, manager.changed_texts)
+    _keep_replaced_texts(db, manager)
     tally.pages = set(manager.changed)
     return tally
 
@@ -94,6 +97,16 @@ def site_subject(site: str) -> str:
     return f".{site}"
 
 
+def _keep_replaced_texts(db: Connection, manager: ExperienceManager) -> None:
+    if manager.replaced_texts:
+        held = earlier_texts.by_id(db, manager.replaced_texts)
+        kept = {
+            id: texts_to_keep(manager.visits[id], held[id] + replaced, manager.changed_texts[id])
+            for id, replaced in manager.replaced_texts.items()
+        }
+        earlier_texts.replace(db, kept)
+
+
 def _digests(key: str, seen: Observation) -> list[str]:
     labels = site_of(seen.url).split(".")
     sites = (site_subject(".".join(labels[index:])) for index in range(len(labels)))
@@ -104,6 +117,8 @@ def _is_forgotten(
     seen: Observation, page: Sequence[forgotten.Span], wider: Sequence[forgotten.Span]
 ) -> bool:
     """Reading a page anew, or naming an interest anew, teaches it again. Importing never does."""
-    if page and seen.source not in (BROWSING, RATING, TYPED, CARD):
-        return True
-    return seen.dated and any(seen.at in span for span in (*page, *wider))
+    if seen.source not in (BROWSING, RATING, TYPED, CARD):
+        return bool(page) or (seen.dated and any(seen.at in span for span in wider))
+    # A span that has not ended yet came from a fast clock, and would keep out all new reading.
+    now = time.time()
+    return seen.dated and any(seen.at in span and span.until <= now for span in (*page, *wider))

@@ -13,6 +13,7 @@ from agent import config, heap
 from agent.text import model
 from agent.text.document import Document
 from agent.text.encoder import Encoder, Vector, unit
+from agent.text.stemming import stem
 from agent.text.terms import is_latin, language_of, weighted_terms
 from agent.text.titles import from_address, without_site_name
 
@@ -68,6 +69,11 @@ class Describer:
         if time.monotonic() - self._used_at >= idle_seconds and self._encoder:
             self._encoder = None
             heap.give_back()
+
+    def clear_caches(self) -> None:
+        """Drops the texts and words that were remembered for speed."""
+        self._describe_short.cache_clear()
+        stem.cache_clear()
 
     def _describe(self, document: Document) -> Description:
         language = language_of(document, self._languages)

@@ -15,8 +15,9 @@ from agent.importers import scratch
 from agent.importers.browsers import installed
 from agent.service.importing import imports
 from agent.service.importing.background_import import BackgroundImport
+from agent.service.owning import forget
 from agent.web.rendering import agent_of, back, counted, render
-from profile_store import experiences
+from profile_store import experiences, forgotten
 
 MAX_UPLOAD = 2**30
 MAX_FILES = 50
@@ -30,7 +31,7 @@ def show(request: Request) -> Response:
         return render(request, "importing.html", step=job.step)
     report, problem = job.take_outcome()
     with agent.store.reading() as db:
-        pages = experiences.count(db)
+        pages, has_forgotten = experiences.count(db), not forgotten.is_empty(db)
     return render(
         request,
         "import.html",
@@ -38,6 +39,7 @@ def show(request: Request) -> Response:
         report=report,
         problem=problem,
         pages=pages,
+        has_forgotten=has_forgotten,
         pages_fetched=PAGES_FETCHED,
     )
 
@@ -71,6 +73,12 @@ async def from_words(request: Request) -> Response:
     return back(request, f"Added {counted(added['learned'], 'new interest')}.", to="/profile")
 
 
+def allow_again(request: Request) -> Response:
+    forget.allow_again(agent_of(request))
+    notice = "Imports may now bring back what you forgot. Choose a browser or a file below."
+    return back(request, notice, to="/import")
+
+
 def _fetch(form: FormData) -> int:
     return PAGES_FETCHED if "fetch" in form else 0
 
@@ -91,5 +99,6 @@ routes: list[BaseRoute] = [
     Route("/import", show),
     Route("/import/browsers", from_browsers, methods=["POST"]),
     Route("/import/files", from_files, methods=["POST"], max_body_size=MAX_UPLOAD),
+    Route("/import/allow-again", allow_again, methods=["POST"]),
     Route("/import/interests", from_words, methods=["POST"]),
 ]

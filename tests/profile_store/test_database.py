@@ -9,10 +9,10 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 import profile_store
-from profile_store import experiences, state, texts, versions
+from profile_store import experiences, feedback, sources, state, texts, versions
 from profile_store.database import Store
 from profile_store.errors import StoreError
-from profile_store.records import Experience, Text
+from profile_store.records import Experience, Text, Visit
 from profile_store.schema import metadata
 
 PAGE = Experience(
@@ -67,6 +67,35 @@ def test_an_upgrade_keeps_the_pages_and_makes_a_backup_first(path):
     (backup,) = versions.backups(path)
     assert sql(backup, "SELECT * FROM alembic_version, v_experiences")[0][:2] == (first, PAGE.url)
     assert sql(path, "SELECT * FROM alembic_version") == [(versions.known()[-1],)]
+
+
+OF_RELEASE_ONE = """
+INSERT INTO topics VALUES (1, NULL, 'Libraries', 0, 0, 0, 0, 0), (2, NULL, 'Bread', 0, 0, 0, 0, 0)
+INSERT INTO visits VALUES (1, 100, 3600, 30, 0.5), (1, 900, 3600, 40, 1)
+INSERT INTO sources VALUES (1, 'Libraries', NULL, 1, 0, '', '', NULL, 0, 0, '')
+INSERT INTO sources VALUES (2, 'rye starter', NULL, 2, 0, '', '', NULL, 0, 0, '')
+INSERT INTO followed_links VALUES ('b.example/a', 'b.example', 500, 'A link')
+"""
+
+
+def test_a_database_of_the_first_release_opens_whole(path):
+    engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(path, isolation_level=None))
+    with engine.connect() as db:
+        versions.migrate(db, "0002")
+        fill(db)
+        for statement in OF_RELEASE_ONE.strip().splitlines():
+            db.exec_driver_sql(statement)
+    engine.dispose()
+    with closing(Store(path)) as store, store.reading() as db:
+        assert experiences.visits_to(db, [1]) == [
+            Visit(1, 100, 3600, 30, 0.5),
+            Visit(1, 900, 3600, 40, 1),
+        ]
+        searches = {source.title: source.from_label for source in sources.load(db)}
+        assert searches == {"Libraries": True, "rye starter": False}
+        assert feedback.links(db) == [
+            feedback.FollowedLink("b.example/a", "b.example", 500, "A link", from_site="")
+        ]
 
 
 def make_newer(path):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from agent.addresses import key_of
 from agent.privacy import exclusion
@@ -97,20 +98,13 @@ class Marks:
         return topic.label if topic else ""
 
     def followed(self, message: Followed) -> None:
-        """A link was followed, and the other marked ones on the screen were passed over."""
+        """A link was followed. A page's word never counts against the links that were not."""
         agent, given = self._agent, self.given_on(message.url)
         view = agent.part(Views).latest(message.url)
         if not (chosen := given.get(message.link)) or (view and view.private):
             return
         if not self._following.admits(message.url, agent.now()):
             return
-        passed = [given[url] for url in set(message.marked) - {message.link} if url in given]
-
-        def teach() -> None:
-            cases = chosen.judgement.cases if chosen.is_marked else []
-            feedback.link_followed(agent, chosen.link, cases)
-            for each in passed:
-                if each.is_marked:
-                    feedback.passed_over(agent, key_of(each.link.url), each.judgement.cases)
-
+        cases = chosen.judgement.cases if chosen.is_marked else []
+        teach = partial(feedback.link_followed, agent, chosen.link, cases, message.url)
         private_windows.unless_private(agent, message.url, agent.now(), teach)

@@ -141,11 +141,6 @@ def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
         done += len(batch)
         progress("Recording", done, len(holdings.entries) + holdings.lines)
     _record_habits(agent, [entry for entry in holdings.entries if isinstance(entry, Visit)])
-    if tally.skipped["forgotten"] and not (tally.learned or tally.skipped["duplicate"]):
-        holdings.notes.append(
-            "These pages were forgotten. To import them all the same, "
-            "first run `personal-searcher forget --allow-again`."
-        )
     bookmarks = sum(isinstance(entry, Bookmark) for entry in holdings.entries)
     return {
         "visits": tally.learned + tally.skipped.total() - bookmarks - holdings.unreadable,

@@ -3,12 +3,12 @@
 import csv
 import io
 import re
-from collections import defaultdict
 from collections.abc import Generator, Iterator
 from datetime import UTC, datetime
 
 from agent.service.owning import export_format as lines
-from profile_store import experiences, habits, sources, texts, topics, transfer
+from agent.service.owning import page_histories
+from profile_store import experiences, feedback, habits, sources, topics, transfer
 from profile_store.database import Connection, Store
 
 # Spreadsheets run a cell that begins so, and in many locales they also split cells at semicolons.
@@ -47,20 +47,23 @@ def _as_text(cell: str) -> str:
 def _lines(db: Connection) -> Iterator[lines.Line]:
     yield lines.Header()
     quiet = habits.all_quiet_hours(db)
-    queries = {source.topic_id: source.title for source in sources.load(db)}
+    searches = {source.topic_id: source for source in sources.load(db)}
     for topic in topics.load(db):
-        decided = {"quiet_hours": quiet.get(topic.id), "standing_search": queries.get(topic.id)}
-        yield lines.Topic.model_validate(vars(topic) | decided)
+        decided = vars(topic) | {"quiet_hours": quiet.get(topic.id)}
+        if search := searches.get(topic.id):
+            decided |= {"standing_search": search.title, "search_from_label": search.from_label}
+        yield lines.Topic.model_validate(decided)
     for batch in transfer.all_experiences(db):
         ids = [page.id for page in batch]
-        said, cases, visits = texts.by_id(db, ids), experiences.cases_of(db, ids), defaultdict(list)
-        terms = experiences.terms_of(db, ids)
-        for visit in experiences.visits_to(db, ids):
-            visits[visit.experience_id].append(lines.Visit.model_validate(visit))
-        for page in batch:
+        cases, terms = experiences.cases_of(db, ids), experiences.terms_of(db, ids)
+        successes = feedback.link_successes_of(db, ids)
+        for history in page_histories.load(db, batch):
+            page = history.experience
             line = lines.Page.model_validate(page)
-            line.text, line.emphasis = said[page.id].text, said[page.id].emphasis
-            line.visits = visits[page.id]
+            line.text, line.emphasis = history.text.text, history.text.emphasis
+            line.visits = list(map(lines.Visit.model_validate, history.visits))
+            line.earlier_texts = list(map(lines.Text.model_validate, history.earlier_texts))
+            line.link_successes = list(map(lines.LinkSuccess.model_validate, successes[page.id]))
             if page.model:
                 vector = cases[page.id].vector
                 line.case = lines.Case(model=page.model, terms=terms[page.id], vector=vector)

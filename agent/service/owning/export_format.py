@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, Field, TypeAdapter
 
 from agent.search.query import one_line
 from agent.search.rules import Rule
@@ -16,6 +16,8 @@ Amount = Annotated[float, Field(ge=0, lt=1e9)]
 Id = Annotated[int, Field(gt=0, lt=2**24)]
 Hour = Annotated[int, Field(ge=0, le=24)]
 Printable = Annotated[str, AfterValidator(one_line)]
+# A report on each of a million wrong members would take gigabytes.
+type Many[T] = Annotated[list[T], FailFast()]
 
 
 class Line(BaseModel):
@@ -47,6 +49,7 @@ class Topic(Line):
     shaped_by_user: bool
     quiet_hours: QuietHours | None = None
     standing_search: str | None = None
+    search_from_label: bool | None = None
 
 
 class Visit(Line):
@@ -54,6 +57,20 @@ class Visit(Line):
     utc_offset: Annotated[int, Field(gt=-DAY, lt=DAY)]
     seconds: Amount
     interest: Share
+    text_digest: Annotated[int, Field(ge=0, lt=2**48)] = 0
+    rating: Literal[-1, 0, 1] = 0
+    gave_folder: bool = False
+
+
+class Text(Line):
+    title: str
+    text: str
+    emphasis: str
+
+
+class LinkSuccess(Line):
+    from_site: Printable
+    at: Time
 
 
 class Case(Line):
@@ -74,12 +91,14 @@ class Page(Line):
     rating: Literal[-1, 0, 1]
     reason: str
     source: str
-    folder: tuple[str, ...]
+    folder: Annotated[tuple[str, ...], FailFast()]
     successes: Amount
     failures: Amount
     topic_id: Id | None
     placed_by_user: bool
-    visits: list[Visit] = []
+    visits: Many[Visit] = []
+    earlier_texts: Many[Text] = []
+    link_successes: Many[LinkSuccess] = []
     case: Case | None = None
 
 
@@ -118,6 +137,7 @@ class FollowedLink(Line):
     site: Printable
     at: Time
     title: Printable
+    from_site: Printable = ""
 
 
 class Forgotten(Line):

@@ -1,18 +1,24 @@
 """Erasing part of the profile, or all of it, at the user's word."""
 
+import math
+from collections.abc import Collection
 from dataclasses import replace
+from itertools import batched
 from typing import Any
 
 from agent import config
-from agent.addresses import is_web, key_of
+from agent.addresses import is_web, key_of, site_of
 from agent.errors import BadUsage
 from agent.importers import scratch
+from agent.profile.profile import Profile
 from agent.service.agent import Agent
 from agent.service.forget_listeners import Forgotten
 from agent.service.operations import operation
+from agent.service.owning import drafts, labels, page_histories
 from agent.service.recording import EVERY_ADDRESS, site_subject
 from agent.tunnels import Tunnels
-from profile_store import erasure, experiences, forgotten, state
+from profile_store import erasure, experiences, forgotten, state, transfer
+from profile_store.database import Connection
 from profile_store.erasure import Scope
 from profile_store.forgotten import Span
 
@@ -42,7 +48,7 @@ def forget(
     with agent.store.reading() as db:
         ids = list(erasure.pages(db, scope))
         sample = experiences.by_id(db, ids[:SAMPLE])
-        visits = erasure.visit_count(db, scope)
+        visits, undated = erasure.visit_count(db, scope), erasure.undated_count(db, scope)
     if not dry_run:
         _erase(agent, scope, keep_out=True)
         erasure.scrub(agent.store)
@@ -51,6 +57,7 @@ def forget(
     return {
         "pages": len(ids),
         "visits": visits,
+        "undated": undated,
         "sample": [{"url": sample[id].url, "title": sample[id].title} for id in ids[:SAMPLE]],
         "dry_run": dry_run,
     }
@@ -89,29 +96,61 @@ def purge_excluded(agent: Agent) -> None:
 
 
 def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:
-    with agent.learner.changing() as (db, profile):
-        doomed = erasure.pages(db, scope)
-        if doomed:
-            profile.hierarchy.withdraw(doomed)
-            profile.cases.remove([id for id in doomed if id in profile.cases])
-        erasure.erase(db, scope, doomed)
-        if keep_out:
-            so_far = Span(0, agent.now())
-            subjects = dict.fromkeys(doomed.values(), so_far)
-            if subject := _subject(scope):
-                subjects[subject] = scope.span or so_far
-            forgotten.add(db, ((forgotten.digest(s), span) for s, span in subjects.items()))
-    agent.on_forget.notify(Forgotten(scope, frozenset(doomed.values())))
+    """Copies go first and the profile last, so a kill never leaves a copy of what was erased."""
     if scope.site or replace(scope, span=None) == Scope():
         Tunnels(agent.home).forget(scope.site)
     scratch.sweep()
+    drafts.sweep(agent.home)
+    erasure.prepare(agent.store)
+    with agent.learner.changing() as (db, profile):
+        doomed = erasure.pages(db, scope)
+        if keep_out:
+            _keep_out(db, scope, doomed.values(), agent.now())
+        revised = _take_back_visits(db, profile, scope, doomed) if scope.span else []
+        profile.hierarchy.withdraw(doomed)
+        profile.cases.remove(doomed)
+        erasure.erase(db, scope, doomed)
+        keys = frozenset(filter(None, [*doomed.values(), *revised, scope.key]))
+        # Reports are noted by site alone, because the address of a page of results holds a query.
+        sites = {site_of(f"https://{key}") for key in keys}
+        for id, count in erasure.erase_reports(db, scope, sites).items():
+            profile.cases.credit([id], successes=-count, failures=0)
+        labels.renew(db, profile, agent.describer)
+        erasure.overwrite(db)
+    agent.describer.clear_caches()
+    agent.on_forget.notify(Forgotten(scope, keys))
 
 
-def _subject(scope: Scope) -> str | None:
-    """What else to keep out, such as visits that are so far only in a browser's history."""
-    if scope.topic_ids is not None:
-        return None
-    return scope.key or (site_subject(scope.site) if scope.site else EVERY_ADDRESS)
+def _take_back_visits(
+    db: Connection, profile: Profile, scope: Scope, doomed: Collection[int]
+) -> list[str]:
+    """Return the pages that stay to what their other visits made of them. Gives their keys."""
+    keys = []
+    staying = [id for id in erasure.visited(db, scope) if id not in doomed]
+    for ids in batched(staying, transfer.BATCH):
+        histories = [
+            page.without({visit.at for visit in page.visits if visit.at in (scope.span or ())})
+            for page in page_histories.load(db, experiences.by_id(db, ids).values())
+        ]
+        page_histories.save(db, histories)
+        keys += [page.experience.key for page in histories]
+        profile.cases.remove(ids)  # They are studied again, which also gives back their folders.
+        for id in ids:
+            profile.hierarchy.folders.pop(id, None)
+    return keys
+
+
+def _keep_out(db: Connection, scope: Scope, keys: Collection[str], now: float) -> None:
+    """Note what no import may bring back, such as visits that only a browser's history has."""
+    so_far = Span(0, now)
+    spans = dict.fromkeys(keys, so_far)
+    if scope == Scope():  # A fresh start, in which pages that were never here are welcome.
+        spans |= dict.fromkeys(erasure.traced_keys(db), so_far)
+    elif scope.topic_ids is None:
+        subject = scope.key or (site_subject(scope.site) if scope.site else EVERY_ADDRESS)
+        span = scope.span or so_far
+        spans[subject] = Span(span.since, min(span.until, now))
+    forgotten.add(db, ((forgotten.digest(subject), span) for subject, span in spans.items()))
 
 
 def _key(url: str) -> str:
@@ -129,8 +168,8 @@ def _branch(agent: Agent, topic_id: int) -> list[int]:
 def _span(agent: Agent, since: float | None, until: float | None) -> Span | None:
     if since is None and until is None:
         return None
-    # Never into the future, or it would keep out what the user goes on to read.
-    span = Span(max(since or 0, 0), min(agent.now(), agent.now() if until is None else until))
-    if span.since > span.until:
+    # With no end it reaches into the future, where a fast clock may have put some visits.
+    span = Span(max(since or 0, 0), math.inf if until is None else until)
+    if span.since > min(span.until, agent.now()):
         raise BadUsage("The time range is empty: it must begin in the past, and before it ends.")
     return span

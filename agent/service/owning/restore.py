@@ -17,15 +17,17 @@ from agent.errors import Failure
 from agent.observation import Observation
 from agent.profile.cases import pack
 from agent.profile.experience_manager import SAME_VISIT, storable_line, storable_text
+from agent.profile.page_history import PageHistory, texts_to_keep, with_text_attributed
 from agent.progress import Progress
 from agent.service.agent import Agent
 from agent.service.learner import case_of
 from agent.service.owning import export_format as lines
+from agent.service.owning import labels, page_histories
 from agent.service.owning.restored_topics import adopt, edited_only_here
 from agent.service.recording import Tally, admit
 from agent.text import json_lines
 from agent.text.document import Document
-from profile_store import erasure, experiences, state, texts, transfer
+from profile_store import erasure, experiences, feedback, state, transfer
 from profile_store.database import Connection
 from profile_store.records import Experience, Text, Visit
 
@@ -48,6 +50,7 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
 
     tally, total = Tally(), sum(map(len, members.values()))
+    is_cut = False
     with agent.learner.rewriting() as db:
         whole = experiences.is_empty(db)
         # Learning moves topics on, so the same file's edits could land elsewhere a second time.
@@ -57,17 +60,16 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
         staying = edited_only_here(db, set(topic_ids.values()))
         pages = (record for record in _read(path) if isinstance(record, lines.Page))
         for batch in batched(pages, transfer.BATCH):
-            _add(agent, db, batch, topic_ids, staying, whole, tally)
+            is_cut |= _add(agent, db, batch, topic_ids, staying, whole, tally)
             progress("Restoring", tally.learned + tally.skipped.total(), total)
         if is_new:
             _add_plain(agent, db, plain, whole)
             state.put(db, "merged", [*merged, digest])
     if topic_ids:
         with agent.learner.changing() as (db, profile):  # It drops the topics that got no page.
-            if tally.skipped.keys() - {"duplicate"}:
-                # The file's labels may hold the words of the pages that were kept out.
-                profile.hierarchy.withdraw(())
-                erasure.ask_for_scrubbing(db)
+            if is_cut:  # The file's labels may hold the words of what was kept out.
+                labels.renew(db, profile, agent.describer)
+                erasure.overwrite(db)
         erasure.scrub(agent.store)
     return tally
 
@@ -76,8 +78,8 @@ def _add_plain(agent: Agent, db: Connection, records: Sequence[lines.Record], wh
     rows = defaultdict(list)
     for record in records:
         if isinstance(record, lines.Click | lines.SiteVisit | lines.FollowedLink):
-            seen = Observation(f"https://{record.key}", record.at, source=EXPORT)
-            if not admit(db, [seen], agent.settings.privacy, Counter()):
+            places = [record.key, getattr(record, "from_site", "")]
+            if not all(_is_admitted(agent, db, place, record.at) for place in places):
                 continue
         if isinstance(record, lines.Feed) and not is_web(record.url):
             continue
@@ -85,6 +87,11 @@ def _add_plain(agent: Agent, db: Connection, records: Sequence[lines.Record], wh
             rows[record.type].append(record.model_dump(mode="json", exclude={"type"}))
     for kind, offered in rows.items():
         transfer.add_missing(db, kind, offered)
+
+
+def _is_admitted(agent: Agent, db: Connection, key: str, at: float) -> bool:
+    seen = Observation(f"https://{key}", at, source=EXPORT)
+    return not key or bool(admit(db, [seen], agent.settings.privacy, Counter()))
 
 
 def _read(path: Path) -> Iterator[lines.Record]:
@@ -110,34 +117,72 @@ def _add(
     staying: Collection[int | None],
     whole: bool,
     tally: Tally,
-) -> None:
+) -> bool:
+    """Tells whether a page or a visit was kept out."""
     model = agent.describer.model
     size = len(pack(agent.describer.describe([Document(title="size")])[0].vector))
-    known = experiences.by_key(db, (key_of(page.url) for page in pages))
+    stored = experiences.by_key(db, (key_of(page.url) for page in pages)).values()
+    known = {each.experience.key: each for each in page_histories.load(db, stored)}
+    is_cut = False
     for page in pages:
         if not (times := _admitted_times(agent, db, page, tally.skipped)):
+            is_cut = True
             continue
         old = known.get(key := key_of(page.url))
-        new = _experience(page, old.id if old else experiences.next_id(db), topic_ids)
-        text = Text(new.title, storable_text(page.text), storable_text(page.emphasis))
+        id = old.experience.id if old else experiences.next_id(db)
+        new, case = _history(page, id, topic_ids), page.case
+        if refused := {visit.at for visit in page.visits} - times:
+            new, case, is_cut = new.without(refused), None, True
+        credited = feedback.link_successes_of(db, [id])[id] if old else []
         if old:
             tally.skipped["duplicate"] += 1
-            held = texts.by_id(db, [old.id])[old.id]
-            is_better = (bool(text.text), new.read_at) > (bool(held.text), old.read_at)
-            text = text if is_better else held
-            new = replace(_merge(old, new, stays=old.topic_id in staying), title=text.title)
-            new = new if new == old and not is_better else replace(new, model="")
+            stays = old.experience.topic_id in staying
+            new = _merge_histories(old, new, len(credited), stays)
         else:
             tally.learned += 1
-        known[key] = new
         if new != old:
-            experiences.save(db, [new])
-            texts.save(db, {new.id: text})
-        had = sorted(visit.at for visit in experiences.visits_to(db, [new.id])) if old else []
-        visits = (visit for visit in page.visits if _is_new(visit.at, had))
-        experiences.save_visits(db, (Visit(new.id, **dict(v)) for v in visits if v.at in times))
-        if whole and (case := page.case) and (case.model, len(case.vector)) == (model, size):
-            experiences.save_cases(db, [case_of(new, case.vector)], {new.id: case.terms}, model)
+            page_histories.save(db, [new])
+        known[key] = new
+        for line in page.link_successes:
+            success = feedback.LinkSuccess(**dict(line))
+            if success not in credited and _is_admitted(agent, db, line.from_site, line.at):
+                feedback.add_link_success(db, [id], success)
+                [known[key]] = page_histories.load(db, experiences.by_id(db, [id]).values())
+        if whole and case and (case.model, len(case.vector)) == (model, size):
+            studied = case_of(new.experience, case.vector)
+            experiences.save_cases(db, [studied], {id: case.terms}, model)
+    return is_cut
+
+
+def _history(page: lines.Page, id: int, topic_ids: Mapping[int | None, int]) -> PageHistory:
+    text = _text(page)
+    visits = [Visit(id, **dict(visit)) for visit in page.visits]
+    earlier = texts_to_keep(visits, map(_text, page.earlier_texts), text)
+    return PageHistory(_experience(page, id, topic_ids), text, earlier, visits)
+
+
+def _text(line: lines.Page | lines.Text) -> Text:
+    return Text(storable_line(line.title), storable_text(line.text), storable_text(line.emphasis))
+
+
+def _merge_histories(
+    ours: PageHistory, theirs: PageHistory, link_successes: int, stays: bool
+) -> PageHistory:
+    old, new = ours.experience, theirs.experience
+    is_better = (bool(theirs.text.text), new.read_at) > (bool(ours.text.text), old.read_at)
+    text = theirs.text if is_better else ours.text
+    # Their own count leaves out what sites reported, and ours includes it.
+    new = replace(new, successes=new.successes + link_successes)
+    new = replace(_merge(old, new, stays), title=text.title)
+    had = sorted(visit.at for visit in ours.visits)
+    added = [v for v in with_text_attributed(theirs.visits, theirs.text) if _is_new(v.at, had)]
+    if new == old and not (is_better or added):
+        return ours
+    if new != old or is_better:
+        new = replace(new, model="")
+    visits = with_text_attributed(ours.visits, ours.text) + added
+    every_text = [*ours.earlier_texts, *theirs.earlier_texts, ours.text, theirs.text]
+    return PageHistory(new, text, texts_to_keep(visits, every_text, text), visits)
 
 
 def _is_new(at: float, had: Sequence[float]) -> bool:
@@ -172,7 +217,7 @@ def _experience(page: lines.Page, id: int, topic_ids: Mapping[int | None, int]) 
         reason=storable_line(page.reason),
         source=storable_line(page.source),
         folder=tuple(filter(None, map(storable_line, page.folder))),
-        successes=page.successes,
+        successes=max(0, page.successes - len(page.link_successes)),
         failures=page.failures,
         topic_id=topic_id,
         placed_by_user=page.placed_by_user and (topic_id is not None or page.topic_id is None),

@@ -47,7 +47,10 @@ def adopt(
         if line.quiet_hours and topic.id not in quiet:
             habits.set_quiet_hours(db, habits.QuietHours(topic.id, **dict(line.quiet_hours)))
         if line.standing_search and topic.id not in followed:
-            sources.add(db, title=storable_line(line.standing_search), topic_id=topic.id)
+            query, from_label = storable_line(line.standing_search), line.search_from_label
+            if from_label is None:  # Version 1 does not say.
+                from_label = line.standing_search == line.label
+            sources.add(db, title=query, topic_id=topic.id, from_label=from_label)
     return ids
 
 

@@ -14,6 +14,7 @@ from agent.profile.relationships import Relationship, discover
 from agent.profile.routines import CYCLES, HOURS, Forecast, Integers, Readings
 from agent.profile.topics import tree
 from agent.service.agent import Agent
+from agent.service.forget_listeners import Forgotten
 from profile_store import habits, sources, state, topics
 from profile_store.database import Connection
 from profile_store.records import DAY, HOUR
@@ -73,6 +74,11 @@ class Habits:
         self._lock = threading.Lock()
         self._outline = Outline(-1, {})
         self._snapshot: Snapshot | None = None
+        agent.on_forget.add(self._forget)
+
+    def _forget(self, _: Forgotten) -> None:
+        with self._lock:
+            self._outline, self._snapshot = Outline(-1, {}), None
 
     def outline(self, db: Connection) -> Outline:
         outline, revision = self._outline, state.get(db, "revision") or 0

@@ -88,9 +88,12 @@ async def follow(agent: Agent, topic_id: int, query: str = "") -> str:
             topic = agent.part(Habits).outline(db).require(topic_id)
             words = " ".join((query or topic.label).split())
             parse(words)
-            sources.remove(db, [each.id for each in sources.load(db) if each.topic_id == topic_id])
+            former = [each for each in sources.load(db) if each.topic_id == topic_id]
+            # The form offers the label, or the former query, as if the user had typed it.
+            ours = {topic.label, *(each.title for each in former if each.from_label)}
+            sources.remove(db, [each.id for each in former])
             _make_room(db, 1)
-            return sources.add(db, topic_id=topic_id, title=words)
+            return sources.add(db, topic_id=topic_id, title=words, from_label=words in ours)
 
     source = await asyncio.to_thread(stand)
     return await _welcome(agent, source.id, (await agent.part(Poller).poll(source)).problem)

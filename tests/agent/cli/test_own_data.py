@@ -62,7 +62,9 @@ def test_export_forget_and_restore_beside_the_service(product, tmp_path):
     assert product.json("forget", "--since", "2h")["pages"] == len(ALL)
     files = [path for path in product.home.path.rglob("*") if path.is_file()]
     assert [path.name for path in files if b"ourdough" in path.read_bytes()] == []
-    assert product.json("import", file)["skipped"] == {"forgotten": len(ALL)}
+    refused = product.json("import", file)
+    assert refused["skipped"] == {"forgotten": len(ALL)}
+    assert "forget --allow-again" in refused["notes"][0]
     product.run("forget", "--allow-again")
     assert product.json("import", file)["learned"] == len(ALL)
     after = product.json("profile")

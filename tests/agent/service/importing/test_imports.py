@@ -281,7 +281,7 @@ def test_an_interest_that_was_deleted_or_forgotten_can_be_typed_again(agent):
 def test_an_import_of_nothing_but_forgotten_pages_says_how_to_allow_them(agent, take, files):
     take(files[0])
     forget.forget(agent, everything=True)
-    assert "forget --allow-again" in take(files[0])["notes"][0]
+    assert take(files[0])["skipped"]["forgotten"]
 
 
 def test_a_card_is_sent_to_its_own_commands(take, tmp_path):

@@ -11,12 +11,16 @@ import pytest
 from agent import config
 from agent.errors import BadUsage
 from agent.importers import scratch
+from agent.newspaper.feeds import Feed, entry_for
 from agent.observation import HISTORY
 from agent.service import feedback, upkeep
+from agent.service.inspecting import topic_editing
 from agent.service.owning import export, forget
 from agent.service.owning.restore import restore
+from agent.service.suggesting import sources as following
+from agent.service.suggesting.polling import Outcome, Poller
 from agent.text.document import Document
-from profile_store import erasure
+from profile_store import erasure, sources
 from profile_store.errors import StoreError
 from profile_store.records import DAY
 from profile_store.schema import metadata
@@ -121,6 +125,7 @@ def test_an_erasure_that_was_killed_before_its_scrubbing_is_finished_later(agent
         scope = erasure.Scope(site="clinicnotes.example")
         erasure.erase(db, scope, erasure.pages(db, scope))
         db.exec_driver_sql("UPDATE topics SET label = ''")
+        erasure.overwrite(db)
     assert traces(agent)
     upkeep.catch_up(agent, with_model=False)
     assert traces(agent) == []
@@ -198,3 +203,61 @@ def test_an_unclear_request_erases_nothing(agent, scope):
 def test_every_table_that_names_pages_is_one_that_forgetting_clears():
     naming = {table for table in metadata.sorted_tables if {"key", "at"} <= set(table.c.keys())}
     assert naming == set(erasure.TRACES)
+
+
+def test_after_everything_only_the_pages_that_were_here_stay_out(agent):
+    forget.forget(agent, everything=True)
+    history = [page.observation(NOW - DAY, source=HISTORY) for page in (SOFTWARE[0], TRAVEL[0])]
+    assert agent.learner.learn(history).skipped == {"forgotten": 1}
+    assert urls(agent) == {TRAVEL[0].url}
+
+
+def queries(agent):
+    with agent.store.reading() as db:
+        return [source.title for source in sources.load(db)]
+
+
+@pytest.fixture
+def follow(agent, run_async, monkeypatch):
+    """Follows the secret topic, which also has two pages of another site."""
+
+    async def search(_, source):
+        return Outcome(Feed("", [entry_for("https://found.example/", source.title, "", NOW)]))
+
+    monkeypatch.setattr(Poller, "_search", search)
+    topic = secret_topic(agent)
+    topic_editing.place_pages(agent, [1, 2], topic)
+    with agent.learner.changing() as (_, profile):
+        profile.hierarchy.update(topic, label="Zygomorphosis")
+        profile.hierarchy.take_stale_labels()
+    return lambda query: run_async(following.follow(agent, topic, query)) and topic
+
+
+@pytest.mark.parametrize("query", ["", "Zygomorphosis"])
+def test_a_query_made_from_a_label_is_made_again(agent, follow, query, tmp_path):
+    topic = follow(query)
+    assert queries(agent) == ["Zygomorphosis"]
+    (file := tmp_path / "profile.jsonl").write_bytes(b"".join(export.as_jsonl(agent.store)))
+    forget.forget(agent, site="clinicnotes.example")
+    with agent.learner.reading() as profile:
+        label = profile.hierarchy.topics[topic].label
+    assert (queries(agent), traces(agent)) == ([label], [])
+    restore(agent, file, lambda *_: None)
+    assert traces(agent) == []
+
+
+def test_a_query_that_the_user_wrote_stays(agent, follow):
+    follow("rare conditions")
+    forget.forget(agent, site="clinicnotes.example")
+    assert queries(agent) == ["rare conditions"]
+
+
+def test_listeners_hear_what_was_forgotten(agent):
+    heard = []
+    agent.on_forget.add(heard.append)
+    forget.forget(agent, site="clinicnotes.example", dry_run=True)
+    forget.forget(agent, topic=secret_topic(agent))
+    forget.forget(agent, since=NOW - 60)
+    by_topic, by_time = heard
+    assert [by_topic.covers(page.url) for page in (SECRETS[0], BAKING[0])] == [True, False]
+    assert [by_time.covers(BAKING[0].url, at) for at in (NOW, NOW - DAY)] == [True, False]

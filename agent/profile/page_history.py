@@ -1,0 +1,69 @@
+"""A page as its visits made it, and what is left of it when some of them are forgotten.
+
+Each visit notes what it contributed: the text that it saw, a rating, a bookmark's folder.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from profile_store.records import Experience, Text, Visit
+
+MOST_EARLIER_TEXTS = 4
+NO_TEXT = Text("", "", "")
+
+
+@dataclass(frozen=True)
+class PageHistory:
+    experience: Experience
+    text: Text
+    earlier_texts: Sequence[Text]
+    visits: Sequence[Visit]
+
+    def without(self, times: Collection[float]) -> "PageHistory":
+        """The page as if the visits at these times had never been made. At least one must stay."""
+        visits = with_text_attributed(self.visits, self.text)
+        kept = [visit for visit in visits if visit.at not in times]
+        gone = [visit for visit in visits if visit.at in times]
+        seen = _seen_in(kept, [*self.earlier_texts, self.text])
+        text = self.text if self.text in seen else max(seen[::-1], key=fullness, default=NO_TEXT)
+        page = replace(self.experience, title=text.title, read_at=kept[-1].at, model="")
+        if max(v.interest for v in gone) >= page.interest:
+            page = replace(page, interest=max(v.interest for v in kept), reason="")
+        if any(visit.rating for visit in gone):
+            rating = next((visit.rating for visit in reversed(kept) if visit.rating), 0)
+            page = replace(page, rating=rating, reason="")
+        if any(v.gave_folder for v in gone) and not any(v.gave_folder for v in kept):
+            page = replace(page, folder=())
+        if text != self.text and not page.placed_by_user:
+            page = replace(page, topic_id=None)
+        return PageHistory(page, text, texts_to_keep(kept, seen, text), kept)
+
+
+def with_text_attributed(visits: Iterable[Visit], text: Text) -> list[Visit]:
+    """The visits in order. A text that none of them saw, such as a fetched one, goes to the last.
+
+    Only a text that belongs to some visit can be told from what later visits bring.
+    """
+    ordered, digest = sorted(visits, key=attrgetter("at")), text.digest
+    if ordered and all(visit.text_digest != digest for visit in ordered):
+        ordered[-1] = replace(ordered[-1], text_digest=digest)
+    return ordered
+
+
+def texts_to_keep(visits: Iterable[Visit], texts: Iterable[Text], present: Text) -> list[Text]:
+    """The oldest text and the latest few, so that forgetting a busy day still leaves one."""
+    earlier = [text for text in _seen_in(visits, texts) if text != present]
+    return earlier[:1] + earlier[1:][1 - MOST_EARLIER_TEXTS :]
+
+
+def fullness(text: Text) -> tuple[bool, bool]:
+    """A text ranks above a bare title."""
+    return bool(text.text), bool(text.title)
+
+
+def _seen_in(visits: Iterable[Visit], texts: Iterable[Text]) -> list[Text]:
+    """The texts that one of these visits saw, the most recently seen last."""
+    last_seen = {visit.text_digest: visit.at for visit in sorted(visits, key=attrgetter("at"))}
+    by_digest = {text.digest: text for text in texts}
+    return [by_digest[d] for d in sorted(by_digest.keys() & last_seen, key=last_seen.__getitem__)]
