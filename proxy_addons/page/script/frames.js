@@ -21,6 +21,7 @@ const FRAME_STYLES = `
 `;
 
 const listeners = [];
+const patched = new WeakSet();
 let root = document.documentElement;
 
 function listen(target, types, listener) {
@@ -84,21 +85,25 @@ function besideBody(host) {
     if (root !== document.documentElement) listeners.splice(0).forEach((it) => listen(...it));
     (root = document.documentElement).append(host);
   }
-  hideFromHydration(host);
+  hideFromHydration(host.previousSibling);
 }
 
-// A framework that hydrates the whole document walks it by `nextSibling`, at any time after ours
-// were added. On meeting a node that its server did not send, React 18 builds the page anew and
-// erases what was typed. So the node before ours is made to skip them.
-function hideFromHydration({ previousSibling }) {
-  if (!previousSibling || Object.hasOwn(previousSibling, "nextSibling")) return;
-  Object.defineProperty(previousSibling, "nextSibling", {
-    configurable: true,
-    get() {
-      const next = Reflect.get(Node.prototype, "nextSibling", this);
-      return next?.localName === HOST_TAG ? next.nextSibling : next;
-    },
-  });
+// Frameworks hydrate a page by walking it with these two properties, at any time after our frames
+// were added. On meeting a node that its server did not send, React 18 or Svelte builds the page
+// anew and erases what was typed. So on `target`, a node or a prototype, they skip our elements.
+function hideFromHydration(target) {
+  if (!target || patched.has(target)) return;
+  patched.add(target);
+  for (const name of ["firstChild", "nextSibling"]) {
+    const { get } = Object.getOwnPropertyDescriptor(Node.prototype, name);
+    Object.defineProperty(target, name, {
+      configurable: true,
+      get() {
+        const node = get.call(this);
+        return node?.localName === HOST_TAG ? node.nextSibling : node;
+      },
+    });
+  }
 }
 
 function afterPaint(work) {

@@ -22,7 +22,12 @@ function openFrames(reportTo) {
   marks.host.inert = true;
   let wasGreeted = false;
   const badge = openFrame("badge", "Personal Searcher", besideBody, ({ layout }) => {
-    if (layout && !wasGreeted) watchResults(layout);
+    if (layout && !wasGreeted) {
+      // The ranking sits amid the site's own nodes, which Svelte walks with the prototype's
+      // getters. Other pages are spared this, since it slows every walk a little.
+      hideFromHydration(Node.prototype);
+      watchResults(layout);
+    }
     wasGreeted = true;
   });
   watchLinks(marks, () => {

@@ -4,5 +4,12 @@
 </script>
 
 <svelte:head><meta charset="utf-8" /><title>Notes</title></svelte:head>
+<main>
+  <ol id="b_results">
+    {#each ["A result"] as title}
+      <li class="b_algo"><h2><a href="https://a.example/">{title}</a></h2></li>
+    {/each}
+  </ol>
+</main>
 <input />
 <button onclick={() => clicks++}>Clicks: {clicks}</button>

@@ -1,5 +1,7 @@
 import { createSSRApp, h, onMounted, ref } from "vue";
 
+const result = () => h("h2", [h("a", { href: "https://a.example/" }, "A result")]);
+
 const Page = {
   setup() {
     const clicks = ref(0);
@@ -10,6 +12,7 @@ const Page = {
         h("body", [
           h("input"),
           h("button", { onClick: () => clicks.value++ }, `Clicks: ${clicks.value}`),
+          h("ol", { id: "b_results" }, [h("li", { class: "b_algo" }, [result()])]),
           h("script", { src: "/bundle.js", async: true }),
         ]),
       ]);
