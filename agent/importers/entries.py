@@ -56,7 +56,9 @@ def as_row(value: object) -> Row:
 
 
 def rows_in(value: object) -> list[Row]:
-    return [as_row(member) for member in value] if isinstance(value, list) else []
+    empty: Row = {}  # One for all, since a list may hold millions of members that are no rows.
+    members = value if isinstance(value, list) else []
+    return [member if isinstance(member, dict) else empty for member in members]
 
 
 def converted(rows: Iterable[Row], convert: Callable[[Row], Entry]) -> Iterator[Entry]:

@@ -5,7 +5,7 @@ import json
 MOST_MEMORY = 500 * 2**20
 # About what Python spends, in bytes, on an object, on an array and on each further member.
 _COSTS = {"{": 200, "[": 100, ",": 60}
-_TOO_DEEP = "its JSON is nested too deeply"
+_TOO_DEEP = "it is nested too deeply"
 
 
 def check(text: str | bytes) -> None:
@@ -32,7 +32,7 @@ def loads(text: str | bytes) -> object:
 
 def in_plain_words(problem: str) -> str:
     """A message of pydantic's parser, which has a limit of its own on depth."""
-    return _TOO_DEEP if "recursion limit exceeded" in problem else problem
+    return problem.replace("recursion limit exceeded", _TOO_DEEP)
 
 
 class LimitError(ValueError):

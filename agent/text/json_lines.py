@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from io import BufferedReader, TextIOWrapper
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -13,6 +14,7 @@ from agent.errors import Failure
 from agent.text import bounded_json
 
 LONGEST_LINE = 20_000_000  # Characters; a page with the longest text and years of visits has 2 MB.
+_ANY_JSON: TypeAdapter[Any] = TypeAdapter(Any)
 _GZIP = b"\x1f\x8b"
 
 
@@ -35,9 +37,10 @@ def placed(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def parsed[T](kind: TypeAdapter[T], place: str, line: str) -> T:
+    # Given the JSON itself, pydantic would copy the whole line into each error that it finds.
     try:
         bounded_json.check(line)
-        return kind.validate_json(line)
+        return kind.validate_python(_ANY_JSON.validate_json(line))
     except bounded_json.LimitError as error:
         raise Failure(f"{place}: {error}.") from error
     except ValidationError as error:

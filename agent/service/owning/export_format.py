@@ -2,13 +2,22 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, FailFast, Field, TypeAdapter
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    FailFast,
+    Field,
+    TypeAdapter,
+)
 
 from agent.search.query import one_line
 from agent.search.rules import Rule
 from profile_store.records import DAY
 
 VERSION = 2
+MOST_TERMS = 10_000
 
 Time = Annotated[float, Field(ge=0, lt=2**33)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -18,6 +27,13 @@ Hour = Annotated[int, Field(ge=0, le=24)]
 Printable = Annotated[str, AfterValidator(one_line)]
 # A report on each of a million wrong members would take gigabytes.
 type Many[T] = Annotated[list[T], FailFast()]
+
+
+def _few(terms: object) -> object:
+    """Checked first, for the same reason. A dictionary cannot be made to fail fast."""
+    if isinstance(terms, dict) and len(terms) > MOST_TERMS:
+        raise ValueError(f"a page has at most {MOST_TERMS:,} terms")
+    return terms
 
 
 class Line(BaseModel):
@@ -75,7 +91,7 @@ class LinkSuccess(Line):
 
 class Case(Line):
     model: str
-    terms: dict[str, Amount]
+    terms: Annotated[dict[str, Amount], BeforeValidator(_few)]
     vector: bytes
 
 

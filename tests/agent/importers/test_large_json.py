@@ -69,3 +69,15 @@ def test_a_deep_card_is_refused(ui, path):
     answer = ui.post(path, files={"card": ("card", card.replace("0", "[" * 100_000))})
     assert answer.status_code < 500
     assert "nested too deeply" in answer.text
+
+
+def test_a_wrong_line_of_an_export_is_refused_in_little_memory(agent, tmp_path):
+    terms = dict.fromkeys(map(str, range(100_000)), "")
+    page = {"type": "page", "visits": [{}] * 100_000, "case": {"terms": terms}}
+    (file := tmp_path / "export").write_text(HEADER + json.dumps(page))
+    tracemalloc.start()
+    with pytest.raises(Failure, match=r"line 2: page\.url: Field required"):
+        take(agent, file)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50 * 2**20

@@ -219,3 +219,11 @@ def test_a_merge_takes_no_page_from_a_topic_that_was_edited_only_here(other, fil
     take(other, file)
     assert topic_holding(other, BAKING[0]) == ours
     assert labels(other)[BAKING[1].url] == "Loaves"
+
+
+def test_no_page_can_make_an_export_too_large_to_restore(agent, other, tmp_path):
+    for number in range(6):
+        text = f"{number}" + "{" * 100_000
+        agent.learner.record([Observation("https://a.example/", number * DAY, "", text, text)])
+    (file := tmp_path / "profile.jsonl").write_bytes(exported(agent))
+    assert restore(other, file, lambda *_: None).learned == 1
