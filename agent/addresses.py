@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import unquote
+from urllib.parse import parse_qsl, unquote
 
 LONGEST = 8192  # Servers commonly refuse longer addresses.
 LONGEST_HOST = 253  # The most that DNS can carry.
@@ -33,7 +33,8 @@ _SECRET = re.compile(
     r"|credentials?|e-?mail([-_]?address)?|sess(ion)?[-_]?(id|key)|(api|resource|rl)[-_]?key"
     r"|(access|activation|auth|confirmation|login|otp|private|reset|secret|verification)"
     r"[-_]?(key|code))\d?"
-    r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|login_hint|nonce",
+    r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|login_hint|nonce"
+    r"|(.*[-_])?(pin([-_]?(code|number))?|ssn|iban|cv[cv]|dob|card[-_]?(number|no))\d?",
     re.IGNORECASE,
 )
 # These also name ordinary things (`?code=US`), so only a long value is taken for a secret.
@@ -42,6 +43,14 @@ _LONG = 12
 _WORDS = re.compile(
     r"[A-Z][a-z]+|[A-Z]?[a-z]+([-+ ][A-Z]?[a-z]+)+"
 )  # As in `?state=Massachusetts`.
+# Under any other name a long random value is a secret too, unless the name says which page it is.
+_NAMES_THE_PAGE = re.compile(
+    r"(.*[-_.])?(ids?|[gu]uid|slug|name|title|path|file(name)?|page|doc(ument)?|article|post|item"
+    r"|product|sku|topic|thread|story|video|list|doi|commit|sha1?|rev(ision)?|version|ur[il])"
+    r"|(?!(s|[cu]|user|client|device|visitor|click)id$)\w*id|[hpquv]|uddg",
+    re.IGNORECASE,
+)
+_RANDOM = 20
 _SIGNED_TOKEN = re.compile(r"eyJ(?:(?!eyJ)[\w-]){8,}+\.[\w-]+\.[\w-]*")
 _CREDENTIALS = re.compile(r"://[^/?#:@]*:[^/?#@]*@")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
@@ -151,6 +160,12 @@ def stripped(url: str) -> str:
     return f"{parts.scheme}://{parts.host}{port}{''.join(_kept(parts))}"
 
 
+def secrets_in(url: str) -> list[str]:
+    """The secrets that `stripped` removes from the query, except those too short to tell."""
+    pairs = parse_qsl(_split(url).query) if "?" in url else []
+    return [value for name, value in pairs if len(value) >= 4 and _is_secret(name, value)]
+
+
 def key_of(url: str) -> str:
     """What two addresses of one page have in common. For comparing only, never for linking.
 
@@ -197,7 +212,23 @@ def _is_secret(name: str, value: str) -> bool:
     name = name.rstrip("[]").rpartition("[")[2]  # Forms say `user[password]`.
     if _SECRET_WHEN_LONG.fullmatch(name):
         return len(value) >= _LONG and not _WORDS.fullmatch(value)
-    return bool(_SECRET.fullmatch(name))
+    if _SECRET.fullmatch(name):
+        return True
+    return len(value) >= _RANDOM and is_random(value) and not _NAMES_THE_PAGE.fullmatch(name)
+
+
+def is_random(text: str) -> bool:
+    """Whether this looks like a token: its runs of letters and of digits are too short for words.
+
+    >>> [is_random(each) for each in ("4f9a8b7c", "kQzRwXpLmVbN", "Windows11-Setup", "20260104")]
+    [True, True, False, False]
+    """
+    if not re.fullmatch(r"[\w+/=.~-]+", text, re.ASCII):
+        return False
+    parts = re.findall(r"[A-Za-z0-9]+", text)
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text)
+    changes = len(runs) - len(parts)
+    return changes >= 3 and sum(map(len, runs)) < 4.5 * len(runs)
 
 
 @lru_cache(maxsize=4096)

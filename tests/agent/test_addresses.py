@@ -31,11 +31,25 @@ addresses = st.lists(st.sampled_from(PIECES)).map(lambda tail: "https://a" + "".
         ("https://a.example/p?__cf_chl_tk=a&__hstc=1&ck_subscriber_id=2", "https://a.example/p"),
         ("https://a.example/p?zip_code=1&tag[]=2", "https://a.example/p?zip_code=1&tag[]=2"),
         ("https://a.example/p;sideyJhbGciOiJI.a.b=1", "https://a.example/p"),
+        ("https://a.example/p?pin=1234&pincode=1&SSN=078-05-1120&n=2", "https://a.example/p?n=2"),
+        ("https://a.example/p?zx=4f9a8b7c6d5e4f3a2b1c0d9e&n=2", "https://a.example/p?n=2"),
+        ("https://a.example/p?k=kQzRwXpLmVbNtYhGfDsAeC", "https://a.example/p"),
+        ("https://a.example/p?r=6f1c9a2e-44b7-4d0a-9c3e-8b5f7a1d2e90", "https://a.example/p"),
         ("https://a.example/#/inbox?id=4&token=1", "https://a.example/#/inbox?id=4"),
     ],
 )
 def test_secrets_and_trackers_are_stripped_and_nothing_else(url, kept):
     assert stripped(url) == kept
+
+
+@pytest.mark.parametrize(
+    "query",
+    ["id=4f9a8b7c6d5e4f3a2b1c0d9e", "articleId=4f9a8b7c6d5e4f3a2b1c0d9e", "spin=1&pinned=2",
+     "list=PLx0sYbCqOb8TBPRdmBHs5Iftvv9TPboYG", "show=how-to-bake-rye-bread-in-2026",
+     "n=12345678901234567890123", "class=AbstractSingletonProxyFactoryBean"],
+)  # fmt: skip
+def test_long_values_that_name_the_page_stay(query):
+    assert stripped(f"https://a.example/p?{query}") == f"https://a.example/p?{query}"
 
 
 def test_keys_join_spellings_of_a_page_and_keep_pages_apart():
