@@ -12,9 +12,11 @@ from urllib.parse import quote
 from mitmproxy import http
 
 from agent import privacy
-from agent.addresses import normal_host, within_any
+from agent.addresses import host_of, normal_host, within_any
 from agent.config import LiveSettings
 from agent.home import Home
+from agent.privacy import Access
+from agent.recent import Recent
 from agent.tunnels import Tunnels
 from proxy_addons import page, policy
 from proxy_addons.codings import CODINGS
@@ -29,13 +31,16 @@ from proxy_addons.messages import (
     is_noindex,
     is_top_level,
     media_type,
+    user_agent,
 )
 from proxy_addons.passage import Passage
 
 LARGEST_PAGE = 8_000_000
 LARGEST_PDF = 20_000_000
+NOTE_SECONDS = 10  # A restarted service hears again this soon that a host is signed in.
 
 _POLICY = "Content-Security-Policy"
+_TEXT_TYPE = re.compile(r"json|html|/xml|plain|x-component|event-stream|proto|grpc")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _UTF_16 = re.compile(r"utf-?16|ucs-2|unicode(fffe|feff)?$", re.IGNORECASE)
 
@@ -54,35 +59,52 @@ class Documents:
         self._courier = courier
         self._local = local
         self._tunnels = tunnels
+        self._next_note: Recent[str, float] = Recent()
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
-        if not (response and response.stream and self._is_watched(request)):
+        if not (response and response.stream):
+            return
+        access = _access(request, response)
+        if access is Access.RESTRICTED:
+            self._note_restricted(request, response)
+        if not self._is_watched(request):
             return
         if response.status_code == HTTPStatus.NOT_MODIFIED:
             # These replace the policies of the cached page, which may hold our script.
             _amend_policies(response, request.scheme)
         elif response.status_code == HTTPStatus.OK and not self._home.paused:
-            _begin_passage(response, request)
+            _begin_passage(response, request, access)
 
     def response(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
         if not (response and isinstance(passage := response.stream, Passage)):
             return
         document = passage.take_copy()
-        is_excluded = privacy.exclusion(request.url, self._settings.current.privacy)
+        rules = self._settings.current.privacy
+        is_excluded = privacy.exclusion(request.url, rules)
         if document and request.method == "GET" and not is_excluded and not self._home.paused:
             purpose = request.headers.get("Sec-Purpose", "") + request.headers.get("Purpose", "")
             headers = {
                 "Content-Type": _printable(content_type(response)),
-                "X-Url": quote(request.url, safe=punctuation, errors="surrogateescape"),
+                "User-Agent": user_agent(request),
+                "X-Url": _quoted(request.url),
+                "X-Access": _access(request, response).value,
                 "X-Script": str(int(passage.has_script)),
                 "X-Prefetch": str(int("prefetch" in purpose)),
                 "X-At": str(time.time()),
             }
             # Even a page that is not to be learned shows that the last one was left.
-            copy = b"" if is_noindex(response) else document
-            self._courier.send("/bridge/document", copy, headers)
+            is_refused = is_noindex(response) and not privacy.is_allowed(request.url, rules)
+            self._courier.send("/bridge/document", b"" if is_refused else document, headers)
+
+    def _note_restricted(self, request: http.Request, response: http.Response) -> None:
+        """An app's shell is often public, and only the data that its scripts fetch is not."""
+        host, now = _host_shown(request, response), time.monotonic()
+        is_due = now >= self._next_note.get(host, 0) and not self._home.paused
+        if host and is_due and privacy.may_decrypt(host, self._settings.current.privacy):
+            self._next_note[host] = now + NOTE_SECONDS
+            self._courier.send("/bridge/restricted", b"", {"X-Url": _quoted(f"https://{host}/")})
 
     def _is_watched(self, request: http.Request) -> bool:
         if not is_top_level(request):
@@ -98,7 +120,30 @@ class Documents:
         return privacy.may_decrypt(host, rules) and not self._tunnels.covers(host)
 
 
-def _begin_passage(response: http.Response, request: http.Request) -> None:
+def _access(request: http.Request, response: http.Response) -> Access:
+    return privacy.access_of(
+        response.headers.get("Cache-Control", ""),
+        has_cookie="Cookie" in request.headers,
+        has_authorization="Authorization" in request.headers,
+    )
+
+
+def _host_shown(request: http.Request, response: http.Response) -> str:
+    """The host whose pages may show this response, or "" for a picture or a third party's data."""
+    if not _TEXT_TYPE.search(media_type(response)):
+        return ""
+    own, asker = normal_host(request.host), host_of(request.headers.get("Referer", ""))
+    if is_top_level(request):
+        return own
+    relation = request.headers.get("Sec-Fetch-Site", "same-origin" if asker == own else "")
+    return {"same-origin": own, "same-site": asker}.get(relation, "")
+
+
+def _quoted(url: str) -> str:
+    return quote(url, safe=punctuation, errors="surrogateescape")
+
+
+def _begin_passage(response: http.Response, request: http.Request, access: Access) -> None:
     headers, kind = response.headers, media_type(response)
     coding = CODINGS.get(headers.get("Content-Encoding", "").strip().lower())
     limit = LARGEST_PDF if kind == PDF else LARGEST_PAGE
@@ -109,8 +154,9 @@ def _begin_passage(response: http.Response, request: http.Request) -> None:
     inserter = None
     if kind == HTML and _can_take_script(response):
         amend = partial(policy.amended, script=page.SCRIPT, frame=page.frame_url(request.scheme))
-        tag = b"<script data-noindex>" if is_noindex(response) else b"<script>"
-        element = b"%b%b</script>" % (tag, page.SCRIPT)
+        notes = b" data-noindex" * is_noindex(response)
+        notes += b" data-restricted" * (access is Access.RESTRICTED)
+        element = b"<script%b>%b</script>" % (notes, page.SCRIPT)
         inserter = Inserter(element, amend, has_charset=_has_known_charset(response))
         _amend_policies(response, request.scheme)
         _drop_length(response, request)

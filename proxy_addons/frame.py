@@ -5,6 +5,7 @@ from functools import cache
 from mitmproxy import http, tls
 
 from proxy_addons.courier import Courier
+from proxy_addons.messages import user_agent
 from proxy_addons.page import FRAME_PATH, HOST, ROLES, source
 from proxy_addons.policy import hash_source
 
@@ -46,7 +47,9 @@ class Frame:
         if request.host == HOST and _is_our_call(request):
             headers = {"Content-Type": "application/json"}
             status, body = await self._courier.ask(
-                CALLS[request.path], request.raw_content or b"", headers
+                CALLS[request.path],
+                request.raw_content or b"",
+                headers | {"User-Agent": user_agent(request)},
             )
             flow.response = _response(status, body if status == 200 else b"", headers)
 

@@ -29,6 +29,11 @@ def is_top_level(request: http.Request) -> bool:
     return is_navigation(request) and (destination == "document" or is_passed_on)
 
 
+def user_agent(request: http.Request) -> str:
+    """Fit to be sent on as a header."""
+    return re.sub(r"[^ -~]", "", request.headers.get("User-Agent", "")).strip()[:500]
+
+
 def content_type(response: http.Response) -> str:
     """Of several, browsers go by the last."""
     return ["", *response.headers.get_all("Content-Type")][-1]

@@ -8,7 +8,7 @@ import pytest
 
 from agent import config
 from tests.support.chromium import browser_for
-from tests.support.product import Product, make_home
+from tests.support.product import Product, empty_account, make_home
 from tests.support.web import Web
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -43,6 +43,14 @@ def playwright():
 
     with sync_playwright() as playwright:
         yield playwright
+
+
+@pytest.fixture(autouse=True)
+def _no_real_browsers(request, monkeypatch, tmp_path_factory):
+    """An agent in this process must not find the developer's histories either."""
+    if "agent" in request.fixturenames:
+        for name, value in empty_account(tmp_path_factory.mktemp("user")).items():
+            monkeypatch.setenv(name, value)
 
 
 @pytest.fixture

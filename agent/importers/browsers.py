@@ -3,6 +3,7 @@
 import configparser
 import json
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -63,6 +64,7 @@ PLACES = {
     ),
 }  # fmt: skip
 
+FIREFOX_FAMILY = ("Firefox", "LibreWolf", "Waterfox", "Floorp", "Zen")
 HISTORY_FILES = ("History", "places.sqlite", "History.db")
 BOOKMARK_FILES = ("Bookmarks", "AccountBookmarks", "places.sqlite", "Bookmarks.plist")
 NOT_THE_USERS = ("Guest Profile", "System Profile")
@@ -84,6 +86,27 @@ class BrowserProfile:
 
 
 def installed() -> list[BrowserProfile]:
+    found: dict[Path, BrowserProfile] = {}
+    for browser, root in _roots():
+        for profile in profiles_under(root, browser):
+            found.setdefault(profile.folder.resolve(), profile)
+    return list(found.values())
+
+
+def unreadable_places() -> Iterator[tuple[str, Path, str]]:
+    """Each folder that may not be entered, with its browser and the name of that one's history."""
+    for browser, root in _roots():
+        name = "places.sqlite" if browser in FIREFOX_FAMILY else "History"
+        for folder in dict.fromkeys([root, *root.glob("*/"), *root.glob("Profiles/*/")]):
+            try:
+                os.scandir(folder).close()
+            except PermissionError:
+                yield browser, folder, "History.db" if browser == "Safari" else name
+            except OSError:
+                continue
+
+
+def _roots() -> Iterator[tuple[str, Path]]:
     home = Path.home()
     bases = {
         "~": home,
@@ -92,13 +115,10 @@ def installed() -> list[BrowserProfile]:
         "local": Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local"),
         "roaming": Path(os.environ.get("APPDATA") or home / "AppData/Roaming"),
     }
-    found: dict[Path, BrowserProfile] = {}
     for browser, places in PLACES.items():
         for base, _, pattern in (place.partition("/") for place in places):
             for root in sorted(bases[base].glob(pattern)):
-                for profile in profiles_under(root, browser):
-                    found.setdefault(profile.folder.resolve(), profile)
-    return list(found.values())
+                yield browser, root
 
 
 def profiles_under(root: Path, browser: str) -> list[BrowserProfile]:

@@ -6,13 +6,18 @@ Each function gives an observation for the learner, or the reason why there is n
 import re
 from collections.abc import Iterator, Sequence
 
-from agent.addresses import is_search
+from agent.addresses import is_search, secrets_in, stripped
+from agent.config import Privacy, whole_address
+from agent.errors import Failure
 from agent.importers import folders, habit
 from agent.importers.entries import Bookmark, Visit
 from agent.importers.pages_file import Line
 from agent.observation import HISTORY, Observation
+from agent.privacy import Access, exclusion, is_allowed
 from agent.profile import interest
+from agent.text import publication
 from agent.text.document import Document
+from agent.worker import Worker
 from profile_store.records import DAY
 
 BOOKMARK = "bookmark"
@@ -31,16 +36,22 @@ _OBSTACLE = re.compile(
     r"|bad gateway|internal server error|service unavailable|too many requests))\W*",
     re.IGNORECASE,
 )
+_ADDRESS = re.compile(r"https?://\S+|(?<!\S)[\w-]+(\.[\w-]+)+/\S*[?]\S+")
+DEFAULT_RULES = Privacy()
 
 
-def newest_first(entries: Sequence[Visit | Bookmark], now: float) -> Iterator[Observation | str]:
+def newest_first(
+    entries: Sequence[Visit | Bookmark], now: float, rules: Privacy = DEFAULT_RULES
+) -> Iterator[Observation | str]:
     """Notes and summaries go in as emphasis, so that they never displace a page's own text."""
     habits = habit.habits(entry for entry in entries if isinstance(entry, Visit))
     for entry in sorted(entries, key=lambda entry: entry.at or 0, reverse=True):
         if isinstance(entry, Bookmark):
             yield _of_bookmark(entry, now)
+        elif entry.url in habits:
+            yield "habit"
         else:
-            yield "habit" if entry.url in habits else _of_visit(entry, now)
+            yield _of_visit(entry, now, rules)
 
 
 def _of_bookmark(bookmark: Bookmark, now: float) -> Observation | str:
@@ -63,20 +74,23 @@ def _of_bookmark(bookmark: Bookmark, now: float) -> Observation | str:
     )
 
 
-def of_line(line: Line, now: float) -> Observation | str:
+def of_line(line: Line, now: float, rules: Privacy, worker: Worker) -> Observation | str:
     page = Document()
     if line.html:
         from agent.text.extraction import extract
 
-        extracted = extract(line.html, line.url)
-        if extracted.private:
-            return extracted.private
-        page = extracted.document
+        try:
+            extracted = worker.submit(line.url, extract, line.html, line.url).result()
+        except Failure:
+            return "too large or too tangled"
+        page, allowed = extracted.document, is_allowed(line.url, rules)
+        if why := publication.refusal(page, extracted.signs, Access.UNKNOWN, is_allowed=allowed):
+            return str(why)
     at, dated = _when(line.at, now)
     return Observation(
         line.url,
         at,
-        line.title or page.title,
+        _without_secrets(line.title or page.title, line.url),
         line.text or page.text,
         page.emphasis,
         page.language,
@@ -87,7 +101,7 @@ def of_line(line: Line, now: float) -> Observation | str:
     )
 
 
-def _of_visit(visit: Visit, now: float) -> Observation | str:
+def _of_visit(visit: Visit, now: float, rules: Privacy) -> Observation | str:
     if is_search(visit.url):
         return "search results"
     if visit.routine:
@@ -101,6 +115,8 @@ def _of_visit(visit: Visit, now: float) -> Observation | str:
         reason = f"Open for at least {seconds // 1:.0f} s{scrolled}, by the browser's history"
     if worth < interest.THRESHOLD:
         return "glance"
+    if publication.seems_personal(visit.url, visit.title) and not is_allowed(visit.url, rules):
+        return exclusion(visit.url, rules) or "personal page"
     at, dated = _when(visit.at, now)
     return Observation(
         visit.url,
@@ -123,4 +139,25 @@ def _when(at: float | None, now: float) -> tuple[float, bool]:
 def _title(entry: Visit | Bookmark) -> str:
     # The address often stands in for a missing title, with any secrets that it holds.
     is_address = "/" in entry.title and entry.title in entry.url
-    return "" if is_address or _OBSTACLE.fullmatch(entry.title) else entry.title
+    return (
+        ""
+        if is_address or _OBSTACLE.fullmatch(entry.title)
+        else _without_secrets(entry.title, entry.url)
+    )
+
+
+def _without_secrets(title: str, url: str) -> str:
+    """A title may quote an address, or a secret that is stripped from its own."""
+    if "/" in title:
+        title = _ADDRESS.sub(lambda match: _quotable(match[0]), title)
+    is_telling = publication.has_personal_details(title) or any(
+        secret in title for secret in secrets_in(url)
+    )
+    return "" if is_telling else title
+
+
+def _quotable(address: str) -> str:
+    whole = whole_address(address)
+    if exclusion(whole, DEFAULT_RULES):
+        return ""
+    return address if stripped(whole) == whole else stripped(whole)

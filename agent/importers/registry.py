@@ -8,8 +8,7 @@ from typing import Protocol
 
 from agent.errors import Failure
 from agent.importers import archive
-from agent.importers.browsers import HISTORY_FILES, BrowserProfile, files_in
-from agent.importers.entries import BadRow, Entry, Visit
+from agent.importers.entries import BadRow, Entry
 from agent.importers.formats import (
     bookmark_html,
     chromium_bookmarks,
@@ -92,15 +91,6 @@ def read(source: Source, importers: tuple[Importer, ...] = IMPORTERS) -> list[En
         for entry in reading
         if isinstance(entry, BadRow) or entry.url[:6].lower().startswith(("http:", "https:"))
     ]
-
-
-def recent_visits(profile: BrowserProfile, since: float) -> list[Visit]:
-    """What a browser, running or not, has added to its history since then."""
-    entries = []
-    for path in files_in(profile.folder, HISTORY_FILES):
-        with opened(path) as source:
-            entries += read(source, HISTORIES)
-    return [entry for entry in entries if isinstance(entry, Visit) and (entry.at or 0) >= since]
 
 
 def _nature(source: Source) -> str:

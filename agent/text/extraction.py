@@ -15,7 +15,10 @@ from w3lib.encoding import html_to_unicode
 
 from agent.addresses import is_web
 from agent.errors import Failure
+from agent.privacy import Access
 from agent.text.document import Document
+from agent.text.publication import refusal
+from agent.text.signs import Signs, signs_of
 from agent.text.terms import language_code
 
 # Larger input is cut, not refused: its beginning says what it is about.
@@ -59,18 +62,24 @@ warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 @dataclass(frozen=True)
 class Page:
     document: Document
-    private: str | None = None
-    """Why the page must not be learned, if it must not."""
+    signs: Signs | None = None
+    """What its markup shows about who it is for. A PDF has none."""
     links: list[Document] = field(default_factory=list)
     """The links outside menus and footers, each with its text as the title."""
     feeds: list[str] = field(default_factory=list)
+
+    @property
+    def private(self) -> str | None:
+        """Why the page must not be learned, if it was fetched without credentials."""
+        return refusal(self.document, self.signs, Access.OPEN)
 
 
 def extract(html: bytes | str, url: str, content_type: str = "") -> Page:
     """Reads a page, decoding it as a browser would."""
     markup = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
     tree = _parsed(markup[:MAX_MARKUP])
-    private = _why_private(tree)
+    signs = signs_of(tree)
+    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
     for surplus in list(islice(tree.iter(), MAX_ELEMENTS, None)):
         surplus.getparent().remove(surplus)
     base = _resolved(url, tree.xpath("string(//base/@href)")) or url
@@ -85,7 +94,7 @@ def extract(html: bytes | str, url: str, content_type: str = "") -> Page:
     links = _links(tree, base, url, language)
     text = article or _text_of(tree.find("body")) or _meta(tree, "description")
     text = (_headlines(links, text) or text)[:MAX_TEXT]
-    return Page(Document(url, title, text, _emphasis(tree, text), language), private, links, feeds)
+    return Page(Document(url, title, text, _emphasis(tree, text), language), signs, links, feeds)
 
 
 def extract_pdf(data: bytes, url: str) -> Page:
@@ -104,16 +113,15 @@ def extract_pdf(data: bytes, url: str) -> Page:
 
 def plain(markup: str) -> str:
     """A fragment of HTML, such as a snippet, as one line of text."""
-    return _text_of(_parsed(markup[:MAX_MARKUP]))
+    tree = _parsed(markup[:MAX_MARKUP])
+    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
+    return _text_of(tree)
 
 
 def _parsed(markup: str) -> HtmlElement:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
     tree = etree.fromstring(_CONTROLS.sub(" ", _END.sub("", markup)).encode(), parser)
-    if tree is None:
-        return parser.makeelement("html")
-    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
-    return tree
+    return parser.makeelement("html") if tree is None else tree
 
 
 def _tidy(text: str) -> str:
@@ -151,19 +159,6 @@ def _title(tree: HtmlElement) -> str:
     if shared in title and 2 * len(shared) > len(title):
         title = shared
     return (title or shared)[:MAX_TITLE]
-
-
-def _why_private(tree: HtmlElement) -> str | None:
-    for control in tree.iter("input"):
-        if control.get("type", "").strip().lower() == "password":
-            return "password field"
-        if "cc-" in control.get("autocomplete", "").lower():
-            return "card field"
-    if {"noindex", "none"} & set(
-        re.findall(r"[\w:-]+", _meta(tree, "robots").lower().replace(": ", ":"))
-    ):
-        return "noindex"
-    return None
 
 
 def _drop_other_stories(tree: HtmlElement, title: str) -> None:

@@ -1,5 +1,6 @@
 """Where the proxy hands over documents, and the frames' calls arrive."""
 
+import asyncio
 from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
@@ -12,6 +13,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from agent.errors import BadUsage
+from agent.privacy import Access
 from agent.service.agent import Agent
 from agent.service.browsing import engine_pages
 from agent.service.browsing.marks import Marks
@@ -19,23 +21,36 @@ from agent.service.browsing.reports import Followed, Links, Message, Report, Res
 from agent.service.browsing.result_pages import layout_to_rank
 from agent.service.browsing.served import Served
 from agent.service.browsing.standing import standing
-from agent.service.browsing.views import Views
+from agent.service.browsing.view import View
+from agent.service.browsing.views import Views, why_ignored
 from agent.web.rendering import agent_of
+
+VERDICT_SECONDS = 2
+
+_awaiting_verdict = asyncio.Lock()
 
 
 async def document(request: Request) -> Response:
     agent, headers = agent_of(request), request.headers
     try:
         url, at = headers["X-Url"], float(headers["X-At"])
+        access = Access(headers.get("X-Access", "unknown"))
     except (KeyError, ValueError) as error:
         raise BadUsage("A document needs its address in X-Url and its time in X-At.") from error
     await run_in_threadpool(
         agent.part(Views).arrived,
-        Served(url, await request.body(), headers.get("Content-Type", "")),
+        Served(url, await request.body(), headers.get("Content-Type", ""), access),
         at,
+        headers.get("User-Agent", ""),
         has_script=headers.get("X-Script") == "1",
         is_prefetch=headers.get("X-Prefetch") == "1",
     )
+    return Response(status_code=204)
+
+
+def restricted(request: Request) -> Response:
+    """The page at X-Url was sent a document or data that is for the user alone."""
+    agent_of(request).part(Views).note_restricted(request.headers.get("X-Url", ""))
     return Response(status_code=204)
 
 
@@ -48,15 +63,28 @@ def greet(agent: Agent, message: Message) -> dict[str, Any]:
     }
 
 
-def report(agent: Agent, message: Report) -> dict[str, Any]:
-    view = agent.part(Views).report(message)
+async def report(request: Request) -> Response:
+    agent, message = agent_of(request), await _message(request, Report)
+    views = agent.part(Views)
+    view = await run_in_threadpool(views.report, message, request.headers.get("User-Agent", ""))
+    # A tab may not report again, so its answer waits a moment for the verdict on its text. One
+    # answer waits at a time, because each occupies one of the proxy's few connections to us.
+    if view.parsing and not _awaiting_verdict.locked():
+        async with _awaiting_verdict:
+            await asyncio.wait([asyncio.wrap_future(view.parsing)], timeout=VERDICT_SECONDS)
+        view = views.latest(message.url, message.view) or view
+    return JSONResponse(await run_in_threadpool(_badge, agent, message, view))
+
+
+def _badge(agent: Agent, message: Report, view: View) -> dict[str, Any]:
     now = standing(agent, message.url, view)
+    is_disliked = now.experience and now.experience.rating < 0
     path = f"/page?{urlencode({'url': message.url})}"
     return {
         "state": now.state,
         "explanation": now.explanation,
         "window": agent.home.ui_url(agent.settings.ui.port, path),
-        "wants_text": view.wants_text and now.state != "ignored",
+        "wants_text": view.wants_text and not (is_disliked or why_ignored(agent, message.url)),
     }
 
 
@@ -73,12 +101,16 @@ def results(agent: Agent, message: Results) -> dict[str, Any] | None:
     return asdict(ranked) if ranked else None
 
 
+async def _message[M: Message](request: Request, kind: type[M]) -> M:
+    try:
+        return kind.model_validate_json(await request.body())
+    except ValidationError as error:
+        raise BadUsage(f"The message was refused: {error.errors()[0]['msg']}.") from error
+
+
 def _call[M: Message](name: str, kind: type[M], answer: Callable[[Agent, M], object]) -> Route:
     async def endpoint(request: Request) -> Response:
-        try:
-            message = kind.model_validate_json(await request.body())
-        except ValidationError as error:
-            raise BadUsage(f"The message was refused: {error.errors()[0]['msg']}.") from error
+        message = await _message(request, kind)
         return JSONResponse(await run_in_threadpool(answer, agent_of(request), message))
 
     return Route(f"/bridge/{name}", endpoint, methods=["POST"])
@@ -86,8 +118,9 @@ def _call[M: Message](name: str, kind: type[M], answer: Callable[[Agent, M], obj
 
 routes = [
     Route("/bridge/document", document, methods=["POST"]),
+    Route("/bridge/restricted", restricted, methods=["POST"]),
+    Route("/bridge/report", report, methods=["POST"]),
     _call("open", Message, greet),
-    _call("report", Report, report),
     _call("links", Links, links),
     _call("followed", Followed, followed),
     _call("results", Results, results),

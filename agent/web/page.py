@@ -7,16 +7,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from agent.addresses import is_web
+from agent import config
+from agent.addresses import host_of, is_web, site_of, within_any
 from agent.errors import BadUsage, Failure
-from agent.privacy import exclusion
 from agent.service import feedback
 from agent.service.agent import Agent
 from agent.service.browsing import result_pages
 from agent.service.browsing.marks import Marks
 from agent.service.browsing.related import related_reading
-from agent.service.browsing.standing import standing, text_of
-from agent.service.browsing.views import Views
+from agent.service.browsing.standing import standing, text_of, view_of
+from agent.service.browsing.view import View
+from agent.service.owning import forget
 from agent.text.document import Document
 from agent.web.rendering import agent_of, back, render
 from profile_store import experiences
@@ -35,18 +36,26 @@ class Explained:
     because: list[Experience]
 
 
-def show(request: Request) -> Response:
+async def show(request: Request) -> Response:
     agent, url = agent_of(request), request.query_params.get("url", "")
     if not is_web(url):
         raise BadUsage("This window is about one web page: open it from the badge on that page.")
-    document = text_of(agent, url)
+    return await run_in_threadpool(_window, request, url, await view_of(agent, url))
+
+
+def _window(request: Request, url: str, view: View | None) -> Response:
+    agent = agent_of(request)
+    document = text_of(agent, url, view)
+    is_excluded = within_any(host_of(url), agent.settings.privacy.never)
+    is_asking = "exclude" in request.query_params and not is_excluded
     return render(
         request,
         "page.html",
         url=url,
         document=document,
-        standing=standing(agent, url, agent.part(Views).latest(url)),
-        is_excluded=bool(exclusion(url, agent.settings.privacy)),
+        standing=standing(agent, url, view),
+        is_excluded=is_excluded,
+        to_erase=forget.forget(agent, site=site_of(url), dry_run=True) if is_asking else None,
         links=_explained(agent, url),
         related=related_reading(agent, document) if document else [],
         layout_problem=result_pages.load(agent)[1],
@@ -58,9 +67,21 @@ async def rate(request: Request) -> Response:
     url, wish = str(form.get("url", "")), str(form.get("rating", ""))
     if wish not in RATINGS:
         raise BadUsage('A rating is "more" or "less".')
-    if not (document := await run_in_threadpool(text_of, agent, url)):
+    if not (document := await run_in_threadpool(text_of, agent, url, await view_of(agent, url))):
         raise Failure("The agent has no text of this page. Reload the page, and try again.")
     return back(request, await run_in_threadpool(feedback.rate, agent, document, RATINGS[wish]))
+
+
+async def allow(request: Request) -> Response:
+    site = config.site_or_refusal(str((await request.form()).get("site", "")))
+    await run_in_threadpool(_add_to_always, agent_of(request), site)
+    return back(request, f"Pages on {site} are now learned. Undo this in the settings.")
+
+
+def _add_to_always(agent: Agent, site: str) -> None:
+    with config.locked(agent.home):
+        always = dict.fromkeys([*agent.settings.privacy.always, site])
+        config.change(agent.home, {"privacy.always": list(always)})
 
 
 def _explained(agent: Agent, url: str) -> list[Explained]:
@@ -80,4 +101,8 @@ def _explained(agent: Agent, url: str) -> list[Explained]:
     ]
 
 
-routes = [Route("/page", show), Route("/page/rate", rate, methods=["POST"])]
+routes = [
+    Route("/page", show),
+    Route("/page/rate", rate, methods=["POST"]),
+    Route("/page/allow", allow, methods=["POST"]),
+]

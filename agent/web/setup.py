@@ -51,18 +51,17 @@ def certificate(request: Request) -> Response:
 
 
 def history(request: Request) -> Response:
-    """Whether the chosen histories are this browser's: if they are, they show the set-up page."""
-    url = str(request.url.replace(path="/setup", query=""))
-    return JSONResponse(private_windows.history_shows(agent_of(request), url))
+    """Whether a history shows the address that the set-up page gave itself in this very tab."""
+    url = request.url.replace(path="/setup", query=f"test={request.query_params.get('test')}")
+    unconfirmed = agent_of(request).part(private_windows.Unconfirmed)
+    return JSONResponse(unconfirmed.test(str(url), request.headers.get("User-Agent", "")))
 
 
 async def choose_histories(request: Request) -> Response:
     async with request.form() as form:
         folders = [str(folder) for folder in form.getlist("folder")]
     config.change(agent_of(request).home, {"privacy.confirm_with": folders})
-    if folders:
-        return back(request, "From now on, a page is learned only once that history shows it.")
-    return back(request, "Pages are learned without a look at any history, private windows too.")
+    return back(request, "Only those histories count now." if folders else "Every history counts.")
 
 
 def proxy_pac(request: Request) -> Response:

@@ -14,7 +14,8 @@ DEFAULT = Privacy()
      "www.paypal.com", "mail.google.com", "webmail.school.example", "mychart.clinic.example",
      "secure.login.gov", "accounts.google.com", "vault.bitwarden.com", "web.whatsapp.com",
      "WWW.PAYPAL.COM.", "192.168.1.1", "router.lan", "www.kreissparkasse-a.example",
-     "www.hsbc.fr"],
+     "www.hsbc.fr", "my.adp.com", "payroll.acme.example", "tinder.com", "onlyfans.com",
+     "any.xxx", "www.pornhub.com", "www.wealthfront.com", "app.ynab.com"],
 )  # fmt: skip
 def test_sensitive_and_private_hosts_are_neither_decrypted_nor_learned(host):
     assert not may_decrypt(host, DEFAULT)
@@ -28,18 +29,35 @@ def test_sensitive_and_private_hosts_are_neither_decrypted_nor_learned(host):
      "https://a.example/blog/cartography", "https://a.example/search?q=/login",
      "https://a.example/en/5.0/topics/auth/", "https://a.example/en-US/docs/input/password",
      "https://a.example/commands/reset/", "https://a.example/en/5.0/ref/contrib/messages/",
-     "https://a.example/message-id/4f9a"],
+     "https://a.example/message-id/4f9a", "https://github.com/acme/billing/pull/1",
+     "https://github.com/actions/checkout", "https://forge.example/acme/login/issues/2",
+     "https://a.example/reset/factory-settings", "https://www.reddit.com/r/payments/",
+     "https://www.sussex.example/", "https://updating.example/"],
 )  # fmt: skip
 def test_ordinary_pages_are_learned(url):
     assert exclusion(url, DEFAULT) is None
 
 
 @pytest.mark.parametrize(
-    "path", ["login", "en/sign-in?next=/", "wp-login.php", "checkout/step-2", "#/account/orders",
-             "confirm-email/4f9a", "reset/MQ/4f9a/", "account/docs/2026"],
+    ("path", "rule"),
+    [("login", "sign-in address"), ("en/sign-in?next=/", "sign-in address"),
+     ("wp-login.php", "sign-in address"), ("confirm-email/4f9a", "sign-in address"),
+     ("reset/MQ/4f9a/", "sign-in address"), ("checkout/step-2", "checkout address"),
+     ("acme/billing/invoices/1", "checkout address"), ("#/account/orders", "account address"),
+     ("account/docs/2026", "account address"), ("reset/4f9a8b7c6d5e", "one-time link"),
+     ("en/reset/abcdefghijklmnopqrst", "one-time link"), ("invite/kQzRwXpL", "one-time link")],
 )  # fmt: skip
-def test_sign_in_and_checkout_addresses_are_not_learned(path):
-    assert exclusion(f"https://shop.example/{path}", DEFAULT) == "sign-in or checkout address"
+def test_the_one_rule_that_excludes_an_address_is_named(path, rule):
+    assert exclusion(f"https://shop.example/{path}", DEFAULT) == rule
+
+
+@pytest.mark.parametrize(
+    "url",
+    ["github.com/login", "github.com/settings/billing", "github.com/acme/infra/settings/keys",
+     "gitlab.com/users/sign_in", "x.com/i/bookmarks", "www.reddit.com/user/ines/saved/"],
+)  # fmt: skip
+def test_sites_that_mix_both_kinds_have_addresses_of_their_own(url):
+    assert exclusion(f"https://{url}", DEFAULT) == "personal address"
 
 
 @pytest.mark.parametrize(
@@ -47,7 +65,7 @@ def test_sign_in_and_checkout_addresses_are_not_learned(path):
              "settings/tokens", "gp/your-account/order-history"],
 )  # fmt: skip
 def test_the_private_pages_of_a_public_site_are_not_learned(path):
-    assert exclusion(f"https://social.example/{path}", DEFAULT) == "messages or personal page"
+    assert exclusion(f"https://social.example/{path}", DEFAULT) == "personal address"
 
 
 def test_always_lifts_the_built_in_rules_but_not_never():

@@ -161,6 +161,7 @@ def test_the_shortcut_and_the_badge_open_the_pages_window(desk):
     window.get_by_role("button", name="Pause").click()
     window.get_by_role("button", name="Resume").click()
     window.get_by_role("button", name="Not this site").click()
+    window.get_by_role("button", name="Erase and exclude").click()
     wait(tab, lambda: tab.url not in desk.learned())
     assert desk.product.settings.privacy.never == ("digest.example",)
 

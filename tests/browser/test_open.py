@@ -5,8 +5,6 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import Error
 
-from agent.importers.browsers import profiles_under
-from agent.importers.registry import recent_visits
 from tests.browser.browsing import Desk
 from tests.support import pages
 from tests.support.account import Account, needs
@@ -50,8 +48,6 @@ def test_an_https_page_is_learned_in_a_window_that_is_not_private(opened):
     desk.web[article.url] = article.html
     tab.goto(article.url)
     desk.read(tab)
-    (profile,) = profiles_under(desk.product.home.path / "browser/chromium", "Chromium")
-    eventually(lambda: article.url in [visit.url for visit in recent_visits(profile, 0)])
     assert account.files == []
 
 

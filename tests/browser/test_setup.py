@@ -62,8 +62,6 @@ def test_each_step_shows_live_and_private_windows_stay_out(everyday):
     with start(by_pac) as desk:
         tab = set_up_page(desk)
         expect(tab.locator("#trust")).to_have_text("Trusted")
-        tab.get_by_label("Chromium").check()
-        tab.get_by_role("button", name="Save").click()
         expect(tab.locator("#history")).to_have_text("Working")
 
         secret, ordinary = pages.BAKING[0], pages.SOFTWARE[0]
@@ -75,6 +73,10 @@ def test_each_step_shows_live_and_private_windows_stay_out(everyday):
         tab.goto(ordinary.url)
         desk.read(tab)
         assert list(desk.learned()) == [ordinary.url]
+
+        # The other window's visit to the set-up page does not vouch for this one.
+        private.goto(product.ui(f"/setup?token={product.home.token}"))
+        expect(private.locator("#history")).to_have_text("Not in any history")
 
     product.run("setup", "--undo")
     with start(by_pac) as desk:

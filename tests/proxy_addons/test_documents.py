@@ -46,6 +46,24 @@ def test_a_noindex_header_is_noted_in_the_page_which_is_not_copied(proxy, url, r
     assert proxy.copies()[url][1] == (b"" if is_noindex else PAGE)
 
 
+@pytest.mark.parametrize(
+    ("credentials", "cache_control", "access"),
+    [
+        ({"Cookie": "session=1"}, "max-age=0, private", "restricted"),
+        ({"Cookie": "session=1"}, "no-store", "restricted"),
+        ({"Authorization": "Basic YTpi"}, "no-cache", "restricted"),
+        ({"Cookie": "session=1"}, "no-cache", "unknown"),
+        ({"Cookie": "session=1"}, "public, max-age=60", "open"),
+        ({}, "private", "open"),
+    ],
+)
+def test_who_may_see_a_page_is_passed_on(proxy, url, credentials, cache_control, access):
+    proxy.web[url] = Reply(PAGE, headers={"Cache-Control": cache_control})
+    content = proxy.get(url, NAVIGATION | credentials).content
+    assert (b"<script data-restricted>" in content) == (access == "restricted")
+    assert proxy.copies()[url][0]["X-Access"] == access
+
+
 @pytest.mark.parametrize("scheme", ["http", "https"])
 @pytest.mark.parametrize("host", ["xn--bcher-kva.example", "xn--strae-oqa.example"])
 def test_a_host_in_another_alphabet_is_passed_on_as_the_browser_wrote_it(proxy, scheme, host):
@@ -157,7 +175,10 @@ def test_the_first_bytes_do_not_wait_for_the_rest(proxy, url, kind, first):
     proxy.web[url] = Reply(body(), kind)
     with proxy.client() as client, client.stream("GET", url, headers=NAVIGATION) as response:
         chunks = response.iter_raw()
-        assert next(chunks).replace(ELEMENT, b"") == first
+        received = b""
+        while not received.endswith(first[-3:]):  # The script is longer than one TLS record.
+            received += next(chunks)
+        assert received.replace(ELEMENT, b"") == first
         seen.set()
         assert b"".join(chunks) == b"rest"
     assert waits == [True]

@@ -14,6 +14,7 @@ from functools import cache
 from pathlib import Path
 
 import httpx
+from huggingface_hub.constants import HF_HUB_CACHE
 
 from agent import config
 from agent.home import Home
@@ -69,12 +70,23 @@ def make_home(folder, web):
     return home
 
 
+def empty_account(folder):
+    """The variables that hide the developer's own browsers, whose histories would be consulted."""
+    folder.mkdir(parents=True, exist_ok=True)
+    places = dict.fromkeys(("HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"), str(folder))
+    return places | {"XDG_CONFIG_HOME": "", "HF_HUB_CACHE": HF_HUB_CACHE}
+
+
 class Product:
     def __init__(self, home):
         self.home = home
         self.process = None
         self.log = home.path.with_name(f"{home.path.name}.log")
-        self.environment = {**os.environ, "PERSONAL_SEARCHER_HOME": str(home.path)}
+        self.environment = {
+            **os.environ,
+            **empty_account(home.path.with_name(f"{home.path.name}-user")),
+            "PERSONAL_SEARCHER_HOME": str(home.path),
+        }
 
     @property
     def settings(self):

@@ -1,8 +1,9 @@
 """Keeps what is read in private windows out of the profile.
 
-HTTP carries no sign of a private window, but a browser leaves its pages out of the history. So
-where the user asks for it, and while the Firefox that we started is open, a view counts only once
-a history shows it. Until then it waits in memory, and nothing of it is written anywhere.
+HTTP carries no sign of a private window, but a browser leaves its pages out of the history. So a
+view counts only once a history shows it. Until then it waits in memory, and nothing of it is
+written anywhere. Only a browser whose family has no history at all, such as a scripted one, is
+believed without that.
 """
 
 import asyncio
@@ -11,36 +12,27 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from typing import Literal
 
-from agent.addresses import key_of, stripped
-from agent.desktop import browsers, firefox
 from agent.errors import Failure
-from agent.importers.browsers import profiles_under
-from agent.observation import Observation
+from agent.recent import Recent
 from agent.service.agent import Agent
+from agent.service.browsing import histories
+from agent.service.browsing.histories import Contents, History, HistoryReader, page_hash
+from agent.service.forget_listeners import Forgotten
 
-# Chromium writes its history about every ten seconds, and each look costs a copy of the file.
-LOOKS_AFTER_SECONDS = (0, 15, 60)
+WAIT_SECONDS = 60  # Chromium writes its history about every ten seconds.
 # A tab opened in the morning and read in the evening has only the morning's visit.
 VISIT_COUNTS_FOR_SECONDS = 12 * 3600
 MOST_WAITING = 1000
 
 
-def submit(agent: Agent, observation: Observation) -> None:
-    """Learn a page that the proxy saw, unless it was read in a private window. Blocks."""
-    unless_private(
-        agent, observation.url, observation.at, lambda: agent.learner.learn([observation])
-    )
-
-
-def unless_private(agent: Agent, url: str, at: float, action: Callable[[], object]) -> None:
+def unless_private(
+    agent: Agent, url: str, at: float, action: Callable[[], object], user_agent: str = ""
+) -> None:
     """Run `action`, now or later, if `url` was opened at `at` in an ordinary window."""
-    our_firefox = browsers.FIREFOX.profile(agent.home)
-    if agent.settings.privacy.confirm_with or firefox.was_open(our_firefox, at):
-        looks = [agent.now() + delay for delay in LOOKS_AFTER_SECONDS]
-        agent.part(Unconfirmed).views.append(_View(_key(url), at, action, looks))
-    else:
+    view = _View(url, at, action, user_agent, agent.now() + WAIT_SECONDS)
+    if not agent.part(Unconfirmed).hold(view):
         action()
 
 
@@ -48,78 +40,104 @@ def confirm(agent: Agent) -> None:
     agent.part(Unconfirmed).settle()
 
 
-def history_shows(agent: Agent, url: str) -> bool:
-    """Whether a view of this address would be confirmed now."""
-    last_visits, problem = _last_visits(agent, agent.now() - VISIT_COUNTS_FOR_SECONDS)
-    if problem:
-        raise problem
-    return _key(url) in last_visits
+def problem_for(agent: Agent, user_agent: str) -> str | None:
+    """Why views from this browser may go unconfirmed, and how to mend that. Reads no history."""
+    return agent.part(Unconfirmed).problem_for(user_agent)
 
 
 @dataclass(eq=False)
 class _View:
-    key: str
+    url: str
     at: float
     action: Callable[[], object]
-    looks: list[float]
+    user_agent: str
+    expires: float
+
+    def is_in(self, contents: list[Contents]) -> bool:
+        page, earliest = page_hash(self.url), self.at - VISIT_COUNTS_FOR_SECONDS
+        return any(each.last_visits.get(page, 0) >= earliest for each in contents)
 
 
 class Unconfirmed:
     """The views that no history has shown yet."""
 
     def __init__(self, agent: Agent) -> None:
-        self.views: deque[_View] = deque(maxlen=MOST_WAITING)
-        self._dropped: set[int] = set()
         self._agent = agent
-        self._settling = threading.Lock()
+        self._reader = HistoryReader()
+        self._lock = threading.Lock()
+        self._views: deque[_View] = deque(maxlen=MOST_WAITING)
+        self._given_up: Recent[int, None] = Recent()
+        self._last_found: list[History] = []
+        agent.on_forget.add(self._forget)
 
     @property
     def pages(self) -> int:
         """How many pages are waiting or were given up as private."""
-        return len(self._dropped | {hash(view.key) for view in list(self.views)})
+        with self._lock:
+            return len(self._given_up.keys() | {page_hash(view.url) for view in self._views})
 
-    def settle(self, *, at_once: bool = False) -> None:
-        with self._settling:
-            now = self._agent.now()
-            if not any(at_once or view.looks[0] <= now for view in list(self.views)):
-                return
-            views = [self.views.popleft() for _ in range(len(self.views))]
-            since = min(view.at for view in views) - VISIT_COUNTS_FOR_SECONDS
-            last_visits, problem = _last_visits(self._agent, since)
-            confirmed = []
-            for view in views:
-                view.looks = [look for look in view.looks if look > now]
-                if last_visits.get(view.key, 0) >= view.at - VISIT_COUNTS_FOR_SECONDS:
-                    confirmed.append(view)
-                elif view.looks:
-                    self.views.append(view)
-                else:
-                    self._dropped.add(hash(view.key))
-            for view in confirmed:
+    def hold(self, view: _View) -> bool:
+        """Keep the view for later, unless it needs no confirming or has it already."""
+        found = self._histories(view.user_agent)
+        if not self._must_confirm(found) or view.is_in(list(map(self._reader.last_seen, found))):
+            return False
+        with self._lock:
+            self._views.append(view)
+        return True
+
+    def problem_for(self, user_agent: str) -> str | None:
+        found = (each for each in self._last_found if each.may_be_of(user_agent))
+        return next(filter(None, (self._reader.last_seen(each).problem for each in found)), None)
+
+    def test(self, url: str, user_agent: str) -> Literal["shown", "not shown", "not checked"]:
+        """What would become of a view of this address in this browser."""
+        if not self._must_confirm(found := self._histories(user_agent)):
+            return "not checked"
+        now = self._agent.now()
+        if _View(url, now, lambda: None, user_agent, now).is_in(self._read(found)):
+            return "shown"
+        if problem := self.problem_for(user_agent):
+            raise Failure(f"Nothing is learned: {problem}")
+        return "not shown"
+
+    def settle(self) -> None:
+        with self._lock:
+            views = list(self._views)
+        now = self._agent.now()
+        browsers = {view.user_agent for view in views}
+        contents = {browser: self._read(self._histories(browser)) for browser in browsers}
+        for view in views:
+            is_confirmed = view.is_in(contents[view.user_agent])
+            with self._lock:
+                if view not in self._views or not (is_confirmed or view.expires <= now):
+                    continue
+                self._views.remove(view)
+                if not is_confirmed:
+                    self._given_up[page_hash(view.url)] = None
+            if is_confirmed:
                 view.action()
-            if problem:
-                raise problem
+        if problem := next(filter(None, map(self.problem_for, browsers)), None):
+            raise Failure(f"Pages are not learned: {problem}")
 
     async def aclose(self) -> None:
         with suppress(Failure):
-            await asyncio.to_thread(self.settle, at_once=True)
+            await asyncio.to_thread(self.settle)
 
+    def _histories(self, user_agent: str) -> list[History]:
+        self._last_found = found = histories.find(self._agent.home, self._agent.settings.privacy)
+        return [each for each in found if each.may_be_of(user_agent)]
 
-def _last_visits(agent: Agent, since: float) -> tuple[dict[str, float], Failure | None]:
-    """One history that cannot be read does not keep the others from confirming."""
-    from agent.importers.registry import recent_visits
+    def _must_confirm(self, found: list[History]) -> bool:
+        rules = self._agent.settings.privacy
+        return rules.check_history and bool(found or rules.confirm_with)
 
-    ours = [browser.profile(agent.home) for browser in browsers.BROWSERS]
-    chosen = [Path(folder).expanduser() for folder in agent.settings.privacy.confirm_with]
-    visits, problem = [], None
-    for folder in ours + chosen:
-        for profile in profiles_under(folder, folder.name):
-            try:
-                visits += recent_visits(profile, since)
-            except Failure as failure:
-                problem = failure
-    return dict(sorted((_key(visit.url), visit.at or 0) for visit in visits)), problem
+    def _read(self, found: list[History]) -> list[Contents]:
+        # Twice as far back, for a view that began hours ago.
+        since = self._agent.now() - 2 * VISIT_COUNTS_FOR_SECONDS
+        return [self._reader.read(each, since) for each in found]
 
-
-def _key(url: str) -> str:
-    return key_of(stripped(url))
+    def _forget(self, forgotten: Forgotten) -> None:
+        with self._lock:
+            for view in list(self._views):
+                if forgotten.covers(view.url, view.at):
+                    self._views.remove(view)

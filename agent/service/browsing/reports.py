@@ -34,7 +34,13 @@ class Report(Message, frozen=True):
     selected: bool = False
     copied: bool = False
     printed: bool = False
-    private: bool = False
+    # What only the browser can see. `view.py` draws the conclusions.
+    restricted: bool = False  # The document's headers, which outlast its routes and the cache.
+    noindex: bool = False
+    password_field: bool = False  # One can be seen at present.
+    card_field: bool = False
+    signing_in: bool = False  # In a password field that no rendered page would show.
+    private: bool = False  # The route repeats what was typed.
     html: str = ""  # The rendered page without form values, sent only when the service asks.
 
 

@@ -1,15 +1,16 @@
 """The documents that lately passed through the proxy, unparsed, since most are never read."""
 
 import threading
-from contextlib import suppress
+from concurrent.futures import Future
 from dataclasses import dataclass
 
 from agent.addresses import key_of
-from agent.errors import Failure
+from agent.privacy import Access
 from agent.recent import Recent
 from agent.service.agent import Agent
-from agent.text.document import Document
+from agent.service.forget_listeners import Forgotten
 from agent.text.extraction import Page, extract, extract_pdf
+from agent.worker import Worker
 
 # A page that is read after it was dropped here is learned from what the browser rendered.
 MOST_DOCUMENTS = 200
@@ -21,22 +22,23 @@ class Served:
     url: str
     body: bytes
     content_type: str
+    access: Access = Access.UNKNOWN
 
-    def read(self) -> Page:
-        if "application/pdf" not in self.content_type.lower():
-            return extract(self.body, self.url, self.content_type)
-        with suppress(Failure):
-            return extract_pdf(self.body, self.url)
-        return Page(Document(self.url))
+    def parse(self, worker: Worker) -> Future[Page]:
+        if "application/pdf" in self.content_type.lower():
+            return worker.submit(self.url, extract_pdf, self.body, self.url)
+        return worker.submit(self.url, extract, self.body, self.url, self.content_type)
 
 
 class ServedDocuments:
     def __init__(self, agent: Agent) -> None:
         self._documents: Recent[str, Served] = Recent(MOST_DOCUMENTS)
         self._lock = threading.Lock()
+        agent.on_forget.add(self._forget)
 
     def get(self, url: str) -> Served | None:
-        return self._documents.get(key_of(url))
+        with self._lock:
+            return self._documents.get(key_of(url))
 
     def add(self, served: Served) -> None:
         with self._lock:
@@ -46,3 +48,9 @@ class ServedDocuments:
                 if excess <= 0:
                     break
                 excess -= len(self._documents.pop(key).body)
+
+    def _forget(self, forgotten: Forgotten) -> None:
+        with self._lock:
+            for key, served in list(self._documents.items()):
+                if forgotten.covers(served.url):
+                    del self._documents[key]

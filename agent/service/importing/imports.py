@@ -132,8 +132,11 @@ def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
     if unusable := sum(each["unusable"] for each in lists):
         holdings.notes.append(f"Feeds left out for want of a web address: {unusable:,}.")
     for batch in chain(
-        batched(judging.newest_first(holdings.entries, agent.now()), ENTRIES_AT_ONCE),
-        batched(_pages(holdings, agent.now()), LINES_AT_ONCE),
+        batched(
+            judging.newest_first(holdings.entries, agent.now(), agent.settings.privacy),
+            ENTRIES_AT_ONCE,
+        ),
+        batched(_pages(agent, holdings), LINES_AT_ONCE),
     ):
         if agent.closing.is_set():
             raise Failure("The import was stopped. Run it again to go on from here.")
@@ -170,7 +173,8 @@ def _record_habits(agent: Agent, visits: Sequence[Visit]) -> None:
             record_site_visits(db, batch, agent.settings.privacy)
 
 
-def _pages(holdings: Holdings, now: float) -> Iterator[Observation | str]:
+def _pages(agent: Agent, holdings: Holdings) -> Iterator[Observation | str]:
+    now, rules = agent.now(), agent.settings.privacy
     for path, name in holdings.pages_files:
         with registry.opened(path, name) as source:
             for line in pages_file.read(source):
@@ -178,4 +182,4 @@ def _pages(holdings: Holdings, now: float) -> Iterator[Observation | str]:
                     holdings.add_bad_row(line, name)
                     yield UNREADABLE
                 else:
-                    yield judging.of_line(line, now)
+                    yield judging.of_line(line, now, rules, agent.worker)

@@ -1,9 +1,10 @@
 // Tests each step of the set-up from inside the browser that is being set up.
 
 const RETEST_MS = 2000;
-// A browser writes its history within about ten seconds, and each look copies the file.
-const HISTORY_LOOKS = 5;
-const HISTORY_PAUSE_MS = 5000;
+// A browser writes its history within about ten seconds.
+const HISTORY_LOOKS = 10;
+const HISTORY_PAUSE_MS = 2500;
+const CHOOSE = "If this browser has a history, choose it below.";
 
 const { probe } = document.querySelector(".steps").dataset;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -30,14 +31,30 @@ async function testProxyAndTrust() {
   if (!trusted) setTimeout(testProxyAndTrust, RETEST_MS);
 }
 
+function advise(tone, verdict, advice) {
+  show("history", tone, verdict);
+  Object.assign(document.getElementById("history-advice"), { hidden: false, textContent: advice });
+}
+
 async function testHistory() {
+  // No other window has been at this address, so only this browser's history can show it.
+  const query = `?test=${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
+  history.replaceState(null, "", `/setup${query}`);
+  let answer = null;
   for (let look = 0; look < HISTORY_LOOKS; look++) {
-    const answer = await (await fetch("/setup/history")).json();
-    if (answer === true) return show("history", "good", "Working");
-    if (answer.error) return show("history", "bad", answer.error);
+    answer = await (await fetch(`/setup/history${query}`)).json();
+    document.getElementById("history-advice").hidden = true;
+    if (answer === "shown") return show("history", "good", "Working");
+    if (answer.error) advise("bad", "Cannot be read", answer.error);
+    if (answer === "not checked") {
+      advise("warn", "No history found", `Private windows here are learned too. ${CHOOSE}`);
+    }
     await pause(HISTORY_PAUSE_MS);
   }
-  show("history", "warn", "This window is private, or its browser is not chosen");
+  if (answer === "not shown") {
+    const advice = "Nothing is learned from this window. That is right if it is private.";
+    advise("warn", "Not in any history", `${advice} Otherwise, have the browser keep a history. ${CHOOSE}`);
+  }
 }
 
 testProxyAndTrust();

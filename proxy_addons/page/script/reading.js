@@ -13,12 +13,14 @@ const SNAPSHOTS_AFTER_MS = [3000, 9000];
 const LARGE_PAGE_BYTES = 100_000;
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
-const PRIVATE_FIELD = "[type=password], [autocomplete*=password i], [autocomplete*=cc- i]";
+const PASSWORD_FIELD = "[type=password], [autocomplete*=password i]";
+const CARD_FIELD = "[autocomplete*=cc- i]:not(aside *, nav *, header *, footer *)";
 // Shorter typed text, such as a word that was looked up, is on many a page by chance.
 const SHORTEST_ECHO = 20;
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
-// The header says the same. It is noted in the page, which the browser's cache may show again.
+// What the headers said is noted in the page, which the browser's cache may show again.
 const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex");
+const IS_RESTRICTED = document.currentScript?.hasAttribute("data-restricted");
 
 function route() {
   const { href } = location;
@@ -36,8 +38,16 @@ function isNoindex() {
   return HAS_NOINDEX_HEADER || Boolean(document.head?.querySelector(NOINDEX));
 }
 
-function hasPrivateField() {
-  return Array.from(document.getElementsByTagName("input")).some((it) => it.matches(PRIVATE_FIELD));
+function shows(field) {
+  return Array.from(document.getElementsByTagName("input")).some(
+    (it) => it.matches(field) && (it.checkVisibility?.({ visibilityProperty: true }) ?? true),
+  );
+}
+
+// The script only says what it sees. The service decides what that means.
+function noteFields(report) {
+  report.password_field = shows(PASSWORD_FIELD);
+  report.card_field ||= shows(CARD_FIELD);
 }
 
 // Whether an app shows one of these typed texts on a later route, or keeps it in the address.
@@ -61,6 +71,7 @@ function newView() {
       url: location.href,
       seconds: 0,
       depth: 0,
+      restricted: IS_RESTRICTED,
     },
   };
 }
@@ -100,7 +111,8 @@ function watchReading() {
   function send() {
     if (!frame || view.sentSeconds === view.report.seconds) return;
     // The first report only starts the view, so a tab that nobody touches is never searched.
-    view.report.private ||= isNoindex() || (view.sentSeconds !== null && hasPrivateField());
+    if (view.sentSeconds !== null) noteFields(view.report);
+    view.report.noindex ||= isNoindex();
     view.sentSeconds = view.report.seconds;
     frame.update({ report: { ...view.report } });
   }
@@ -125,9 +137,11 @@ function watchReading() {
     awaitSnapshot();
     // What was typed may be echoed anywhere in the page, as in a preview.
     if (isSpared || view.typed || view.report.private || document.designMode === "on") return;
-    if (route() !== view.route || isNoindex() || hasPrivateField()) return;
+    if (route() !== view.route) return;
+    noteFields(view.report);
+    view.report.noindex ||= isNoindex();
     view.report.private = echoes(Array.from(typedInto.values()));
-    if (view.report.private) return;
+    if (view.report.private || view.report.card_field) return frame.send({ report: view.report });
     const html = document.documentElement.outerHTML;
     if (html.length <= LONGEST_SNAPSHOT) frame.send({ report: view.report, html });
   }
@@ -178,7 +192,10 @@ function watchReading() {
   on(window, "beforeinput input", typed);
   // Fields inside shadow trees show themselves only when they are used.
   on(window, "focusin", (event) => {
-    if (event.composedPath()[0].matches?.(PRIVATE_FIELD)) view.report.private = true;
+    const [field] = event.composedPath();
+    if (field === event.target) return;
+    view.report.signing_in ||= field.matches(PASSWORD_FIELD);
+    view.report.card_field ||= field.matches(CARD_FIELD);
   });
   on(window, "visibilitychange pagehide", ({ type }) => {
     present();

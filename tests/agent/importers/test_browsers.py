@@ -3,7 +3,7 @@ import json
 import pytest
 
 from agent.errors import Failure
-from agent.importers import browsers, registry
+from agent.importers import browsers
 from agent.importers.entries import Visit
 from agent.importers.holdings import Holdings
 from tests.support import histories
@@ -67,9 +67,3 @@ def test_encrypted_bookmarks_and_a_damaged_file_are_named_and_the_rest_is_read(p
     assert ["encrypted" in holdings.notes[0], "damaged" in holdings.notes[1]] == [True, True]
     with pytest.raises(Failure, match="damaged"):
         Holdings().add_profiles([bad])
-
-
-def test_recent_visits(place):
-    folder = histories.firefox_history(place("ours/firefox/places.sqlite"), VISITS).parent
-    (profile,) = browsers.profiles_under(folder.parent, "Firefox")
-    assert registry.recent_visits(profile, VISITS[1].at) == VISITS[1:]

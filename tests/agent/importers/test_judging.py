@@ -1,5 +1,6 @@
 import pytest
 
+from agent.config import Privacy
 from agent.importers.entries import Bookmark, Visit
 from agent.importers.judging import newest_first
 from profile_store.records import DAY
@@ -97,3 +98,35 @@ def test_an_address_standing_in_for_a_title_is_not_kept_with_its_secrets():
 def test_the_title_of_an_obstacle_is_not_the_pages(title, kept):
     [seen] = judged(Visit(URL, title, NOW))
     assert seen.title == (title if kept else "")
+
+
+@pytest.mark.parametrize(
+    ("url", "title"),
+    [
+        (URL, "Payslip for March 2026 | Acme"),
+        (URL, "Inbox (3) - ines@post.example"),
+        (URL, "Transfer to DE89 3704 0044 0532 0130 00"),
+        ("https://helper.example/c/6f1c9a2e-44b7-4d0a-9c3e-8b5f7a1d2e90", "Is this rash serious"),
+        ("https://www.facebook.com/groups/7/posts/1", "Living with debt"),
+    ],
+)
+def test_a_visit_that_seems_personal_is_left_out_unless_its_site_is_allowed(url, title):
+    visits = [Visit(url, title, NOW)]
+    assert judged(*visits) == ["personal page"]
+    [seen] = newest_first(visits, NOW, Privacy(always=[url]))
+    assert seen.url == url
+
+
+@pytest.mark.parametrize(
+    ("url", "title", "kept"),
+    [
+        (f"{URL}?pin=4821", "Door 4821", ""),
+        (URL, "See https://b.example/f?id=1&token=4821", "See https://b.example/f?id=1"),
+        (URL, "Link: https://b.example/reset/4f9a8b7c6d", "Link: "),
+        (f"{URL}?utm_source=Tides", "Tides, and/or moons", "Tides, and/or moons"),
+    ],
+)
+def test_a_title_loses_the_secrets_that_an_address_would(url, title, kept):
+    assert [each.title for each in judged(Visit(url, title, NOW), Bookmark(url, title, NOW))] == [
+        kept
+    ] * 2

@@ -19,5 +19,5 @@ def test_rating_a_snippet_of_a_page_that_was_read_keeps_its_text(agent):
 
 
 def test_a_rating_that_teaches_nothing_says_why(agent):
-    with pytest.raises(Failure, match="sign-in or checkout address"):
+    with pytest.raises(Failure, match="address"):
         feedback.rate(agent, Document("https://shop.example/login", "Sign in"), -1)

@@ -77,9 +77,9 @@ def test_a_front_page_is_its_headlines():
 @pytest.mark.parametrize(
     ("markup", "reason"),
     [
-        ("<input type=PASSWORD>", "password field"),
-        ("<html><body>x</body></html><input type=password>", "password field"),
-        ("<p>x</p>" * 30_000 + "<input type=password>", "password field"),
+        ("<input type=PASSWORD>", "sign-in page"),
+        ("<html><body>x</body></html><input type=password>", "sign-in page"),
+        ("<p>x</p>" * 30_000 + "<input autocomplete=cc-csc>", "card field"),
         ('<input autocomplete="billing cc-number">', "card field"),
         ('<meta name=ROBOTS content="NoIndex,follow">', "noindex"),
         ('<meta name=robots content="none">', "noindex"),

@@ -1,16 +1,20 @@
 """Views, marks and result pages, as the proxy and the frames speak of them, on a stopped clock."""
 
 from collections import Counter
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import pytest
 from starlette.testclient import TestClient
 
 from agent import config
 from agent.service.browsing import served
+from agent.service.browsing.reports import Report
+from agent.service.browsing.views import Views
 from agent.service.searching import sites
 from agent.web.app import create_app
 from profile_store import experiences, feedback, texts
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL
+from tests.support.product import PATIENCE, eventually
 
 ARTICLE = SOFTWARE[0]
 FRONT = "https://news.example/"
@@ -67,7 +71,8 @@ class Bridge:
 
 
 @pytest.fixture
-def bridge(agent):
+def bridge(agent, monkeypatch):
+    monkeypatch.setattr("agent.web.bridge.VERDICT_SECONDS", PATIENCE)
     return Bridge(agent)
 
 
@@ -116,6 +121,7 @@ def test_addresses_that_differ_in_a_bare_query_are_two_pages(bridge):
         ("<input autocomplete=cc-number>", {}),
         ("<meta name=robots content=noindex>", {}),
         ("", {"private": True}),
+        ("", {"card_field": True}),
     ],
 )
 def test_private_pages_are_not_learned(bridge, extra, signs):
@@ -155,6 +161,38 @@ def test_the_rendered_page_is_wanted_only_when_the_served_one_is_thin(bridge):
     assert "commit to plans" in bridge.text_of(FRONT)
 
 
+def test_a_page_that_is_slow_to_parse_holds_up_no_report(bridge, monkeypatch):
+    monkeypatch.setattr("agent.web.bridge.VERDICT_SECONDS", 0.01)
+    submit, stuck = bridge.agent.worker.submit, Future()
+    monkeypatch.setattr(
+        bridge.agent.worker,
+        "submit",
+        lambda url, *job: stuck if url == FRONT else submit(url, *job),
+    )
+    for url in (FRONT, ARTICLE.url):
+        bridge.serve(url, ARTICLE.html)
+        bridge.read(url, 60)
+    assert list(eventually(lambda: bridge.learned)) == [ARTICLE.url]
+    assert bridge.read(FRONT, 1)["state"] == "watching"
+
+
+def test_reports_from_many_threads_make_one_view_whose_time_counts_once(bridge):
+    views, origin = bridge.agent.part(Views), FRONT.rstrip("/")
+    bridge.call("report", FRONT, view="a")
+    bridge.now += 100
+    reports = [Report(origin=origin, url=FRONT, view="a", seconds=n / 10) for n in range(501)]
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(lambda report: (views.report(report, ""), views.latest(FRONT)), reports))
+    assert views.latest(FRONT).seconds == pytest.approx(50)
+
+
+def test_links_followed_on_a_page_that_may_be_private_teach_nothing_before_its_verdict(reader):
+    chosen = reader.marked(FRONT, [*SOFTWARE, *TRAVEL]).pop()
+    reader.call("report", FRONT, view="a", restricted=True)
+    reader.call("followed", FRONT, link=chosen.url)
+    assert successes(reader) == 0
+
+
 def test_old_documents_make_room_for_new_ones(bridge):
     for number in range(5):
         bridge.serve(f"{FRONT}{number}", b" " * (served.MOST_BYTES // 3))
@@ -168,7 +206,8 @@ def test_without_a_script_the_time_until_the_next_page_stands_in(bridge, seconds
     bridge.serve(TRAVEL[0].url, TRAVEL[0].html, X_Script="0", X_Prefetch="1")
     bridge.now += seconds
     bridge.serve(FRONT, "<p>Next")
-    assert list(bridge.learned) == [ARTICLE.url] * is_learned
+    eventually(lambda: list(bridge.learned) == [ARTICLE.url] * is_learned)
+    assert bool(bridge.agent.part(Views).latest(ARTICLE.url)) == is_learned
 
 
 def test_an_unscripted_page_in_the_background_is_not_being_read(bridge):

@@ -1,29 +1,41 @@
-import sqlite3
+import os
 import time
 from contextlib import closing
+from pathlib import Path
+from sqlite3 import connect
 
 import pytest
 
 from agent import config
 from agent.errors import Failure
+from agent.importers.entries import Visit
 from agent.service.browsing import private_windows
+from agent.service.owning import forget
 from profile_store import experiences
-from tests.support import pages
+from tests.support import histories, pages
 
 ARTICLE = pages.SOFTWARE[0]
 HOUR = 3600
+FIREFOX = "Mozilla/5.0 (X11; Linux x86_64; rv:153.0) Gecko/20100101 Firefox/153.0"
+CHROMIUM = "Mozilla/5.0 (X11) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0 Safari/537.36"
+SAFARI = "Mozilla/5.0 (Macintosh) AppleWebKit/605.1.15 Version/26.0 Safari/605.1.15"
+
+
+def firefox_profile(folder):
+    folder.mkdir(parents=True)
+    histories.firefox_history(folder / "places.sqlite", [])
+    return folder
 
 
 def visit(profile, url, at):
-    """Add to a Firefox history, making it if need be."""
-    profile.mkdir(parents=True, exist_ok=True)
-    with closing(sqlite3.connect(profile / "places.sqlite")) as db, db:
-        db.execute(
-            "CREATE TABLE IF NOT EXISTS moz_places(id INTEGER PRIMARY KEY, url, title, hidden)"
-        )
-        db.execute("CREATE TABLE IF NOT EXISTS moz_historyvisits(place_id, visit_date, visit_type)")
-        place = db.execute("INSERT INTO moz_places(url) VALUES (?)", [url]).lastrowid
-        db.execute("INSERT INTO moz_historyvisits VALUES (?, ?, 1)", [place, int(at * 1e6)])
+    with closing(connect(profile / "places.sqlite")) as db, db:
+        histories.add_firefox_visit(db, Visit(url, "", at))
+
+
+def view(agent, user_agent=FIREFOX):
+    seen = ARTICLE.observation()
+    learn = lambda: agent.learner.learn([seen])  # noqa: E731
+    private_windows.unless_private(agent, seen.url, seen.at, learn, user_agent)
 
 
 def learned_after(agent, seconds):
@@ -35,20 +47,24 @@ def learned_after(agent, seconds):
 
 
 @pytest.fixture
-def profile(agent, tmp_path):
-    folder = tmp_path / "everyday"
-    visit(folder, "https://other.example/", time.time())
-    config.change(agent.home, {"privacy.confirm_with": [str(folder)]})
-    return folder
+def profile(agent):
+    return firefox_profile(Path.home() / ".mozilla/firefox/abcd.default")
 
 
-def test_without_the_setting_no_history_is_needed(agent):
-    private_windows.submit(agent, ARTICLE.observation())
+@pytest.mark.parametrize(("user_agent", "learned"), [(CHROMIUM, 1), (FIREFOX, 0), ("Secret/1", 0)])
+def test_only_a_family_with_no_history_counts_unconfirmed(agent, profile, user_agent, learned):
+    view(agent, user_agent)
+    assert learned_after(agent, 100) == learned
+
+
+def test_the_check_can_be_switched_off(agent, profile):
+    config.change(agent.home, {"privacy.check_history": False})
+    view(agent)
     assert learned_after(agent, 0) == 1
 
 
 def test_a_view_waits_for_its_visit_and_is_written_nowhere_meanwhile(agent, profile):
-    private_windows.submit(agent, ARTICLE.observation())
+    view(agent)
     assert learned_after(agent, 1) == 0
     written = b"".join(path.read_bytes() for path in agent.home.path.iterdir() if path.is_file())
     assert ARTICLE.site.encode() not in written
@@ -56,44 +72,83 @@ def test_a_view_waits_for_its_visit_and_is_written_nowhere_meanwhile(agent, prof
     assert learned_after(agent, 20) == 1
 
 
+@pytest.mark.parametrize(
+    ("user_agent", "file", "write"),
+    [
+        (CHROMIUM, ".config/BraveSoftware/Brave-Browser/Work/History", histories.chromium_history),
+        (SAFARI, "Library/Safari/History.db", histories.safari_history),
+    ],
+)
+@pytest.mark.parametrize(("url", "learned"), [(ARTICLE.url, 1), ("https://other.example/", 0)])
+def test_every_family_confirms(agent, user_agent, file, write, url, learned):
+    (Path.home() / file).parent.mkdir(parents=True)
+    write(Path.home() / file, [Visit(url, "", time.time())])
+    view(agent, user_agent)
+    assert learned_after(agent, 100) == learned
+
+
+def test_chosen_histories_are_the_only_ones_that_count(agent, profile, tmp_path):
+    chosen = firefox_profile(tmp_path / "portable")
+    config.change(agent.home, {"privacy.confirm_with": [str(chosen)]})
+    visit(profile, ARTICLE.url, time.time())
+    view(agent)
+    view(agent, CHROMIUM)
+    assert learned_after(agent, 1) == 0
+    visit(chosen, ARTICLE.url, time.time())
+    assert learned_after(agent, 2) == 1
+
+
 def test_a_view_that_no_history_shows_is_given_up(agent, profile):
-    private_windows.submit(agent, ARTICLE.observation())
+    view(agent)
     assert learned_after(agent, 100) == 0
     visit(profile, ARTICLE.url, time.time())
     assert learned_after(agent, 200) == 0
     assert agent.part(private_windows.Unconfirmed).pages == 1
 
 
-@pytest.mark.parametrize(("hours_ago", "learned"), [(8, 1), (30, 0)])
+@pytest.mark.parametrize(("hours_ago", "learned"), [(8, 1), (13, 0), (30, 0)])
 def test_only_a_recent_visit_confirms(agent, profile, hours_ago, learned):
     visit(profile, ARTICLE.url, time.time() - hours_ago * HOUR)
-    private_windows.submit(agent, ARTICLE.observation())
+    view(agent)
     assert learned_after(agent, 100) == learned
 
 
-def test_an_unreadable_history_confirms_nothing_and_is_reported(agent, profile):
-    (profile / "places.sqlite").write_bytes(b"SQLite format 3\0" + b"\xff" * 4096)
-    private_windows.submit(agent, ARTICLE.observation())
-    with pytest.raises(Failure, match=r"places\.sqlite"):
+@pytest.mark.parametrize("content", [b"SQLite format 3\0" + b"\xff" * 4096, b"Not a database"])
+def test_an_unreadable_history_confirms_nothing_and_is_reported(agent, profile, content):
+    (profile / "places.sqlite").write_bytes(content)
+    view(agent)
+    with pytest.raises(Failure, match=r"places\.sqlite.*restore it"):
+        learned_after(agent, 100)
+    assert learned_after(agent, 200) == 0
+    assert "cannot be read" in private_windows.problem_for(agent, FIREFOX)
+    assert private_windows.problem_for(agent, CHROMIUM) is None
+
+
+def test_a_folder_that_may_not_be_entered_is_not_taken_for_no_history(agent, monkeypatch):
+    (folder := Path.home() / "Library/Safari").mkdir(parents=True)
+    scandir = os.scandir
+
+    def as_macos_does(path):  # File modes would not stop the superuser.
+        if Path(path) == folder:
+            raise PermissionError
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", as_macos_does)
+    view(agent, SAFARI)
+    with pytest.raises(Failure, match="history of Safari cannot be read"):
         learned_after(agent, 100)
     assert learned_after(agent, 200) == 0
 
 
 def test_stopping_takes_a_last_look(agent, profile, run_async):
-    private_windows.submit(agent, ARTICLE.observation())
+    view(agent)
     assert learned_after(agent, 1) == 0
     visit(profile, ARTICLE.url, time.time())
     run_async(agent.part(private_windows.Unconfirmed).aclose())
     assert learned_after(agent, 2) == 1
 
 
-def test_our_firefox_needs_confirming_only_for_views_from_while_it_was_open(agent):
-    checkpoints = agent.home.path / "browser/firefox/sessionCheckpoints.json"
-    visit(checkpoints.parent, "https://other.example/", time.time())
-    checkpoints.write_text('{"profile-after-change":true}')
-    private_windows.submit(agent, pages.ALL[0].observation())
-    checkpoints.write_text('{"profile-after-change":true,"profile-before-change":true}')
-    private_windows.submit(agent, pages.ALL[1].observation(time.time() - 30))
-    assert learned_after(agent, 100) == 0
-    private_windows.submit(agent, pages.ALL[2].observation(time.time() + 30))
-    assert learned_after(agent, 100) == 1
+def test_a_waiting_view_is_dropped_when_its_site_is_forgotten(agent, profile):
+    view(agent)
+    forget.forget(agent, site=ARTICLE.site)
+    assert agent.part(private_windows.Unconfirmed).pages == 0
