@@ -52,6 +52,17 @@ def test_forgetting_the_last_hour_takes_back_a_revisit(desk):
     assert "ygomorph" not in product.run("profile").stdout
 
 
+def test_a_tab_that_stays_open_does_not_undo_forgetting_everything(desk):
+    tab = desk.open(SECRETS[2].url, SECRETS[2].html)
+    desk.read(tab)
+    desk.product.run("forget", "--everything", "--yes")
+    later = desk.open(BAKING[1].url, BAKING[1].html)
+    desk.read(tab, later, until=lambda: later.url in desk.learned())
+    later.goto(desk.product.ui(f"/page?url={tab.url}"))
+    assert SECRETS[2].title not in later.content()
+    assert traces(desk.product) == []
+
+
 def test_nothing_that_is_read_during_a_pause_is_kept(desk):
     open_before = desk.open(SECRETS[0].url, SECRETS[0].html)
     desk.product.run("pause")

@@ -12,12 +12,16 @@ from agent import config
 from agent.errors import BadUsage
 from agent.importers import scratch
 from agent.newspaper.feeds import Feed, entry_for
-from agent.observation import HISTORY
+from agent.observation import HISTORY, Observation
 from agent.service import feedback, upkeep
+from agent.service.browsing.marks import Marks
+from agent.service.browsing.reports import Link, Links
 from agent.service.inspecting import topic_editing
 from agent.service.owning import export, forget
 from agent.service.owning.restore import restore
+from agent.service.suggesting import look_ahead
 from agent.service.suggesting import sources as following
+from agent.service.suggesting.habits import Habits
 from agent.service.suggesting.polling import Outcome, Poller
 from agent.text.document import Document
 from profile_store import erasure, sources
@@ -261,3 +265,21 @@ def test_listeners_hear_what_was_forgotten(agent):
     by_topic, by_time = heard
     assert [by_topic.covers(page.url) for page in (SECRETS[0], BAKING[0])] == [True, False]
     assert [by_time.covers(BAKING[0].url, at) for at in (NOW, NOW - DAY)] == [True, False]
+
+
+def test_marks_look_ahead_and_habits_drop_what_they_held(agent):
+    page, marks, habits = SECRETS[0], agent.part(Marks), agent.part(Habits)
+    link = Link(url=SECRETS[1].url, text=SECRETS[1].title)
+    marks.strengths(Links(origin=f"https://{page.site}", url=page.url, links=[link]))
+    look_ahead.viewed(agent, page.url, [Document(link.url, link.text)])
+    agent.learner.learn(Observation(BAKING[0].url, NOW - DAY - 99 * n) for n in range(200))
+
+    def held():
+        with agent.store.reading() as db:
+            topics = habits.recent(db).outline.topics
+        parts = marks.given_on(page.url), agent.part(look_ahead.Scout).links, topics
+        return ["zygomorph" in str(part).lower() for part in parts]
+
+    assert held() == [True] * 3
+    forget.forget(agent, site="clinicnotes.example")
+    assert held() == [False] * 3
