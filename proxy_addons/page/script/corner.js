@@ -4,8 +4,8 @@
 const BADGE_PLACES = [{ left: 4 }, { right: 20 }].flatMap((side) =>
   [4, 44, 84, 124].map((bottom) => ({ ...side, bottom })),
 );
-// The points of a place that are looked at: its middle and its corners.
-const PROBES = [[0.5, 0.5], [0.05, 0.05], [0.95, 0.05], [0.05, 0.95], [0.95, 0.95]];
+// A place is probed in its middle and just outside its corners, where the badge is not in the way.
+const PROBES = [[0.5, 0.5], [-0.1, -0.1], [1.1, -0.1], [-0.1, 1.1], [1.1, 1.1]];
 const CONTROLS = `a[href], button, input, select, textarea, label, summary, iframe, embed, object,
   video[controls], audio, [onclick], [role=button], [role=link]`;
 const LARGEST_WIDGET_PX = 200;
@@ -22,8 +22,10 @@ function takesClicks(element) {
 }
 
 function siteElementAt(x, y, scope = document) {
-  const isTheirs = (it) => it.localName !== HOST_TAG && it.getRootNode() === scope;
-  const element = scope.elementsFromPoint(x, y).find(isTheirs);
+  const isTheirs = (it) => it?.localName !== HOST_TAG && it?.getRootNode() === scope;
+  // Looking beneath the top element is many times slower, so it is done only under the badge.
+  const topmost = scope.elementFromPoint(x, y);
+  const element = isTheirs(topmost) ? topmost : scope.elementsFromPoint(x, y).find(isTheirs);
   const inner = element?.shadowRoot && siteElementAt(x, y, element.shadowRoot);
   return inner ?? element;
 }
@@ -33,13 +35,20 @@ function isFree({ left, right, bottom }, zoom) {
   const size = BADGE_PX * zoom;
   const x = left ? left * zoom : width * scale - right * zoom - size;
   const y = height * scale - bottom * zoom - size;
-  const covered = new Set(PROBES.map(([dx, dy]) => siteElementAt(x + dx * size, y + dy * size)));
-  return !Array.from(covered).some((element) => element && takesClicks(element));
+  return !PROBES.some(([dx, dy]) => {
+    const element = siteElementAt(x + dx * size, y + dy * size);
+    return element && takesClicks(element);
+  });
 }
+
+let lastFreePlace = BADGE_PLACES[0];
 
 // Moves the badge to the first free place. With none, it lets clicks through to the site.
 function placeBadge({ host, iframe }) {
   const free = BADGE_PLACES.find((place) => isFree(place, host.currentCSSZoom ?? 1));
+  // Writing a style would make the measuring that follows lay the page out again.
+  if (free === lastFreePlace) return;
+  lastFreePlace = free;
   const place = free ?? BADGE_PLACES[0];
   for (const edge of ["left", "right", "bottom"]) {
     iframe.style[edge] = edge in place ? `${place[edge]}px` : "auto";
