@@ -16,11 +16,11 @@ def many_attributes() -> str:
 
 
 def line_drawing() -> bytes:
-    """A PDF of one page with four million strokes."""
-    strokes = zlib.compress(b"0 0 m 9 9 l S\n" * 4_000_000)
+    """A PDF of thirty pages, each with 200,000 strokes."""
+    strokes = zlib.compress(b"BT /F1 9 Tf (Plan) Tj ET\n" + b"0 0 m 9 9 l S\n" * 200_000)
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
-        b"<</Type/Pages/Kids[3 0 R]/Count 1>>",
+        b"<</Type/Pages/Kids[%s]/Count 30>>" % (b"3 0 R " * 30),
         b"<</Type/Page/Parent 2 0 R/MediaBox[0 0 99 99]/Contents 4 0 R"
         b"/Resources<</Font<</F1<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>",
         b"<</Length %d/Filter/FlateDecode>>stream\n%s\nendstream" % (len(strokes), strokes),
