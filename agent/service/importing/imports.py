@@ -5,15 +5,13 @@ that it already holds, so an import that was cut short is resumed by running it 
 """
 
 import asyncio
-import gc
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
-from agent import config
+from agent import config, heap
 from agent.addresses import is_search
 from agent.errors import BadUsage, Failure
 from agent.importers import habit, judging, pages_file, registry
@@ -96,18 +94,7 @@ def add_interests(agent: Agent, typed: str) -> Report:
     return {"interests": len(labels), "learned": learned}
 
 
-@contextmanager
-def _collecting_rarely() -> Iterator[None]:
-    """Rows form no cycles, yet looking through them for garbage took a fifth of an import."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
-
-
-@_collecting_rarely()
+@heap.collecting_rarely()
 def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str] = ()) -> Holdings:
     progress("Reading", 0, len(paths))
     holdings, called = Holdings(), dict(zip(paths, names, strict=False))
@@ -118,7 +105,7 @@ def look_through(paths: Sequence[Path], progress: Progress, names: Sequence[str]
     return holdings
 
 
-@_collecting_rarely()
+@heap.collecting_rarely()
 def record(agent: Agent, holdings: Holdings, progress: Progress) -> Report:
     """Write it all down. Visits, bookmarks and unreadable rows equal learned plus skipped."""
     tally, done = Tally(), 0
