@@ -34,7 +34,9 @@ _SECRET = re.compile(
     r"|(access|activation|auth|confirmation|login|otp|private|reset|secret|verification)"
     r"[-_]?(key|code))\d?"
     r"|x-(amz|goog)-.*|saml\w+|auth(orization)?|jwt|otp|pwd?|pass|sig|login_hint|nonce"
-    r"|(.*[-_])?(pin([-_]?(code|number))?|ssn|iban|cv[cv]|dob|card[-_]?(number|no))\d?",
+    r"|(.*[-_]|.*(?-i:[a-z](?=[A-Z])))?"  # As in `user_pin` and `userPin`, but not `spin`.
+    r"(pin([-_]?(code|number))?|ssn([-_]?last)?|social[-_]?security[-_]?(number|no)|iban|cv[cv]"
+    r"|dob|date[-_]?of[-_]?birth|card[-_]?(number|no))\d?",
     re.IGNORECASE,
 )
 # These also name ordinary things (`?code=US`), so only a long value is taken for a secret.
@@ -46,11 +48,14 @@ _WORDS = re.compile(
 # Under any other name a long random value is a secret too, unless the name says which page it is.
 _NAMES_THE_PAGE = re.compile(
     r"(.*[-_.])?(ids?|[gu]uid|slug|name|title|path|file(name)?|page|doc(ument)?|article|post|item"
-    r"|product|sku|topic|thread|story|video|list|doi|commit|sha1?|rev(ision)?|version|ur[il])"
-    r"|(?!(s|[cu]|user|client|device|visitor|click)id$)\w*id|[hpquv]|uddg",
+    r"|product|sku|topic|thread|story|video|list|doi|commit|sha1?|rev(ision)?|version|ur[il]"
+    r"|album|book|case|course|dataset|entry|episode|event|job|listing|paper|playlist|recipe|record)"
+    r"|(?!(s|[cu]|user|client|device|visitor|click)id$)\w*id|[hpquv]|h[bp]|sn|uddg",
     re.IGNORECASE,
 )
 _RANDOM = 20
+# Letters of one case, with more consonants in a row than words have.
+_UNPRONOUNCEABLE = re.compile(r"(?=(?i:.*[b-df-hj-np-tv-xz]{7}))([a-z]{12,}|[A-Z]{12,})")
 _SIGNED_TOKEN = re.compile(r"eyJ(?:(?!eyJ)[\w-]){8,}+\.[\w-]+\.[\w-]*")
 _CREDENTIALS = re.compile(r"://[^/?#:@]*:[^/?#@]*@")
 _SESSION_IN_PATH = re.compile(r";(jsessionid|phpsessid|sid)=[^/;]*", re.IGNORECASE)
@@ -225,6 +230,8 @@ def is_random(text: str) -> bool:
     """
     if not re.fullmatch(r"[\w+/=.~-]+", text, re.ASCII):
         return False
+    if _UNPRONOUNCEABLE.fullmatch(text):
+        return True
     parts = re.findall(r"[A-Za-z0-9]+", text)
     runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]+", text)
     changes = len(runs) - len(parts)

@@ -44,8 +44,8 @@ _PATH_RULES = {
 }
 # Followed by a token, these are links that were sent to one person.
 _ONE_TIME_LINK = re.compile(
-    r"[/!](?:(?:reset|recover|activat|confirm|invit|unlock)(?:e|y|ion|ation)?s?|magic|secret)"
-    r"/([\w=.~-]{6,})",
+    r"[/!](?:(?:pwd?[-_]?)?(?:reset|recover|activat|confirm|invit|unlock)(?:e|y|ion|ation)?s?"
+    r"(?:[-_]?(?:pwd?|token|link|key)|/accept)?|magic|secret)/([\w=.~%:-]{6,})",
     re.IGNORECASE,
 )
 # Private pages of sites that are otherwise public. Deeper in a path, these words are subjects.
@@ -124,7 +124,7 @@ def _path_exclusion(host: str, path: str) -> str | None:
 
 def _is_token(segment: str) -> bool:
     is_one_odd_word = segment.isalnum() and (len(segment) >= 16 or not segment.isalpha())
-    return is_one_odd_word or is_random(segment)
+    return is_one_odd_word or is_random(re.sub(r"%..|:", "-", segment))
 
 
 @dataclass(frozen=True)

@@ -52,9 +52,12 @@ _OF_ONE_PERSON = r"(\W+(for |of )?(\w+ )?[#(]?\d.*)?"  # "Payslip for March 2026
 _PERSONAL_TITLE = re.compile(
     rf"({_MINE} )?(pay ?(slip|stub)s?|(lab|test|blood test) results?|(order|purchase) history"
     r"|order (details|confirmation)|(account|bank|card) statements?|inbox|direct messages"
+    r"|(past|previous|recent) (orders|purchases)|meine? (bestellungen|konto|nachrichten)"
+    r"|mes (commandes|messages)|mis (pedidos|mensajes)|(gehalts|lohn)abrechnung|bulletin de paie"
     rf"|one-time secret){_OF_ONE_PERSON}"
     rf"|{_MINE} (orders?|account|messages|matches|appointments?|prescriptions?|bookings?|invoices?"
-    rf"|results|statements?|tax return|claims?|dashboard|balance){_OF_ONE_PERSON}"
+    rf"|results|statements?|tax return|claims?|dashboard|balance|purchases|secret( message)?)"
+    rf"{_OF_ONE_PERSON}"
     r"|(order|invoice|booking|receipt) (#|no\.? ?|number )[\w-]*\d.*"
     r"|(messages|(private )?(chat|conversation)) with \w+( \w+)?|messages \(\d+\)",
     re.IGNORECASE,
@@ -62,11 +65,12 @@ _PERSONAL_TITLE = re.compile(
 _EMAIL = re.compile(r"\w@[\w-]+\.[a-z]{2,}", re.IGNORECASE)
 _IBAN = re.compile(r"\b[A-Z]{2}\d\d(?: ?[A-Z0-9]{4}){3,7}(?: ?\d{1,3})?\b")
 _LABELLED_SECRET = re.compile(
-    r"(?i:\b(ssn|pin( ?code)?) ?[:=#] ?\d{3}|\bdate of birth:? \d)"
+    r"(?i:\b(ssn|pin( ?code)?) ?[:=#] ?\d{3}|\b(date of birth|dob):? \d)"
     r"|(SECRET|PASSWORD|TOKEN|_KEY)=[\"']?[\w/+-]{8}"
 )
 
 _CODE_HOST = re.compile(r"\b(gitlab|gitea|forgejo|gogs|bitbucket)\b", re.IGNORECASE)
+_STAFF_HOST = re.compile(r"(^|[.-])(intranet|internal|staff|employees?|hr)\.[^.]+\.")
 _CONVERSATION_PATH = re.compile(
     r"/(?:c|app|chats?|conversations?|sessions?|threads?)/([\w-]{12,})/?$"
 )
@@ -149,18 +153,19 @@ def _is_sign_in_page(document: Document, signs: Signs) -> bool:
 def _signed_in_refusal(document: Document, signs: Signs, is_rendered: bool) -> Refusal | None:
     if signs.audience == "private":
         return Refusal.MARKED_PRIVATE
-    # The cookies were no sign-in, so the page is what any visitor gets.
-    if signs.offers_sign_in and not signs.is_signed_in:
-        return None
+    # The cookies were no sign-in, so the page is what any visitor with its address gets.
+    is_guest = signs.offers_sign_in and not signs.is_signed_in
     is_article = any(map(_ARTICLE_TYPE.fullmatch, signs.schema_types))
     if any(map(_is_personal_title, (document.title, *signs.headings[:1]))) or (
-        signs.is_signed_in and not is_article and has_personal_details(document.text)
+        not (is_guest or is_article) and has_personal_details(document.text)
     ):
         return Refusal.PERSONAL
+    if is_guest:
+        return None
     path = path_of(document.url)
     is_front = bool(_FRONT_PATH.fullmatch(path)) and "?" not in key_of(document.url)
     site = privacy.mixed_site(host_of(document.url))
-    if site or _is_of_a_mixed_kind(path, signs):
+    if site or _is_of_a_mixed_kind(document.url, signs):
         # A front page is a feed, whose posts each have an audience of their own.
         is_public = signs.audience == "public" and not is_front
         is_published = is_public or bool(site and site.public.match(path))
@@ -171,7 +176,7 @@ def _signed_in_refusal(document: Document, signs: Signs, is_rendered: bool) -> R
 
 def _has_own_tags(document: Document, signs: Signs, is_front: bool, is_rendered: bool) -> bool:
     """Tags count only if they are about this page: many sites put one set on every page."""
-    is_named = _names_itself(document, signs)
+    is_named = _names_itself(document, signs) and not _has_the_sites_title(document, signs)
     is_titled, is_described = _titles_itself(signs), _describes_itself(document, signs)
     if not (is_rendered or signs.is_signed_in):
         is_typed = any(map(_OFFER_TYPE.fullmatch, signs.schema_types))
@@ -182,13 +187,15 @@ def _has_own_tags(document: Document, signs: Signs, is_front: bool, is_rendered:
     return is_named or (is_titled and not (is_rendered and signs.own_addresses))
 
 
-def _is_of_a_mixed_kind(path: str, signs: Signs) -> bool:
-    """Code hosts, social networks and assistants on hosts that no list knows."""
+def _is_of_a_mixed_kind(url: str, signs: Signs) -> bool:
+    """Code hosts, social networks, assistants and intranets on hosts that no list knows."""
+    path = path_of(url)
     return bool(
         privacy.REPOSITORY_PATH.match(path)
         or _CODE_HOST.match(signs.software.strip())
         or _POST_PATH.match(path)
         or ("SocialMediaPosting" in signs.schema_types and signs.is_signed_in)
+        or ((signs.is_team_wiki or _STAFF_HOST.search(host_of(url))) and signs.is_signed_in)
         or signs.is_conversation
         or _is_conversation(path)
     )
@@ -222,6 +229,15 @@ def _titles_itself(signs: Signs) -> bool:
         len(heading & shared - site) >= 2 and len(heading & shared) >= MOSTLY * len(heading)
         for heading in headings
     )
+
+
+def _has_the_sites_title(document: Document, signs: Signs) -> bool:
+    """A layout may put each page's address into tags that are otherwise those of the whole site."""
+    shared = set(words(signs.shared_title))
+    own = (_TITLE_PARTS.split(each)[0] for each in (document.title, *signs.headings))
+    names = [name for each in own if (name := set(words(each)))]
+    is_own = any(len(name & shared) >= MOSTLY * min(len(name), len(shared)) for name in names)
+    return bool(shared and names) and not is_own
 
 
 def _describes_itself(document: Document, signs: Signs) -> bool:

@@ -14,7 +14,8 @@ MOST_HEADINGS = 3
 MOST_TYPES = 1000
 
 _SIGN_OUT = re.compile(
-    r"(sign|log)[ -]?(me )?(out|off)|abmelden|ausloggen|(se )?déconne(xion|cter)|cerrar sesión|sair"
+    r"(sign|log)[ -]?(me )?(out|off)( ?[(\[].*|( of)? (?-i:[A-Z])\w+( (?-i:[A-Z])\w+)?| \S+@\S+)?"
+    r"|abmelden|ausloggen|(se )?déconne(xion|cter)|cerrar sesión|sair"
     r"|terminar sessão|esci|disconnetti|uitloggen|afmelden|logga ut|log ud|wyloguj( się)?|выйти"
     r"|выход|çıkış( yap)?|ログアウト|退出(登录)?|登出|로그아웃",
     re.IGNORECASE,
@@ -55,6 +56,7 @@ _PUBLIC_AUDIENCE = re.compile(
 _AUDIENCE_SETTING = re.compile(r"(.*[-_:.])?(visibility|audience|privacy|subreddit-?type)")
 _AUDIENCE_SWITCH = re.compile(r"(?:.*[-_:.])?(?:is)?(public|private)")
 _SMALL_SETTINGS = ("private", "internal", "direct", "friends", "followers", "members", "secret")
+_USER_TAGS = ("user-login", "ajs-remote-user")  # Empty for a guest.
 _SIGNED_IN_BODY = re.compile(r"(^|\s)(is-|user-)?(logged|signed)[-_]?in(\s|$)")
 _PRIVATE_BODY = re.compile(r"private[-_](message|topic|page|post)|\bstatus-(private|draft)\b")
 
@@ -71,7 +73,12 @@ _HIDDEN = re.compile(
     r"hidden|\bhide\b|d-none|modal|popup|popover|dropdown|drawer|off-?canvas|collapse|dialog|menu",
     re.IGNORECASE,
 )
+# Such a class hides at every width, unless a later one shows the element again on wide screens.
+_HIDING_CLASS = re.compile(
+    r"(^|\s)(hidden|hide|d-none|is-hidden)(\s|$)(?!.*\b(sm|md|lg|xl)[-:])|modal"
+)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_TEAM_WIKI = re.compile(r"confluence|dokuwiki|xwiki|bookstack|wiki\.js|outline", re.IGNORECASE)
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:https?://schema\.org/)?(\w+)')
 
 type Audience = Literal["public", "private", "unstated"]
@@ -88,6 +95,7 @@ class Signs:
     is_signed_in: bool = False  # It offers signing out, or says so to its own styles.
     audience: Audience = "unstated"
     is_conversation: bool = False  # With an assistant.
+    is_team_wiki: bool = False  # Made by software that tags a closed wiki as it does an open one.
     software: str = ""  # All that the page says of the site and the program behind it.
 
     headings: tuple[str, ...] = ()
@@ -122,9 +130,12 @@ def signs_of(tree: HtmlElement) -> Signs:
         password_field=_password_field(tree),
         offers_sign_in=any(map(_signs_in, controls)),
         is_signed_in=any(map(_signs_out, controls))
-        or bool(meta.get("user-login") or _SIGNED_IN_BODY.search(_page_classes(tree))),
+        or any(map(meta.get, _USER_TAGS))
+        or bool(_SIGNED_IN_BODY.search(_page_classes(tree))),
         audience=_audience(tree, meta),
         is_conversation=tree.xpath("boolean(//@data-message-author-role)"),
+        is_team_wiki="confluence-base-url" in meta
+        or any(_TEAM_WIKI.match(meta.get(name, "")) for name in ("generator", "application-name")),
         software=" ".join(meta.get(name, "") for name in ("og:site_name", "generator", "author")),
         headings=tuple(_label(each, 300) for each in islice(tree.iter("h1"), MOST_HEADINGS)),
         own_addresses=tuple(str(each).strip() for each in [*canonical, meta.get("og:url")] if each),
@@ -158,7 +169,9 @@ def _signs_in(control: HtmlElement) -> bool:
     if not any(map(_SIGN_IN.fullmatch, _names(control))):
         return False
     return not any(
-        each.tag in ("article", "main") or _is_hidden(each) or "modal" in each.get("class", "")
+        each.tag in ("article", "main")
+        or _is_hidden(each)
+        or _HIDING_CLASS.search(each.get("class", "")[:LONGEST_TAG])
         for each in (control, *control.iterancestors())
         if each.tag not in ("html", "body")
     )

@@ -32,6 +32,9 @@ addresses = st.lists(st.sampled_from(PIECES)).map(lambda tail: "https://a" + "".
         ("https://a.example/p?zip_code=1&tag[]=2", "https://a.example/p?zip_code=1&tag[]=2"),
         ("https://a.example/p;sideyJhbGciOiJI.a.b=1", "https://a.example/p"),
         ("https://a.example/p?pin=1234&pincode=1&SSN=078-05-1120&n=2", "https://a.example/p?n=2"),
+        ("https://a.example/p?userPin=1&applicantSsn=2&ssn_last4=3", "https://a.example/p"),
+        ("https://a.example/p?social_security_number=1&dateOfBirth=2", "https://a.example/p"),
+        ("https://a.example/p?z=qwhdkzjxnvbrtplmsgfwqkzx", "https://a.example/p"),
         ("https://a.example/p?zx=4f9a8b7c6d5e4f3a2b1c0d9e&n=2", "https://a.example/p?n=2"),
         ("https://a.example/p?k=kQzRwXpLmVbNtYhGfDsAeC", "https://a.example/p"),
         ("https://a.example/p?r=6f1c9a2e-44b7-4d0a-9c3e-8b5f7a1d2e90", "https://a.example/p"),
@@ -46,6 +49,8 @@ def test_secrets_and_trackers_are_stripped_and_nothing_else(url, kept):
     "query",
     ["id=4f9a8b7c6d5e4f3a2b1c0d9e", "articleId=4f9a8b7c6d5e4f3a2b1c0d9e", "spin=1&pinned=2",
      "list=PLx0sYbCqOb8TBPRdmBHs5Iftvv9TPboYG", "show=how-to-bake-rye-bread-in-2026",
+     "job=6f1c9a2e-44b7-4d0a-9c3e-8b5f7a1d2e90", "p=x.git;a=blob;hb=4f9a8b7c6d5e4f3a2b1c0d9e",
+     "mid=2650&sn=8f4e2c1a9b7d6e5f4a3b2c1d0e9f8a7b", "wort=geschwindigkeitsbeschraenkung",
      "n=12345678901234567890123", "class=AbstractSingletonProxyFactoryBean"],
 )  # fmt: skip
 def test_long_values_that_name_the_page_stay(query):

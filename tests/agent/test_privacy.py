@@ -45,6 +45,8 @@ def test_ordinary_pages_are_learned(url):
      ("reset/MQ/4f9a/", "sign-in address"), ("checkout/step-2", "checkout address"),
      ("acme/billing/invoices/1", "checkout address"), ("#/account/orders", "account address"),
      ("account/docs/2026", "account address"), ("reset/4f9a8b7c6d5e", "one-time link"),
+     ("pwreset/4f9a8b7c6d5e", "one-time link"), ("reset_token/1:4f9a%2B8b7c", "one-time link"),
+     ("reset/qwhdkzjxnvbr", "one-time link"), ("invitation/accept/4f9a8b7c", "one-time link"),
      ("en/reset/abcdefghijklmnopqrst", "one-time link"), ("invite/kQzRwXpL", "one-time link")],
 )  # fmt: skip
 def test_the_one_rule_that_excludes_an_address_is_named(path, rule):

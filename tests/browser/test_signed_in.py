@@ -7,6 +7,7 @@ import pytest
 
 from tests.browser.browsing import badge, desk_in, document, frame, wait
 from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE
+from tests.support.portals import PORTALS
 from tests.support.signed_in import LONG_NOTE, PRIVATE, PUBLISHED, SECRET, SIGN_OUT, page, tags
 from tests.support.web import Reply
 
@@ -62,9 +63,9 @@ def has_secret(desk):
     return SECRET in str(desk.learned()) or any(SECRET.encode() in f.read_bytes() for f in files)
 
 
-@pytest.mark.parametrize("names", list(batched(PRIVATE, TABS_AT_ONCE)))
+@pytest.mark.parametrize("names", list(batched(PRIVATE | PORTALS, TABS_AT_ONCE)))
 def test_no_private_page_is_stored_and_the_badge_says_why(desk, names):
-    tabs = [open_signed_in(desk, *PRIVATE[name]) for name in names]
+    tabs = [open_signed_in(desk, *(PRIVATE | PORTALS)[name]) for name in names]
     read_until_refused(desk, *tabs)
     assert all("Not learned: signed-in page" in explanation(tab) for tab in tabs)
     assert not has_secret(desk)

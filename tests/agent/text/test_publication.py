@@ -5,12 +5,13 @@ from collections import Counter
 import pytest
 
 from agent.config import Privacy
-from agent.privacy import Access, exclusion
+from agent.privacy import Access, access_of, exclusion
 from agent.text.document import Document
 from agent.text.extraction import extract
 from agent.text.publication import Refusal, refusal
 from tests.support import signed_in
 from tests.support.pages import BAKING
+from tests.support.portals import PORTALS
 from tests.support.signed_in import PRIVATE, PUBLISHED, page, tags
 
 URL = "https://site.example/rye"
@@ -28,6 +29,14 @@ def verdict(url, markup, access=Access.RESTRICTED, **options):
 def test_private_pages_are_refused_unless_their_site_is_allowed(name, is_rendered):
     assert verdict(*PRIVATE[name], is_rendered=is_rendered).startswith("signed-in page")
     assert verdict(*PRIVATE[name], is_rendered=is_rendered, is_allowed=True) is None
+
+
+@pytest.mark.parametrize("is_rendered", [False, True])
+@pytest.mark.parametrize("name", PORTALS)
+def test_private_pages_of_common_frameworks_are_refused(name, is_rendered):
+    url, markup, headers = PORTALS[name]
+    access = access_of(headers["Cache-Control"], has_cookie=True)
+    assert verdict(url, markup, access, is_rendered=is_rendered).startswith("signed-in page")
 
 
 @pytest.mark.parametrize("name", PUBLISHED)
