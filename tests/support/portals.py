@@ -31,7 +31,9 @@ PORTALS = {
         PHP,
         text=f"{NOTE}<table><tr><td>IBAN<td>NL91\xa0ABNA\xa00417\xa01643\xa000</table>",
     ),
-    "lab result": _with_layout_tags("https://labs.example/reports/81", "Thyroid panel", LARAVEL),
+    "lab result in a layout": _with_layout_tags(
+        "https://labs.example/reports/81", "Thyroid panel", LARAVEL
+    ),
     "lab result with a birth date": _with_own_tags(
         "https://surgery.example/r/81",
         "Thyroid panel",
@@ -68,7 +70,7 @@ PORTALS = {
         "https://code.acme.example/ops/infra/src/branch/main/.env", "infra/.env at main", RAILS
     ),
     "assistant": _with_layout_tags("https://ask.example/s/8812", "Rash on my arm", RAILS, ICON),
-    "orders": _with_own_tags("https://outfit.example/sales/history", "Past orders", PHP),
+    "past orders": _with_own_tags("https://outfit.example/sales/history", "Past orders", PHP),
     "German orders": _with_own_tags("https://laden.example/kunde/4", "Meine Bestellungen", PHP),
     "one-time secret for a guest": (
         "https://burn.example/v/k2",
