@@ -1,11 +1,14 @@
 """The pages file: JSON Lines, each a page that was read with interest. It is read as a stream."""
 
+import gzip
 import json
 import reprlib
+import zlib
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import TextIO
 
 from agent.addresses import is_web
 from agent.importers.entries import BadRow, Row, as_row, required, text
@@ -16,6 +19,7 @@ from agent.text import bounded_json
 # Several times the heaviest real page.
 MAX_LINE_CHARACTERS = 16 * 2**20
 LINES_SEARCHED = 20
+GZIP_MAGIC = b"\x1f\x8b"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +34,9 @@ class Line:
 
 def recognises(source: Source) -> bool:
     """Whether any of the first lines is a page, so that one bad line does not hide the rest."""
-    if source.opening.startswith(("[", "<", "{\n", "{\r")) or "{" not in source.opening:
+    opening = source.opening
+    is_other_text = opening.startswith(("[", "<", "{\n", "{\r")) or "{" not in opening
+    if is_other_text and not source.head.startswith(GZIP_MAGIC):
         return False
     for _, line in islice(_lines(source), LINES_SEARCHED):
         with suppress(bounded_json.LimitError):
@@ -52,8 +58,7 @@ def read(source: Source) -> Iterator[Line | BadRow]:
 
 
 def _lines(source: Source) -> Iterator[tuple[int, str]]:
-    encoding = json.detect_encoding(source.head)
-    with source.path.open(encoding=encoding, errors="surrogateescape") as file:
+    with _as_text(source) as file:
         starts = iter(lambda: file.readline(MAX_LINE_CHARACTERS), "")
         for number, line in enumerate(starts, start=1):
             rest = line
@@ -61,6 +66,18 @@ def _lines(source: Source) -> Iterator[tuple[int, str]]:
                 rest = file.readline(MAX_LINE_CHARACTERS)
             if not line.isspace():
                 yield number, line
+
+
+@contextmanager
+def _as_text(source: Source) -> Iterator[TextIO]:
+    opener = gzip.open if source.head.startswith(GZIP_MAGIC) else open
+    try:
+        with opener(source.path, "rb") as file:
+            encoding = json.detect_encoding(file.read(4))
+        with opener(source.path, "rt", encoding=encoding, errors="surrogateescape") as text_file:
+            yield text_file
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise source.damaged(error) from error
 
 
 def _row(line: str) -> Row:

@@ -1,5 +1,6 @@
 """What is particular to each kind of file."""
 
+import gzip
 import json
 import os
 import plistlib
@@ -336,3 +337,14 @@ def test_a_pages_file_names_each_bad_line_and_reads_the_rest(file, encoding, mon
     assert all(isinstance(row, BadRow) for row in bad)
     assert [row.problem[:6] for row in bad] == [f"line {n}" for n in (1, 3, 4, 5, 6, 7, 8)]
     assert good == pages_file.Line("https://a.example/", "é?", "", "", AT, 0)
+
+
+def test_a_pages_file_may_be_gzipped_and_is_refused_if_cut_short(file):
+    packed = gzip.compress(b'{"url": "https://a.example/"}\n' * 50)
+    file.write_bytes(packed)
+    with registry.opened(file) as source:
+        assert pages_file.recognises(source)
+        assert [line.url for line in pages_file.read(source)] == ["https://a.example/"] * 50
+    file.write_bytes(packed[:-10])
+    with pytest.raises(Failure, match="damaged"), registry.opened(file) as source:
+        pages_file.count(source)
