@@ -7,6 +7,7 @@ import asyncio
 import shlex
 import socket
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ from agent.home import Home
 from agent.search.engines.contract import Status
 from agent.search.merging import Answer
 from agent.service.agent import Agent
+from agent.service.browsing import histories
 from agent.service.searching.engines import ask_engines
 from agent.text import model
 from agent.tunnels import Tunnels
@@ -75,6 +77,7 @@ def examine(home: Home, *, with_engines: bool = True) -> Iterator[Finding]:
     yield check_roots(certifi.__version__, datetime.now(UTC).date())
     if settings:
         yield from _guards(settings)
+        yield from _histories(home, settings)
     yield (database := _database(home))
     if settings and with_engines and database.verdict is Verdict.OK:
         yield from map(_engine, asyncio.run(_ask_engines(home)))
@@ -162,6 +165,14 @@ def _guards(settings: Settings) -> Iterator[Finding]:
             yield Finding("browser", Verdict.NOTE, detail, fix)
     except EXPECTED as error:
         yield Finding("browser", Verdict.PROBLEM, "It could not be checked.", str(error))
+
+
+def _histories(home: Home, settings: Settings) -> Iterator[Finding]:
+    """A browser whose history cannot be read teaches nothing."""
+    for history in histories.find(home, settings.privacy) if settings.privacy.check_history else []:
+        if problem := histories.HistoryReader().read(history, since=time.time()).problem:
+            detail = f"Nothing is learned from {history.label}."
+            yield Finding("history", Verdict.PROBLEM, detail, problem[0].upper() + problem[1:])
 
 
 def _database(home: Home) -> Finding:

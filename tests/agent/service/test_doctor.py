@@ -11,7 +11,7 @@ import pytest
 from agent import config
 from agent.service.doctor import check_roots, examine
 from profile_store import versions
-from tests.support import pages
+from tests.support import histories, pages
 from tests.support.account import Account
 from tests.support.web import Reply
 
@@ -125,3 +125,15 @@ def test_each_engine_is_reported_on_its_own(home, web):
     found = findings(home, with_engines=True)
     assert (found["searxng"].verdict, found["mwmbl"].verdict) == ("ok", "problem")
     assert "too many requests" in found["mwmbl"].detail
+
+
+def test_a_history_that_cannot_be_read_is_a_problem_while_it_is_needed(home, tmp_path):
+    (history := tmp_path / ".mozilla/firefox/abcd.default/places.sqlite").parent.mkdir(parents=True)
+    histories.firefox_history(history, [])
+    assert "history" not in findings(home)
+    history.write_bytes(b"Not a database")
+    finding = findings(home)["history"]
+    assert finding.verdict == "problem"
+    assert "restore it or move it away" in finding.fix
+    config.change(home, {"privacy.check_history": False})
+    assert "history" not in findings(home)
