@@ -163,7 +163,10 @@ def cases_of(db: Connection, ids: Iterable[int]) -> dict[int, Case]:
 
 
 def _cases(db: Connection, condition: ColumnElement[bool]) -> Iterator[Case]:
-    columns = {**experiences.c, **cases.c}
+    columns: dict[str, ColumnElement[Any]] = {**experiences.c, **cases.c}
+    # A page with no visit was read at some time before its import, and not in the present sitting.
+    is_undated = ~select(visits).where(visits.c.experience_id == experiences.c.id).exists()
+    columns["read_at"] = experiences.c.read_at - cast(is_undated, Integer) * DAY
     query = select(*(columns[field.name] for field in fields(Case))).join_from(experiences, cases)
     return (Case(*row) for row in db.execute(query.where(condition)).yield_per(1000))
 

@@ -160,6 +160,8 @@ class Learner:
             cases = [case_of(each, pack(said.vector)) for each, said in unchanged.items()]
             terms = {each.id: said.terms for each, said in unchanged.items()}
             experiences.save_cases(db, cases, terms, model)
+            stored = experiences.cases_of(db, terms)  # The store allows for undated pages.
+            cases = [stored[each.id] for each in cases]
             profile.cases.add(cases)
             if cases:
                 profile.hierarchy.place(cases, {e.id: e.folder for e in unchanged if e.folder})

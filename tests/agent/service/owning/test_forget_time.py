@@ -7,6 +7,7 @@ from dataclasses import replace
 import pytest
 
 from agent.observation import HISTORY, Observation
+from agent.profile import forgetting
 from agent.profile.page_history import MOST_EARLIER_TEXTS
 from agent.service import feedback, recall
 from agent.service.agent import Agent
@@ -125,6 +126,16 @@ def test_undated_pages_were_not_read_in_the_last_hour(agent):
     assert (answer["pages"], answer["undated"]) == (0, len(BAKING))
     assert forget.forget(agent, until=NOW - DAY)["pages"] == 0
     assert forget.forget(agent, until=NOW + 1)["pages"] == len(BAKING)
+
+
+def test_undated_pages_get_no_lift_for_being_read_just_now(agent):
+    agent.learner.learn([BAKING[0].observation(NOW, dated=False), PAGE.observation(NOW)])
+    restarted = Agent(agent.home, describer=agent.describer)
+    for each in (agent, restarted):
+        with each.learner.reading() as profile:
+            undated, dated = sorted(forgetting.weights(profile.cases.read_at, NOW))
+        assert dated - undated > 0.99 * forgetting.PRESENT_LIFT
+    restarted.store.close()
 
 
 def test_a_page_read_under_a_fast_clock_goes_with_the_last_hour(agent):
