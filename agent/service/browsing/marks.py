@@ -107,4 +107,5 @@ class Marks:
             return
         cases = chosen.judgement.cases if chosen.is_marked else []
         teach = partial(feedback.link_followed, agent, chosen.link, cases, message.url)
-        private_windows.unless_private(agent, message.url, agent.now(), teach)
+        user_agent = view.user_agent if view else ""
+        private_windows.unless_private(agent, message.url, agent.now(), teach, user_agent)

@@ -18,20 +18,32 @@ from agent.errors import Failure
 from agent.recent import Recent
 from agent.service.agent import Agent
 from agent.service.browsing import histories
-from agent.service.browsing.histories import Contents, History, HistoryReader, page_hash
+from agent.service.browsing.histories import Contents, History, HistoryReader, family_of, page_hash
 from agent.service.forget_listeners import Forgotten
 
 WAIT_SECONDS = 60  # Chromium writes its history about every ten seconds.
 # A tab opened in the morning and read in the evening has only the morning's visit.
 VISIT_COUNTS_FOR_SECONDS = 12 * 3600
+# Chromium notes every load, so there a page that was just fetched needs a visit of its own. Firefox
+# leaves out restored tabs and some reloads.
+JUST_LOADED_SECONDS = 60
 MOST_WAITING = 1000
 
 
 def unless_private(
-    agent: Agent, url: str, at: float, action: Callable[[], object], user_agent: str = ""
+    agent: Agent,
+    url: str,
+    at: float,
+    action: Callable[[], object],
+    user_agent: str = "",
+    loaded_at: float | None = None,
 ) -> None:
-    """Run `action`, now or later, if `url` was opened at `at` in an ordinary window."""
-    view = _View(url, at, action, user_agent, agent.now() + WAIT_SECONDS)
+    """Run `action`, now or later, if `url` was opened at `at` in an ordinary window.
+
+    `loaded_at` is when the proxy last saw the page being fetched.
+    """
+    is_just_loaded = loaded_at is not None and abs(at - loaded_at) < JUST_LOADED_SECONDS
+    view = _View(url, at, action, user_agent, agent.now() + WAIT_SECONDS, is_just_loaded)
     if not agent.part(Unconfirmed).hold(view):
         action()
 
@@ -52,9 +64,12 @@ class _View:
     action: Callable[[], object]
     user_agent: str
     expires: float
+    is_just_loaded: bool = False
 
     def is_in(self, contents: list[Contents]) -> bool:
-        page, earliest = page_hash(self.url), self.at - VISIT_COUNTS_FOR_SECONDS
+        needs_own_visit = self.is_just_loaded and family_of(self.user_agent) == "Chromium"
+        oldest = 2 * JUST_LOADED_SECONDS if needs_own_visit else VISIT_COUNTS_FOR_SECONDS
+        page, earliest = page_hash(self.url), self.at - oldest
         return any(each.last_visits.get(page, 0) >= earliest for each in contents)
 
 

@@ -56,7 +56,6 @@ class Links(Message, frozen=True):
 
 class Followed(Message, frozen=True):
     link: str
-    marked: Annotated[list[str], Field(max_length=MOST_LINKS)] = []  # On screen at the time.
 
 
 class Result(BaseModel, frozen=True):

@@ -62,6 +62,7 @@ class Views:
         self._unscripted: tuple[Served, View] | None = None
         # Hashes, so that they can outlast the forgetting of a site that is still open.
         self._restricted_hosts: Recent[int, None] = Recent()
+        self._load_times: Recent[int, float] = Recent(MOST_VIEWS)
         # However many views a site claims, it is read for one second a second.
         self._reading_time = Allowance(most=120, seconds=1)
         self._extractions = Allowance(most=60, seconds=1)
@@ -97,6 +98,7 @@ class Views:
         if not is_prefetch:
             with self._changing() as steps:
                 self._end_unscripted(at, steps)
+                self._load_times[hash(key_of(served.url))] = at
                 if is_permitted and not has_script:
                     self._unscripted = served, View(served.url, at, user_agent)
 
@@ -199,7 +201,8 @@ class Views:
         agent, page, before = self._agent, best.page, view.submitted
 
         def unless_private(action: Callable[[], object]) -> None:
-            confirm = private_windows.unless_private
+            loaded_at = self._load_times.get(hash(key_of(view.url)))
+            confirm = partial(private_windows.unless_private, loaded_at=loaded_at)
             steps.append(partial(confirm, agent, view.url, view.began, action, view.user_agent))
 
         if not view.has_shared_links:

@@ -2,17 +2,21 @@
 
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from starlette.testclient import TestClient
 
 from agent import config
-from agent.service.browsing import served
+from agent.importers.entries import Visit
+from agent.service.browsing import private_windows, served
 from agent.service.browsing.reports import Report
 from agent.service.browsing.views import Views
 from agent.service.searching import sites
 from agent.web.app import create_app
 from profile_store import experiences, feedback, texts
+from tests.agent.service.browsing.test_private_windows import CHROMIUM, FIREFOX, firefox_profile
+from tests.support import histories
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL
 from tests.support.product import PATIENCE, eventually
 
@@ -300,6 +304,34 @@ def test_following_a_mark_is_a_success_for_the_cases_behind_it(reader):
     for _ in range(50):
         reader.call("followed", FRONT, link=chosen.url)
     assert successes(reader) < 10 * once
+
+
+@pytest.mark.parametrize(("user_agent", "teaches"), [(CHROMIUM, True), (FIREFOX, False)])
+def test_a_followed_link_is_confirmed_by_its_own_browsers_family(reader, user_agent, teaches):
+    firefox_profile(Path.home() / ".mozilla/firefox/abcd.default")
+    reader.client.headers["User-Agent"] = user_agent
+    chosen = reader.marked(FRONT, [*SOFTWARE, *TRAVEL]).pop()
+    reader.call("report", FRONT, view="a")
+    reader.call("followed", FRONT, link=chosen.url)
+    assert bool(successes(reader)) == teaches
+
+
+@pytest.mark.parametrize(
+    ("seconds_since_visit", "is_loaded", "is_learned"),
+    [(3600, True, False), (5, True, True), (3600, False, True)],
+)
+def test_chromium_must_have_noted_this_very_load(
+    bridge, seconds_since_visit, is_loaded, is_learned
+):
+    (folder := Path.home() / ".config/chromium/Default").mkdir(parents=True)
+    visit = Visit(ARTICLE.url, "", bridge.now - seconds_since_visit)
+    histories.chromium_history(folder / "History", [visit])
+    bridge.client.headers["User-Agent"] = CHROMIUM
+    bridge.serve(ARTICLE.url, ARTICLE.html)
+    bridge.now += 0 if is_loaded else 1800  # The tab waited in the background.
+    bridge.read(ARTICLE.url, 60)
+    private_windows.confirm(bridge.agent)
+    assert (ARTICLE.url in bridge.learned) == is_learned
 
 
 def test_links_followed_on_a_private_page_teach_nothing(reader):
