@@ -185,3 +185,14 @@ def test_a_history_that_cannot_be_read_stops_learning_and_says_how_to_mend_it(de
         assert tab.url not in desk.learned()
     finally:
         history.unlink()
+
+
+def test_an_app_that_moves_its_canonical_link_with_each_route_is_not_published(desk):
+    url, shell, headers = PORTALS["assistant"]
+    url = url.replace("ask.", "routes.")
+    tab = open_signed_in(desk, url, shell.replace(LONG_NOTE, "Loading") + SHOW, headers)
+    for route in ("/s/1", "/s/2"):
+        tab.evaluate("([route, text]) => show(route, 'A rash', text)", [route, LONG_NOTE])
+        tab.evaluate("document.querySelector('[rel=canonical]').href = location.href")
+        read_until_refused(desk, tab)
+    assert not has_secret(desk)

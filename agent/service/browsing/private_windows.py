@@ -42,7 +42,7 @@ def unless_private(
 
     `loaded_at` is when the proxy last saw the page being fetched.
     """
-    is_just_loaded = loaded_at is not None and abs(at - loaded_at) < JUST_LOADED_SECONDS
+    is_just_loaded = loaded_at is not None and loaded_at > at - JUST_LOADED_SECONDS
     view = _View(url, at, action, user_agent, agent.now() + WAIT_SECONDS, is_just_loaded)
     if not agent.part(Unconfirmed).hold(view):
         action()

@@ -334,6 +334,19 @@ def test_chromium_must_have_noted_this_very_load(
     assert (ARTICLE.url in bridge.learned) == is_learned
 
 
+def test_reloading_in_a_private_window_does_not_let_an_old_visit_vouch(bridge):
+    (folder := Path.home() / ".config/chromium/Default").mkdir(parents=True)
+    histories.chromium_history(folder / "History", [Visit(ARTICLE.url, "", bridge.now - 3600)])
+    bridge.client.headers["User-Agent"] = CHROMIUM
+    bridge.serve(ARTICLE.url, ARTICLE.html)
+    bridge.read(ARTICLE.url, 2)
+    bridge.now += 100
+    bridge.serve(ARTICLE.url, ARTICLE.html)
+    bridge.read(ARTICLE.url, 60)  # The last report of the view that the reload ends.
+    private_windows.confirm(bridge.agent)
+    assert not bridge.learned
+
+
 def test_links_followed_on_a_private_page_teach_nothing(reader):
     chosen = reader.marked(FRONT, [*SOFTWARE, *TRAVEL]).pop()
     reader.read(FRONT, 1, private=True)
