@@ -84,6 +84,7 @@ def test_the_routes_of_an_app_are_judged_one_by_one(desk):
     read_until_refused(desk, tab)
     tab.evaluate("text => show('/stories/stars', 'Stars', text)", ASTRONOMY[0].text)
     tab.evaluate("document.querySelector('[rel=canonical]').href = location.href")
+    tab.evaluate("document.querySelector('[property$=title]').content = document.title")
     desk.read(tab)
     assert not has_secret(desk)
 
