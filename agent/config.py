@@ -133,7 +133,7 @@ class Search(Section):
     engines: Annotated[
         tuple[Annotated[EngineName, BeforeValidator(_lower)], ...],
         Field(description=f"a list of names from {', '.join(ENGINE_NAMES)}"),
-    ] = ("duckduckgo", "keenable", "mwmbl", "wikipedia")
+    ] = ("duckduckgo", "mwmbl", "wikipedia")
     region: Annotated[
         str,
         BeforeValidator(_lower),

@@ -1,10 +1,11 @@
 """Where each clicked result stood, with the profile and without it. No query is kept."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 
 from sqlalchemy import Column, Connection, Float, Integer, String, Table, func, select
 
-from profile_store.schema import metadata
+from profile_store.schema import among, metadata
 
 clicks = Table(
     "clicks",
@@ -28,17 +29,25 @@ class Click:
 
 @dataclass(frozen=True)
 class Summary:
-    """Of the clicks on personalised searches. The means are 0 while there are none."""
+    """The means are 0 while there are no clicks."""
 
     clicks: int
     mean_rank: float
     mean_plain_rank: float
-    raised: int  # Clicks on results that the profile had moved up.
+    raised: int  # Clicks on results that the ranker had moved up.
     lowered: int
 
 
 def add(db: Connection, click: Click) -> None:
     db.execute(clicks.insert().values(asdict(click)))
+
+
+def counts(db: Connection, sites: Iterable[str], keys: Iterable[str]) -> dict[str, int]:
+    """How often each of these pages was opened. Their sites are given for the index's sake."""
+    query = select(clicks.c.key, func.count()).group_by(clicks.c.key)
+    return dict(
+        db.execute(query.where(among(clicks.c.site, sites), among(clicks.c.key, keys))).all()
+    )
 
 
 def summary(db: Connection) -> Summary:

@@ -32,7 +32,7 @@ _MATCHING_AT = f"""
     SELECT rowid FROM texts WHERE texts MATCH :expression AND +rowid IN ({_AT_ADDRESS})
     ORDER BY bm25(texts, {TITLE_WEIGHT}) LIMIT :limit"""
 _PAGES = f"""
-    SELECT experiences.id, url, experiences.title, text, read_at, topic_id, label
+    SELECT experiences.id, url, experiences.title, text, read_at, topic_id, label, rating, reason
     FROM json_each(:ids) AS wanted
     CROSS JOIN experiences ON experiences.id = wanted.value
     CROSS JOIN texts ON texts.rowid = experiences.id
@@ -65,6 +65,8 @@ class Page:
     read_at: float
     topic_id: int | None
     topic: str | None
+    rating: int
+    reason: str
 
 
 def matching(

@@ -31,6 +31,17 @@ class Experience:
     placed_by_user: bool = False
     model: str = ""  # The model that its case was made with; "" while it waits to be studied.
 
+    @property
+    def verb(self) -> str:
+        return verb_for(self.rating, self.reason)
+
+
+def verb_for(rating: int, reason: str) -> str:
+    """What the user is known to have done with a page, to follow "You". It may be unread."""
+    if rating:
+        return "liked" if rating > 0 else "disliked"
+    return "bookmarked" if reason.startswith("Bookmarked") else "read"
+
 
 @dataclass(frozen=True, slots=True)
 class Visit:

@@ -43,4 +43,4 @@ def add(db: Connection, visits: Iterable[tuple[str, str, float]]) -> None:
 def days(db: Connection, sites: Iterable[str], most: int) -> dict[str, int]:
     """On how many days, up to `most`, each site was visited, read or opened from a search."""
     rows = db.exec_driver_sql(_DAYS, {"sites": json.dumps(list(sites)), "most": most})
-    return dict(rows.tuples().all())
+    return dict(rows.all())

@@ -26,7 +26,7 @@ _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 def command(
     files: tuple[Path, ...], answers: Path | None, figure: Path | None, as_json: bool
 ) -> None:
-    """Measure the ranking on labelled episodes.
+    """Measure the ranking on labelled episodes and everyday searches.
 
     Each episode gets a new profile with default settings, and your languages and model. Your own
     profile is neither read nor changed.
@@ -50,7 +50,8 @@ def command(
 
     with progress_bars() as progress:
         results = report.run(loaded, settings, progress)
-    rows = report.summarise(results)
+        searches = report.run_searches(loaded, settings, progress)
+    rows = report.summarise(results) + report.summarise_searches(searches)
     if as_json:
         print_json([asdict(row) for row in rows])
     elif rows:
@@ -58,7 +59,8 @@ def command(
     else:
         click.echo(f"Answered {len(results):,} episodes. They have no labels to measure against.")
     if answers:
-        _write(answers, "".join(f"{json.dumps(each.answer.as_json())}\n" for each in results))
+        lines = [each.answer.as_json() for each in results] + [a.as_json() for a, _ in searches]
+        _write(answers, "".join(f"{json.dumps(line)}\n" for line in lines))
     if figure:
         _write(figure, draw([result.answer for result in results]))
 

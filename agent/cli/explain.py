@@ -37,5 +37,5 @@ def command(subject: tuple[str, ...], as_json: bool) -> None:
         if listed:
             click.echo(inert(f"{heading}: {', '.join(listed)}"))
     if verdict["pages"]:
-        click.echo("\nThe closest pages that you have read:")
+        click.echo("\nThe closest pages that you have read or liked:")
         print_pages(verdict["pages"])

@@ -24,6 +24,8 @@ def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
         return
     for number, page in enumerate(found["results"], start=1):
         day = datetime.fromisoformat(page["read_at"]).astimezone().date()
-        print_result(number, page, " · ".join(filter(None, (f"read {day}", page["topic"]))))
+        print_result(
+            number, page, " · ".join(filter(None, (f"{page['verb']} {day}", page["topic"])))
+        )
     if not found["results"]:
         click.echo("Nothing that you have read matches.")

@@ -20,6 +20,7 @@ QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"
 @click.option("--topic", default="", help="Rank by this topic alone (an id or a label).")
 @click.option("--plain", is_flag=True, help="Leave the profile out.")
 @click.option("--page", default=1, help="Which page of results, from 1.")
+@click.option("--also", multiple=True, metavar="ENGINE", help="Ask this engine too, this once.")
 @json_option
 def command(
     query: tuple[str, ...],
@@ -27,6 +28,7 @@ def command(
     topic: str,
     plain: bool,
     page: int,
+    also: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Search the web, ranked by your profile.
@@ -34,12 +36,12 @@ def command(
     QUERY may hold "exact phrases", -unwanted words and site:example.com.
     """
     wishes = {"threshold": threshold, "personal": not plain, "topic": topic, "page": page}
-    found = call("search.search", query=query_of(query), **wishes)
+    found = call("search.search", query=query_of(query), also=also, **wishes)
     if as_json:
         print_json(found)
         return
     for number, result in enumerate(found["results"], start=1):
-        print_result(number, result, _reason(result) if found["personalised"] else "")
+        print_result(number, result, _reason(result, found["personalised"]))
     engines = found["engines"]
     failures = {name: each for name, each in engines.items() if each["detail"]}
     for name, failure in failures.items():
@@ -48,6 +50,9 @@ def command(
         )
     if not engines:
         raise BadUsage("No engine is switched on; name some in the setting search.engines.")
+    if found["lacks_general"] and "keenable" not in engines:
+        offer = "`--also keenable` asks Keenable, which logs the queries that it receives."
+        click.secho(f"No general engine answered. {offer}", fg="yellow", err=True)
     if len(failures) == len(engines):
         raise Failure("No engine gave an answer; `personal-searcher doctor` checks them.")
     if found["left_out"]:
@@ -56,8 +61,10 @@ def command(
         click.echo(f"{len(found['hidden'])} more below the threshold; --threshold 0 shows them.")
     elif not found["results"]:
         click.echo("No results.")
-    elif not found["personalised"] and not plain:
-        click.echo("Nothing that you have read bears on this, so this is the engines' order.")
+    if found["sense"] == "missing":
+        click.echo("None of these is in the sense that you have read about.")
+    elif found["results"] and not (found["personalised"] or plain):
+        click.echo("Nothing that you have read bears on this.")
 
 
 def query_of(arguments: tuple[str, ...]) -> str:
@@ -83,8 +90,8 @@ def print_result(number: int, result: dict[str, Any], note: str) -> None:
     click.echo()
 
 
-def _reason(result: dict[str, Any]) -> str:
-    read = (page for page in result["because"] if not is_stand_in(page["url"]))
-    titles = ", ".join(f"“{page['title'] or page['url']}”" for page in read)
-    parts = (f"{result['relevance']:.0%}", result["topic"], titles and f"you read {titles}")
-    return " · ".join(filter(None, parts))
+def _reason(result: dict[str, Any], personalised: bool) -> str:
+    pages = (page for page in result["because"] if not is_stand_in(page["url"]))
+    because = ", ".join(f"you {page['verb']} “{page['title'] or page['url']}”" for page in pages)
+    relevance = f"{result['relevance']:.0%}" if personalised else ""
+    return " · ".join(filter(None, (relevance, result["reason"], result["topic"], because)))

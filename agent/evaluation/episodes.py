@@ -1,6 +1,6 @@
-"""Episode files: JSON Lines of pages, then of simulated readers and what they have to rank."""
+"""Episode files: JSON Lines of pages, then of episodes and of everyday searches."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -23,7 +23,7 @@ class _Line(BaseModel):
 
 class _Page(_Line):
     type: Literal["page"]
-    id: str
+    id: str | None = None
     url: str
     title: str | None = None
     text: str | None = None
@@ -50,8 +50,25 @@ class Episode(_Line):
     topics: list[list[str]] | None = None
 
 
-_LINE: TypeAdapter[_Page | Episode] = TypeAdapter(
-    Annotated[_Page | Episode, Field(discriminator="type")]
+class Result(_Line):
+    url: str
+    title: str = ""
+    snippet: str = ""
+    grade: int | None = Field(None, ge=0, le=3)
+
+
+class Search(_Line):
+    """Each engine's results for a query, whose reader has read every page that has no id."""
+
+    type: Literal["search"]
+    id: str = ""
+    group: str = "all"
+    query: str
+    engines: dict[str, Annotated[list[Result], Field(max_length=MAX_CANDIDATES)]]
+
+
+_LINE: TypeAdapter[_Page | Episode | Search] = TypeAdapter(
+    Annotated[_Page | Episode | Search, Field(discriminator="type")]
 )
 
 
@@ -59,6 +76,9 @@ _LINE: TypeAdapter[_Page | Episode] = TypeAdapter(
 class EpisodeFile:
     pages: dict[str, Document]
     episodes: list[Episode]
+    searches: list[Search] = field(default_factory=list)
+    profile: list[str] = field(default_factory=list)
+    """The pages that the searches' reader has read."""
 
 
 def load(path: Path) -> EpisodeFile:
@@ -70,14 +90,19 @@ def load(path: Path) -> EpisodeFile:
         if isinstance(entry, _Page):
             if entry.id in loaded.pages:
                 raise Failure(f"{place}: there is already a page {entry.id!r:.60}.")
-            loaded.pages[entry.id] = _document(entry, number)
+            if entry.id is None:
+                loaded.profile.append(place)
+            loaded.pages[place if entry.id is None else entry.id] = _document(entry, number)
+            continue
+        if isinstance(entry, Search):
+            loaded.searches.append(entry)
             continue
         for page in (*(reading.page for reading in entry.read), *entry.candidates):
             if page not in loaded.pages:
                 raise Failure(f"{place}: no page {page!r:.60} comes before this episode.")
         loaded.episodes.append(entry)
-    if not loaded.episodes:
-        raise Failure(f"{path} holds no episodes.")
+    if not (loaded.episodes or loaded.searches):
+        raise Failure(f"{path} holds no episodes or searches.")
     return loaded
 
 

@@ -13,8 +13,11 @@ from agent.evaluation.episodes import Episode, Reading
 from agent.home import Home
 from agent.observation import Observation
 from agent.profile.judging.relevance import Ranking, Surface
+from agent.search.engines.contract import Hit
+from agent.search.merging import Candidate, of_one_engine
 from agent.service.agent import Agent
 from agent.service.scoring import judge
+from agent.service.searching.search_scoring import judge_results
 from agent.text.description import Describer, Description, content_of
 from agent.text.document import Document
 from profile_store import experiences
@@ -46,10 +49,10 @@ class SharedDescriber(Describer):
         super().__init__(settings)
         self._known: dict[Document, Description] = {}
 
-    def describe(self, documents: Iterable[Document]) -> list[Description]:
+    def describe(self, documents: Iterable[Document], hurry: bool = False) -> list[Description]:
         contents = [content_of(document) for document in documents]
         new = [content for content in dict.fromkeys(contents) if content not in self._known]
-        self._known.update(zip(new, super().describe(new), strict=True))
+        self._known.update(zip(new, super().describe(new, hurry), strict=True))
         return [self._known[content] for content in contents]
 
 
@@ -58,8 +61,16 @@ def replay(episode: Episode, pages: dict[str, Document], describer: Describer) -
         if episode.task == "topics":
             read = {key_of(pages[reading.page].url): reading.page for reading in episode.read}
             return Answer(episode, Ranking([], personalised=False), _topics(agent, read))
+        if episode.task == "search":
+            results = results_of(episode, pages)
+            return Answer(episode, judge_results(agent, episode.query or "", results))
         candidates = [pages[page] for page in episode.candidates]
-        return Answer(episode, judge(agent, candidates, Surface(episode.task), episode.query or ""))
+        return Answer(episode, judge(agent, candidates, Surface(episode.task)))
+
+
+def results_of(episode: Episode, pages: dict[str, Document]) -> list[Candidate]:
+    documents = (pages[page] for page in episode.candidates)
+    return of_one_engine(Hit(each.url, each.title, each.text) for each in documents)
 
 
 @contextmanager

@@ -7,14 +7,16 @@ from statistics import fmean
 import numpy as np
 
 from agent import config
-from agent.evaluation import measures
+from agent.evaluation import everyday, measures
 from agent.evaluation.episodes import EpisodeFile
+from agent.evaluation.everyday import SearchAnswer
 from agent.evaluation.references import GIVEN_ORDER, References, Scores
 from agent.evaluation.replay import Answer, SharedDescriber, replay
 from agent.profile.judging.relevance import DEFAULT_THRESHOLD
 from agent.progress import Progress, unheard
 
 OURS = "ours"
+NO_PROFILE = "no profile"
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,33 @@ def run(
             labelled = measures.labels(answer).any()
             results.append(Result(answer, references.scores(episode) if labelled else {}))
     return results
+
+
+def run_searches(
+    files: Sequence[EpisodeFile], settings: config.Profile, progress: Progress = unheard
+) -> list[tuple[SearchAnswer, SearchAnswer]]:
+    """Each everyday search's answer with the profile, and without it."""
+    total, describer = sum(len(file.searches) for file in files), SharedDescriber(settings)
+    answers = []
+    for file in files:
+        for pair in everyday.replay(file, describer):
+            answers.append(pair)
+            progress("Searches", len(answers), total)
+    return answers
+
+
+def summarise_searches(answers: Sequence[tuple[SearchAnswer, SearchAnswer]]) -> list[Row]:
+    rows = []
+    for group in dict.fromkeys(ours.search.group for ours, _ in answers):
+        ours, plain = zip(*(pair for pair in answers if pair[0].search.group == group), strict=True)
+        given = [everyday.engines_answer(each.search) for each in ours]
+        methods = {OURS: ours, NO_PROFILE: plain, GIVEN_ORDER: given}
+        found = {method: everyday.figures(each) for method, each in methods.items()}
+        rows += [
+            Row(group, len(ours), measure, {method: found[method][measure] for method in found})
+            for measure in found[OURS]
+        ]
+    return rows
 
 
 def summarise(results: Sequence[Result]) -> list[Row]:

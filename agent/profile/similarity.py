@@ -5,7 +5,7 @@ root of its weight and they are laid end to end, so that the mean is one dot pro
 can be averaged or centred like any other vectors.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
@@ -63,9 +63,22 @@ class Items:
         """All documents but a few foreign ones, which are like anything read in their language."""
         return np.array(self.understood) | self.by_spelling
 
+    @property
+    def lengths(self) -> Scores:
+        """A long page is never as near to a snippet as another snippet, so its match says more."""
+        return np.log1p([len(terms) for terms in self.terms])
+
     def without_model(self) -> "Items":
         """As they would be described by their words alone."""
+        if not self:
+            return self
         return replace(self, vectors=np.stack([hashed(each) for each in self.terms]))
+
+    def without_terms(self, unwanted: Collection[str]) -> "Items":
+        kept = [
+            {t: weight for t, weight in each.items() if t not in unwanted} for each in self.terms
+        ]
+        return replace(self, terms=kept)
 
     def without_language_of(self, documents: "Items") -> "Items":
         """Less the meaning that foreign documents share, which is only "this is German"."""
@@ -119,7 +132,8 @@ def mean_of_largest(values: Scores, k: int) -> Scores:
 def shared_among_alike(scores: Scores, rows: Vector) -> Scores:
     """The scores once each document has taken on much of its neighbours' (label propagation).
 
-    A snippet that happens to say little is then carried by the others on its subject.
+    A snippet that happens to say little is then carried by the others on its subject. `scores`
+    may have several rows, which are shared each on its own.
     """
     alike = np.maximum(rows @ rows.T, 0)
     np.fill_diagonal(alike, 0)
@@ -127,7 +141,7 @@ def shared_among_alike(scores: Scores, rows: Vector) -> Scores:
     alike[alike < np.sort(alike, axis=1)[:, [-neighbours]]] = 0
     alike = (alike + alike.T) / 2
     taken = SHARED_SCORE * alike / (alike.sum(axis=1, keepdims=True) + SOLITUDE)
-    return np.linalg.solve(np.eye(len(rows)) - taken, scores * (1 - taken.sum(axis=1)))
+    return np.linalg.solve(np.eye(len(rows)) - taken, (scores * (1 - taken.sum(axis=1))).T).T
 
 
 def _words(terms: Sequence[Mapping[str, float]], counted_from: int) -> Vector:

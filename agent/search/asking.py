@@ -58,7 +58,7 @@ def interpret(engine: Engine, response: httpx.Response, question: Question) -> L
         listing = None
     if not response.is_success:
         raise NoAnswer(Status.ERROR, f"it answered with HTTP {code}", _rest_asked(response))
-    hits = [_tidy(hit) for hit in listing.hits[:MAX_HITS] if _is_sound(hit)] if listing else []
+    hits = [tidy(hit) for hit in listing.hits[:MAX_HITS] if _is_sound(hit)] if listing else []
     if listing is None or (listing.hits and not hits):
         raise NoAnswer(Status.UNRECOGNISED, "its answer was not in the expected form")
     return replace(listing, hits=hits, rest=max(0, listing.rest))
@@ -85,7 +85,7 @@ def _is_sound(hit: Hit) -> bool:
     return all(isinstance(field, str) for field in fields) and is_web(hit.url.strip())
 
 
-def _tidy(hit: Hit) -> Hit:
+def tidy(hit: Hit) -> Hit:
     url = hit.url.strip()
     return Hit(
         url, _cut(hit.title, MAX_TITLE) or _cut(url, MAX_TITLE), _cut(hit.snippet, MAX_SNIPPET)

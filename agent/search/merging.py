@@ -1,13 +1,15 @@
-"""Making one list of several engines' answers, by reciprocal rank fusion."""
+"""Making one list of several engines' answers, in which each page stands once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from agent.addresses import key_of
-from agent.search.engines.contract import Engine, Hit, Listing, Status
+from agent.search.copies import marks_of, original_key
+from agent.search.engines.contract import Engine, Hit, Kind, Listing, Status
 
 # The usual 60 suits lists of thousands. Among tens, a first place should count for more.
 RANK_OFFSET = 10
+FIRST_PAGE = 10  # results
 
 
 @dataclass(frozen=True)
@@ -36,23 +38,58 @@ class Candidate:
     key: str
     hit: Hit
     engines: tuple[str, ...]
+    ranks: Mapping[Kind, int]  # its best place, from 0, in each kind of engine that found it
+
+    @property
+    def is_general(self) -> bool:
+        return Kind.GENERAL in self.ranks
+
+
+@dataclass(frozen=True)
+class _Sighting:
+    engine: Engine
+    rank: int
+    hit: Hit
 
 
 def merge(lists: Iterable[tuple[Engine, Iterable[Hit]]]) -> list[Candidate]:
-    """Best first. Engines that share an index cast one vote, the highest of theirs."""
-    sightings: dict[str, list[tuple[float, Engine, Hit]]] = {}
+    """The general engines' results by reciprocal rank fusion, and then the others' likewise."""
+    pages: list[list[_Sighting]] = []
+    by_mark: dict[str, list[_Sighting]] = {}
     for engine, hits in lists:
         for rank, hit in enumerate(hits):
-            vote = engine.weight / (RANK_OFFSET + rank)
-            sightings.setdefault(key_of(hit.url), []).append((vote, engine, hit))
-    scored = [_combine(key, seen) for key, seen in sightings.items()]
-    return [candidate for _, candidate in sorted(scored, key=lambda pair: -pair[0])]
+            marks = marks_of(hit)
+            seen = next((by_mark[mark] for mark in marks if mark in by_mark), None)
+            if seen is None:
+                pages.append(seen := [])
+            seen.append(_Sighting(engine, rank, hit))
+            by_mark |= {mark: seen for mark in marks if mark not in by_mark}
+    return [_combined(seen) for seen in sorted(pages, key=_votes, reverse=True)]
 
 
-def _combine(key: str, seen: list[tuple[float, Engine, Hit]]) -> tuple[float, Candidate]:
-    engines = tuple(dict.fromkeys(engine.name for _, engine, _ in seen))
-    seen = sorted(seen, key=lambda sighting: -sighting[0])
-    votes = {engine.index or engine.name: vote for vote, engine, _ in reversed(seen)}
-    best = seen[0][2]
-    snippet = next((hit.snippet for _, _, hit in seen if hit.snippet), "")
-    return sum(votes.values()), Candidate(key, Hit(best.url, best.title, snippet), engines)
+def of_one_engine(hits: Iterable[Hit]) -> list[Candidate]:
+    """A general engine's list as it stands, copies and all."""
+    return [
+        Candidate(key_of(hit.url), hit, (), {Kind.GENERAL: rank}) for rank, hit in enumerate(hits)
+    ]
+
+
+def _votes(seen: list[_Sighting]) -> tuple[float, float]:
+    """Those of the general engines, and those of the others. One index casts one vote."""
+    votes: dict[bool, dict[str, float]] = {True: {}, False: {}}
+    for each in sorted(seen, key=lambda each: -each.rank):
+        by_index = votes[each.engine.kind is Kind.GENERAL]
+        by_index[each.engine.index or each.engine.name] = 1 / (RANK_OFFSET + each.rank)
+    return sum(votes[True].values()), sum(votes[False].values())
+
+
+def _combined(seen: list[_Sighting]) -> Candidate:
+    engines = tuple(dict.fromkeys(each.engine.name for each in seen))
+    seen = sorted(seen, key=lambda each: (each.engine.kind is not Kind.GENERAL, each.rank))
+    hits = [each.hit for each in seen]
+    original = next((hit for hit in hits if key_of(hit.url) == original_key(hit.url)), hits[0])
+    snippet = next((hit.snippet for hit in hits if hit.snippet), "")
+    ranks = {each.engine.kind: each.rank for each in sorted(seen, key=lambda each: -each.rank)}
+    return Candidate(
+        key_of(original.url), Hit(original.url, hits[0].title, snippet), engines, ranks
+    )

@@ -8,6 +8,10 @@ class Pace:
         self._due = float("-inf")  # when the next request would go if there were no burst
         self._latest = float("-inf")
 
+    def until_rested(self, now: float) -> float:
+        """How long until a request would go out even with no burst."""
+        return max(self._due - max(now, self._latest), 0)
+
     def reserve(self, now: float, patience: float) -> float | None:
         """Take a turn and return the wait for it, or None if that is longer than `patience`.
 

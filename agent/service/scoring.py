@@ -1,4 +1,4 @@
-"""The one scorer: searches, link marks, the newspaper and the evaluator all come here."""
+"""The scorer of links and pages: marks, the newspaper and the evaluator all come here."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,13 +25,11 @@ def judge(
     agent: Agent,
     documents: Sequence[Document],
     surface: Surface,
-    query: str = "",
-    topic_id: int | None = None,
     descriptions: Sequence[Description] | None = None,
 ) -> Ranking:
-    """Judges documents by the profile, or by one topic of it. Blocks, and changes nothing."""
+    """Judges documents by the profile. Blocks, and changes nothing."""
     if not documents:
-        return Ranking([], False, surface)
+        return Ranking([], personalised=False)
     described = descriptions or agent.describer.describe(documents)
     companies = _companies(described, surface)
     batches = [
@@ -39,13 +37,9 @@ def judge(
         for company in companies
         for batch in batched(company, BATCH)
     ]
-    if surface is Surface.SEARCH:
-        [asked] = agent.describer.describe([Document(title=query)])
-        with agent.learner.reading() as profile:
-            return relevance.rank_results(Retrieval(profile, agent.now(), topic_id), batches, asked)
     examples = _followed_links(agent) if surface is Surface.LINKS else None
     with agent.learner.reading() as profile:
-        retrieval = Retrieval(profile, agent.now(), topic_id)
+        retrieval = Retrieval(profile, agent.now())
         ranking = relevance.rank_by_interests(retrieval, batches, surface, examples)
     judged = dict(zip(chain(*companies), ranking.judgements, strict=True))
     return replace(ranking, judgements=[judged[index] for index in range(len(documents))])
@@ -57,7 +51,7 @@ def _companies(described: Sequence[Description], surface: Surface) -> list[Seque
     foreign = [index for index in everything if not described[index].understood]
     # Among foreign links, those that pass for English are mostly too short to tell.
     is_foreign_page = surface is Surface.LINKS and 2 * len(foreign) > len(described)
-    if surface is Surface.SEARCH or is_foreign_page:
+    if is_foreign_page:
         return [everything]
     return [[index for index in everything if described[index].understood], foreign]
 

@@ -4,6 +4,7 @@ import hashlib
 import threading
 import time
 from collections.abc import Iterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -40,7 +41,7 @@ class Describer:
     """Describes documents with the model that was on disk when it was made. Thread-safe."""
 
     def __init__(self, settings: config.Profile) -> None:
-        self._languages = settings.languages
+        self.languages = settings.languages
         self._files = model.locate(settings)
         self.words_only = self._files is None
         self.model = WORDS if self.words_only else model.name_of(settings)
@@ -49,20 +50,22 @@ class Describer:
         self._used_at = 0.0
         self._describe_short = lru_cache(REMEMBERED)(self._describe)
 
-    def describe(self, documents: Iterable[Document]) -> list[Description]:
-        return [
-            self._describe_short(content)
-            if len(content.title) + len(content.text) <= SHORT_TEXT
-            else self._describe(content)
-            for content in map(content_of, documents)
-        ]
+    def describe(self, documents: Iterable[Document], hurry: bool = False) -> list[Description]:
+        """In a `hurry`, someone is waiting, so a second core is taken from the browser."""
+        contents = list(map(content_of, documents))
+        if not hurry:
+            return self._describe_all(contents)
+        with ThreadPoolExecutor(1) as second_core:
+            theirs = second_core.submit(self._describe_all, contents[1::2])
+            described = self._describe_all(contents[::2]), theirs.result()
+        return [described[index % 2][index // 2] for index in range(len(contents))]
 
     def understands(self, document: Document) -> bool:
         """Whether its vector stands for its meaning. To the English model all German is alike."""
         if self.model != model.ENGLISH:
             return not self.words_only
         opening = document.title[:PASSAGE_CHARACTERS] + document.text[:PASSAGE_CHARACTERS]
-        return is_latin(opening) and language_of(document, self._languages) == "en"
+        return is_latin(opening) and language_of(document, self.languages) == "en"
 
     def rest(self, idle_seconds: float = IDLE_SECONDS) -> None:
         """Lets the model's memory go if it has not been used lately. The next use reloads it."""
@@ -75,8 +78,16 @@ class Describer:
         self._describe_short.cache_clear()
         stem.cache_clear()
 
+    def _describe_all(self, contents: Iterable[Document]) -> list[Description]:
+        return [
+            self._describe_short(content)
+            if len(content.title) + len(content.text) <= SHORT_TEXT
+            else self._describe(content)
+            for content in contents
+        ]
+
     def _describe(self, document: Document) -> Description:
-        language = language_of(document, self._languages)
+        language = language_of(document, self.languages)
         terms = weighted_terms(document, language)
         if self._files is None:
             return Description(terms, hashed(terms), understood=False)

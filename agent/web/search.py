@@ -1,6 +1,7 @@
 """The search page's routes, and the search API."""
 
 import asyncio
+import re
 from typing import Any
 
 from starlette.datastructures import QueryParams
@@ -10,6 +11,7 @@ from starlette.routing import Route
 
 from agent import config
 from agent.errors import BadUsage
+from agent.search.engines.registry import engine_named
 from agent.search.query import one_line
 from agent.service import feedback
 from agent.service.searching import engines, history, search, sites
@@ -38,6 +40,7 @@ async def show_search(request: Request) -> Response:
         context |= {"rules": sites.rules(agent), "problem": str(error)}
         return render(request, "search/start.html", 400, **context)
     view = search_page.View(request, planned)
+    context["routes"] = engines.routes(agent.settings, planned.also)
     if params.get("in") == "read":
         pages = await asyncio.to_thread(
             history.find, agent, planned.query, HISTORY_PAGES, planned.topic_id
@@ -58,7 +61,10 @@ async def answer_api(request: Request) -> Response:
 
 async def note_click(request: Request) -> Response:
     showings = agent_of(request).part(Showings)
-    await asyncio.to_thread(showings.click, **request.path_params)
+    numbers = [
+        int(each) for each in re.findall(r"\d{1,6}", request.query_params.get("results", ""))
+    ]
+    await asyncio.to_thread(showings.click, request.path_params["page_id"], numbers)
     return Response(status_code=204)
 
 
@@ -84,6 +90,14 @@ async def keep_threshold(request: Request) -> Response:
     return back(request, f"Searches now start at a threshold of {settings.search.threshold:g}.")
 
 
+async def add_engine(request: Request) -> Response:
+    agent, name = agent_of(request), str((await request.form()).get("engine", ""))
+    with config.locked(agent.home):
+        in_use = dict.fromkeys([*agent.settings.engines_in_use, name])
+        config.change(agent.home, {"search.engines": list(in_use)})
+    return back(request, f"{engine_named(name).title} is now asked in every search.")
+
+
 def describe_engine(request: Request) -> Response:
     description = templates.get_template("search/opensearch.xml").render(base=request.base_url)
     return Response(description, media_type="application/opensearchdescription+xml")
@@ -96,6 +110,7 @@ def _wishes(params: QueryParams) -> dict[str, Any]:
         "personal": topic != NO_PROFILE,
         "topic": "" if topic == NO_PROFILE else topic,
         "page": _number(int, "page", params.get("page") or "1"),
+        "also": params.getlist("also"),
     }
 
 
@@ -108,10 +123,11 @@ def _number(kind: type[int | float], name: str, text: str) -> float:
 
 routes = [
     Route("/search", show_search),
-    Route("/search/clicks/{page_id}/{rank:int}", note_click, methods=["POST"]),
+    Route("/search/clicks/{page_id}", note_click, methods=["POST"]),
     Route("/search/rate", rate_result, methods=["POST"]),
     Route("/search/sites", rule_site, methods=["POST"]),
     Route("/search/threshold", keep_threshold, methods=["POST"]),
+    Route("/search/engines", add_engine, methods=["POST"]),
     Route("/api/search", answer_api),
     Route("/opensearch.xml", describe_engine),
 ]

@@ -1,7 +1,7 @@
 """The page of results, sent in pieces as engines answer.
 
-Pieces are only ever appended, so nothing moves and no script is needed. While engines are still
-to answer, only the best few results are placed, which keeps good places free for the others.
+Drafts of the list come first, in templates that only the script shows. The final list comes last as
+plain markup, so that the page needs no script to end in the right order.
 """
 
 import asyncio
@@ -19,8 +19,12 @@ from starlette.requests import Request
 
 from agent.addresses import path_of, site_of
 from agent.errors import EXPECTED
+from agent.search.engines.registry import engine_named
 from agent.search.query import one_line
+from agent.search.ranking.meaning import Sense
+from agent.search.ranking.ranker import Reason
 from agent.search.refinements import wider
+from agent.search.rules import Rule
 from agent.search.senses import spelled_stems
 from agent.service.agent import Agent
 from agent.service.searching import history
@@ -32,11 +36,11 @@ from agent.text.terms import stem
 from agent.web.rendering import agent_of, page_context, templates
 
 SEAM = "<!-- pieces -->"  # where search/web.html is cut
-EARLY_PLACES = 5  # for each full-weight engine that has answered
-PATIENCE = 1.0  # seconds without an answer, after which nothing more is held back
+DRAFT_PLACES = 10
 READ_PAGES = 3
 LITTLE_LEFT = 3
-TOP = 3  # "Sort again" is offered when one of this many best results came too late for its place
+OTHER_SENSES = 3  # named in the line above the results
+FALLBACK = "keenable"  # the general engine that needs no key, which is offered when none answers
 HUES = 8  # of the sites' initials, in search.css
 
 
@@ -73,9 +77,6 @@ class View:
             for piece in re.split(r"(\w+)", text)
         )
 
-    def is_named_in(self, title: str) -> bool:
-        return self._stems <= spelled_stems(title, self.language).keys()
-
     @staticmethod
     def trail(url: str) -> str:
         return one_line(" › ".join(unquote(path_of(url)).rstrip("/").split("/")))
@@ -96,9 +97,8 @@ class View:
 
 async def stream(view: View, context: Mapping[str, Any]) -> AsyncIterator[str]:
     agent, search = view.agent, view.search
-    asked = agent.part(Engines).start(
-        search.query, search.page, again="again" in view.request.query_params
-    )
+    again = "again" in view.request.query_params
+    asked = agent.part(Engines).start(search.query, search.page, also=search.also, again=again)
     showing = agent.part(Showings).new()
     head, tail = _piece("search/web.html", view, showing=showing, **context).split(SEAM)
     yield head
@@ -109,11 +109,12 @@ async def stream(view: View, context: Mapping[str, Any]) -> AsyncIterator[str]:
                 history.find, agent, search.query, READ_PAGES, search.topic_id
             )
         yield _piece("search/opening.html", view, pages=pages)
-        is_familiar = search.personal and sum(view.is_named_in(page.title) for page in pages) > 1
-        # A sense is only known once every result is in.
-        async for outcome in unfold(agent, search, asked, None if view.sense else PATIENCE):
-            placed = _place(view, showing, outcome, is_familiar)
-            yield _piece("search/results.html", view, placed=placed)
+        async for outcome in unfold(agent, search, asked):
+            # A sense is only known once every result is in.
+            if not (outcome.complete or view.sense) and (draft := _draft(outcome)):
+                yield _piece(
+                    "search/draft.html", view, placed=showing.numbered(draft), outcome=outcome
+                )
         ending = await _ending(view, showing, outcome)
         yield _piece("search/ending.html", view, **context, **ending)
     except EXPECTED as error:
@@ -121,48 +122,34 @@ async def stream(view: View, context: Mapping[str, Any]) -> AsyncIterator[str]:
     yield tail
 
 
-def _place(
-    view: View, showing: Showing, outcome: Outcome, is_familiar: bool
-) -> list[tuple[int, Result]]:
-    if chosen := [result for result in outcome.results if result.sense == view.sense]:
-        return showing.place(chosen)
-    shown = [result for result in outcome.results if result.shown]
-    if outcome.complete or outcome.overdue:
-        return showing.place(shown)
-    if is_familiar and not outcome.personalised:
-        # The user has read about this, and it seems that only other senses have come so far.
-        return showing.place(shown, room=1)
-    weight = sum(answer.engine.weight for answer in outcome.answers if answer.hits)
-    return showing.place(shown, room=int(EARLY_PLACES * weight))
+def _draft(outcome: Outcome) -> list[Result]:
+    """Without lowered sites, which must stay last when later results are added below."""
+    shown = [r for r in outcome.ranked.results if r.shown and r.rule is not Rule.LOWER]
+    return shown[:DRAFT_PLACES]
 
 
 async def _ending(view: View, showing: Showing, outcome: Outcome) -> dict[str, Any]:
-    query, results = view.search.query, outcome.results
-    placed = [result.key for result in showing.results]
-    best = [result.key for result in results if result.shown]
+    query, results = view.search.query, outcome.ranked.results
+    shown, folded = [r for r in results if r.shown], [r for r in results if not r.shown]
     senses = Counter(result.sense for result in results if result.sense)
-    in_sense = view.sense in senses
+    in_sense = [result for result in results if result.sense == view.sense]
+    is_chosen = outcome.ranked.sense is Sense.CHOSEN
+    own = Counter(r.sense for r in shown) - Counter(r.sense for r in folded) if is_chosen else {}
     has_more = any(answer.hits and answer.listing.more for answer in outcome.answers)
     return {
         "outcome": outcome,
-        "count": len(placed),
-        "folded": [] if in_sense else showing.place(results),
+        "placed": showing.numbered(in_sense or shown),
+        "folded": [] if in_sense else showing.numbered(folded),
         "senses": senses,
-        "own_senses": _own_senses(outcome),
-        "in_sense": in_sense,
-        "unsorted": not in_sense
-        and not (set(best[:TOP]) <= set(placed[: 2 * TOP]) and set(placed) <= set(best)),
+        "own_senses": own,
+        "other_senses": [sense for sense in senses if own and sense not in own][:OTHER_SENSES],
+        "named": next((r for r in shown[1:] if is_chosen and r.reason is Reason.NAMED), None),
+        "in_sense": bool(in_sense),
         "has_more": has_more and view.search.page < MAX_PAGE,
         "narrower": await asyncio.to_thread(narrower_queries, view.agent, query, results),
-        "wider": wider(query, view.language) if len(best) < LITTLE_LEFT else [],
+        "wider": wider(query, view.language) if len(shown) < LITTLE_LEFT else [],
+        "fallback": engine_named(FALLBACK),
     }
-
-
-def _own_senses(outcome: Outcome) -> Counter[str | None]:
-    """Those with more results shown than folded, when some others are folded."""
-    shown = Counter(result.sense for result in outcome.results if result.shown)
-    folded = Counter(result.sense for result in outcome.results if not result.shown)
-    return shown - folded if folded else Counter()
 
 
 def _piece(name: str, view: View, **context: Any) -> str:

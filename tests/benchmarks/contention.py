@@ -10,10 +10,11 @@ from contextlib import closing
 
 import psutil
 
-from agent.profile.judging.relevance import Surface
 from agent.profile.topics.topic_extractor import review
+from agent.search.engines.contract import Hit
+from agent.search.merging import of_one_engine
 from agent.service.agent import Agent
-from agent.service.scoring import judge
+from agent.service.searching.search_scoring import judge_results
 from agent.text.document import Document
 from agent.text.extraction import extract
 from agent.worker import Worker
@@ -37,7 +38,8 @@ def search_rows(bench, size):
     def search_ms():
         results = [Document(p.url, p.title, p.text[:200]) for p in itertools.islice(pages, 30)]
         start = time.perf_counter()
-        judge(agent, results, Surface.SEARCH, results[0].title.partition(":")[0])
+        hits = (Hit(each.url, each.title, each.text) for each in results)
+        judge_results(agent, results[0].title.partition(":")[0], of_one_engine(hits))
         return (time.perf_counter() - start) * 1000
 
     def write():

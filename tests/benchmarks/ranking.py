@@ -4,8 +4,11 @@ import itertools
 from contextlib import closing
 
 from agent.profile.judging.relevance import Surface
+from agent.search.engines.contract import Hit
+from agent.search.merging import of_one_engine
 from agent.service.agent import Agent
 from agent.service.scoring import judge
+from agent.service.searching.search_scoring import judge_results
 from agent.text.document import Document
 from tests.benchmarks.harness import Row, interleaved
 
@@ -19,6 +22,15 @@ def run(bench):
                 yield from compare_judging(bench, large, small, size)
 
 
+def rank_results(agent, documents):
+    hits = (Hit(each.url, each.title, each.text) for each in documents)
+    judge_results(agent, "history", of_one_engine(hits))
+
+
+def judge_links(agent, documents):
+    judge(agent, documents, Surface.LINKS)
+
+
 def compare_judging(bench, large, small, size):
     seeds = itertools.count(size)  # Or the small profile would have these results cached.
 
@@ -26,18 +38,13 @@ def compare_judging(bench, large, small, size):
         seen = bench.observations(100, next(seeds))
         return [Document(each.url, each.title, each.text[:200]) for each in seen]
 
-    def timed(surface, documents):
-        works = [
-            lambda agent=agent: judge(agent, documents(), surface, "history")
-            for agent in (large, small)
-        ]
+    def timed(ranker, documents):
+        works = [lambda agent=agent: ranker(agent, documents()) for agent in (large, small)]
         ours, baseline = interleaved(*works)
         return {"ours": ours, "baseline": baseline, "against": f"{SMALL} pages"}
 
     again = unseen()
     pages = f"{size:,} pages"
-    yield Row(
-        f"Ranking 100 results, {pages}", **timed(Surface.SEARCH, unseen), floor=1.5, target=1.1
-    )
-    yield Row(f"The same results again, {pages}", **timed(Surface.SEARCH, lambda: again))
-    yield Row(f"Judging 100 links, {pages}", **timed(Surface.LINKS, unseen))
+    yield Row(f"Ranking 100 results, {pages}", **timed(rank_results, unseen), floor=1.5, target=1.1)
+    yield Row(f"The same results again, {pages}", **timed(rank_results, lambda: again))
+    yield Row(f"Judging 100 links, {pages}", **timed(judge_links, unseen))

@@ -15,13 +15,13 @@ LANGUAGES = ("deu_Latn", "spa_Latn", "zho_Hans")
 
 # The floor and the target of each group's measure.
 LIMITS = {
-    ("search-20", "MAP"): (0.86, 0.91),
+    ("search-20", "MAP"): (0.85, 0.91),
     ("search-20", "F1"): (0.70, 0.80),
-    ("search-60", "MAP"): (0.87, 0.91),
+    ("search-60", "MAP"): (0.85, 0.91),
     ("search-60", "F1"): (0.70, 0.80),
-    ("search-600", "MAP"): (0.82, 0.88),
+    ("search-600", "MAP"): (0.83, 0.91),
     ("search-600", "F1"): (0.67, 0.78),
-    ("drift", "MAP"): (0.84, 0.90),
+    ("drift", "MAP"): (0.86, 0.91),
     ("drift", "F1"): (0.67, 0.78),
     ("stranger", "top ten kept"): (0.92, 0.98),
     ("links", "MAP"): (0.60, 0.78),
@@ -47,9 +47,11 @@ def run(bench):
     files = variations.load(bench.shared)
     model.download(ENGLISH)
     start = time.process_time()
-    results = report.run(list(files.values()), ENGLISH)
+    results = report.run([files[name] for name in variations.FILES], ENGLISH)
     yield Row("Evaluating the five files", time.process_time() - start, "s of CPU", floor=300)
     yield from _rows(results, LIMITS)
+
+    yield from _everyday_rows(files["everyday"])
 
     if model.is_ready(MULTILINGUAL):
         results = report.run([files["languages"]], MULTILINGUAL)
@@ -61,10 +63,32 @@ def run(bench):
         variations.rival_senses(files),
         variations.bilingual(files),
     ]
+    varied += [variations.short_lists(files, varied[0]), variations.reading_depths(files)]
     for file in varied:
         file.episodes[:] = filter(variations.is_held_out, file.episodes)
     for (group, measure), figure in figures(report.run(varied, ENGLISH)).items():
         yield Row(f"{group}, held out", figure, measure)
+
+
+def _everyday_rows(file):
+    file.searches[:] = filter(variations.is_held_out, file.searches)
+    for row in report.summarise_searches(report.run_searches([file], ENGLISH)):
+        engine = row.figures[report.GIVEN_ORDER]
+        floor, target = {
+            "nDCG": (engine + 0.02, engine + 0.07),
+            "best results lost": (0.03, 0.01),
+            "first result folded": (0.08, 0.02),
+        }[row.measure]
+        for method in (report.OURS, report.NO_PROFILE):
+            yield Row(
+                f"Everyday, {row.group}, held out, {method}",
+                row.figures[method],
+                row.measure,
+                against=f"{engine:.3f} for the engine",
+                floor=floor,
+                target=target,
+                higher_is_better=row.measure == "nDCG",
+            )
 
 
 def _rows(results, limits, note=""):

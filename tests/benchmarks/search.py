@@ -5,6 +5,7 @@ import random
 import re
 import sqlite3
 import statistics
+import threading
 import time
 from contextlib import closing
 
@@ -15,9 +16,14 @@ from agent.service.searching import history
 from agent.text.document import Document
 from tests.benchmarks.harness import Row, interleaved
 from tests.support.chromium import browser_for
-from tests.support.engines import answer, play
+from tests.support.engines import ADDRESSES, answer, play
 
 DELAYS = {"duckduckgo": 0.2, "keenable": 0.5, "mwmbl": 2.0}
+SPLITS = (
+    {"duckduckgo": 10, "mwmbl": 80, "wikipedia": 10},
+    {"duckduckgo": 34, "mwmbl": 33, "wikipedia": 33},
+    {"duckduckgo": 34, "keenable": 33, "mwmbl": 33},
+)
 ROUNDS = 7
 QUERIES = 150
 # When the first result has been laid out, in milliseconds from the start of the navigation.
@@ -33,6 +39,7 @@ def run(bench):
     for size in bench.sizes:
         yield from history_rows(bench, size)
         yield from page_rows(bench, size)
+        yield from final_order_rows(bench, size)
 
 
 def page_rows(bench, size):
@@ -67,6 +74,43 @@ def page_rows(bench, size):
     yield Row(f"First ranked results on screen, {size:,} pages", first, floor=0.25, **against)
     yield Row(f"Search page complete, {size:,} pages", complete, floor=1.05, **against)
     yield Row(f"First results of the first search after a start, {size:,} pages", times[0][0])
+
+
+def final_order_rows(bench, size):
+    """Three engines answer together with 100 new results; the clock starts as they do."""
+    pages = bench.observations(10_000, seed=3)
+    agent = Agent(bench.home())
+    with bench.product(size) as product, product.start("--no-proxy").api() as api:
+        for counts in SPLITS:
+            addresses = {f"engines.{name}.url": ADDRESSES[name] for name in counts}
+            product.configure({"search.engines": list(counts), **addresses})
+            ours, baseline = [], []
+            for number in range(ROUNDS + 1):
+                found = [(p.url, p.title, p.text[:200]) for p in itertools.islice(pages, 100)]
+                query = f"{found[0][1].partition(':')[0]} {number}"
+                found = [(url, title, f"{query}. {text}") for url, title, text in found]
+                answered = play_together(bench.web, counts, iter(found))
+                api.get("/api/search", params={"q": query}).raise_for_status()
+                ours.append(time.perf_counter() - max(answered))
+                start = time.perf_counter()
+                agent.describer.describe(Document(*result) for result in found)
+                baseline.append(time.perf_counter() - start)
+            ours, baseline = (1000 * statistics.median(each[1:]) for each in (ours, baseline))
+            work = f"Final order, {'+'.join(map(str, counts.values()))} results, {size:,} pages"
+            yield Row(work, ours, "ms", baseline, "embedding them in turn", floor=0.5, target=0.25)
+    agent.store.close()
+
+
+def play_together(web, counts, results):
+    """Gives a list that will hold the times at which the engines answered."""
+    together, times = threading.Barrier(len(counts), timeout=60), []
+
+    def replying(reply):
+        return lambda asked: (together.wait(), times.append(time.perf_counter()), reply)[2]
+
+    replies = {n: answer(n, list(itertools.islice(results, count))) for n, count in counts.items()}
+    play(web, **{name: replying(reply) for name, reply in replies.items()})
+    return times
 
 
 def history_rows(bench, size):

@@ -15,21 +15,83 @@ from agent.evaluation.episodes import Episode, EpisodeFile, Reading
 from agent.text.terms import is_stop_word, words
 
 FILES = ("search", "links", "topics", "ratings", "languages")
+FOLDS = 5
+ARTICLES_READ = 3
 NEUTRAL_WORDS = ("guide", "review", "history", "photos", "facts", "latest", "explained", "2008")
 
 
 def load(shared):
-    return {name: episodes.load(shared / "relevance" / f"{name}.jsonl.gz") for name in FILES}
+    files = {name: episodes.load(shared / "relevance" / f"{name}.jsonl.gz") for name in FILES}
+    return files | {"everyday": episodes.load(shared / "everyday" / "searches.jsonl.gz")}
+
+
+def fold_of(episode):
+    """One of five parts, by the query or else by the episode. A variation is in its source's."""
+    if episode.query and not episode.id.startswith("articles"):
+        return crc32(_own_query(episode).encode()) % FOLDS
+    return crc32(episode.id.encode()) % FOLDS
 
 
 def is_held_out(episode):
-    """Half the queries, and every other episode that has none. Nothing is fitted on these."""
-    if episode.query and not episode.id.startswith("articles"):
-        query = (
-            episode.query.rpartition(" ")[0] if episode.id.startswith("longer") else episode.query
+    """Nothing is fitted or chosen on these."""
+    return fold_of(episode) == FOLDS - 1
+
+
+def _own_query(episode):
+    return episode.query.rpartition(" ")[0] if episode.id.startswith("longer") else episode.query
+
+
+def readings_on_query(episode, files):
+    """The places in `episode.read` of the pages that are in some sense of its query."""
+    if episode.id.startswith("articles"):
+        return list(range(ARTICLES_READ))
+    alike = (each for each in files["search"].episodes if each.query == _own_query(episode))
+    results = {page for each in alike for page in each.candidates}
+    return [n for n, reading in enumerate(episode.read) if reading.page.split()[0] in results]
+
+
+def searches(files):
+    """Every search episode, shared or varied, in files."""
+    found = [files["search"], varied(files), longer_queries(files), rival_senses(files)]
+    found += [short_lists(files, found[1]), reading_depths(files)]
+    return [EpisodeFile(f.pages, [e for e in f.episodes if e.task == "search"]) for f in found]
+
+
+def reading_depths(files):
+    """Much was read in one sense; or a single page, without the query, which is no interest."""
+    chance, pages, made = random.Random(6), dict(files["search"].pages), []
+    for episode in (each for each in files["search"].episodes if each.group == "search-60"):
+        others = [page for page in episode.candidates if page not in episode.relevant]
+        meant, others = (
+            chance.sample(episode.relevant, len(episode.relevant)),
+            _some(chance, others, 8),
         )
-        return crc32(query.encode()) % 2 == 1
-    return int(re.search(r"\d+", episode.id)[0]) % 2 == 1
+        mixed = [page for page in episode.candidates if page in (*others, *meant[:2])]
+        if len(meant) >= 12:
+            read = episode.read + [Reading(page=page, days_ago=5) for page in meant[2:20]]
+            made.append(_as("much read", episode, read=read, candidates=mixed))
+            changes = {"read": read, "candidates": others, "relevant": []}
+            made.append(_as("much read, sense missing", episode, **changes))
+        own = readings_on_query(episode, files)[1:]
+        read = [each for n, each in enumerate(_without_query(episode, pages)) if n not in own]
+        made.append(_as("one stray page", episode, read=read, candidates=mixed, relevant=[]))
+    return EpisodeFile(pages, made)
+
+
+def short_lists(files, varied):
+    """An engine's first page, which has one or two results in the reader's sense, or none."""
+    chance, made = random.Random(5), []
+    for episode in (*files["search"].episodes, *varied.episodes):
+        is_long = episode.group == "long pages read"
+        if is_long or episode.group in ("search-60", "search-600"):
+            others = [page for page in episode.candidates if page not in episode.relevant]
+            few = chance.sample(others, chance.randint(5, 9))
+            few += chance.sample(episode.relevant, chance.randint(1, 2))
+            group = "long pages, short list" if is_long else "one or two in the sense"
+            made.append(_as(group, episode, candidates=[p for p in episode.candidates if p in few]))
+            without = _some(chance, others, chance.choice([8, 12, 30]))
+            made.append(_as("sense missing", episode, candidates=without, relevant=[]))
+    return EpisodeFile(varied.pages, made)
 
 
 def varied(files):
@@ -249,7 +311,9 @@ def _articles(files, pages, chance):
             kin = sorted(own, key=lambda page: -len(seed & _long_words(pages[page])))
             relevant = snippets([kin[0], *kin[4:6]], query, (400, 900))
             others = snippets(unread[:12], query, (400, 900))
-            yield made("long pages read", "search", kin[1:4], relevant, others, query)
+            yield made(
+                "long pages read", "search", kin[1 : 1 + ARTICLES_READ], relevant, others, query
+            )
 
 
 def _long_words(page):

@@ -1,17 +1,23 @@
 """The search page in Chromium, against the running product."""
 
 import threading
+import time
 from types import SimpleNamespace
 
 import pytest
 
 from agent.service.agent import Agent
 from tests.support.chromium import browser_for
-from tests.support.engines import AGENTS, answer, play
-from tests.support.pages import BAKING, SOFTWARE
+from tests.support.engines import ADDRESSES, AGENTS, answer, play
+from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE
 from tests.support.product import PATIENCE, Product, eventually, make_home
 from tests.support.web import Web
 
+ENGINES = ["duckduckgo", "keenable", "mwmbl"]
+OWN_SENSE = [result[1:] for result in AGENTS_RESULTS if result[0] == "software"]
+OTHER_SENSES = [result[1:] for result in AGENTS_RESULTS if result[0] != "software"]
+PINNED = ("https://pinned.example/agents", "Secret agents", "The best films about spies.")
+LOWERED = ("https://lowered.example/ai", "AI agents", "Autonomous software agents that plan.")
 SHOWN = "#results .target"
 COMPLETE = ".summary[role=status]"
 PLACES = """() => [...document.querySelectorAll('#results .target, .read a, #threshold')]
@@ -27,6 +33,9 @@ def desk(tmp_path_factory, playwright, describer):
     agent.learner.learn([article.observation() for article in SOFTWARE + BAKING])
     agent.store.close()
     with Product(home) as product:
+        # With its own address, an engine is not paced.
+        addresses = {f"engines.{name}.url": ADDRESSES[name] for name in ENGINES}
+        product.configure({"search.engines": ENGINES, **addresses})
         product.start("--no-proxy")
         with browser_for(playwright, product, web) as browser:
             browser.new_page().goto(product.sign_in_url)
@@ -44,26 +53,91 @@ def tab(desk):
     assert not faults
 
 
-@pytest.mark.parametrize(("width", "query"), [(1280, "Agents"), (360, "AGENTS")])
-def test_results_appear_as_engines_answer_and_then_stay_put(desk, tab, width, query):
+def after(seconds, name, results):
+    return lambda asked: (time.sleep(seconds), answer(name, results))[1]
+
+
+def hrefs(tab):
+    return tab.locator(SHOWN).filter(visible=True).evaluate_all("all => all.map(a => a.href)")
+
+
+def from_api(desk, query):
+    with desk.product.api() as api:
+        return [each["url"] for each in api.get(f"/api/search?q={query}").json()["results"]]
+
+
+@pytest.fixture
+def ruled(desk):
+    desk.product.run("sites", "pin", "pinned.example")
+    desk.product.run("sites", "lower", "lowered.example")
+    yield
+    desk.product.run("sites", "clear", "pinned.example", "lowered.example")
+
+
+@pytest.mark.parametrize(
+    ("query", "delays"),
+    [("agents.", (0, 0.2, 0.4)), ("agents..", (0, 1.5, 0.7)), ("agents...", (1.5, 0, 0.25))],
+)
+def test_the_final_order_is_the_apis_however_the_answers_are_spaced(
+    desk, tab, ruled, query, delays
+):
+    lists = {
+        "duckduckgo": [LOWERED, *OTHER_SENSES],
+        "keenable": [*OWN_SENSE, PINNED],
+        "mwmbl": AGENTS,
+    }
+    play(desk.web, **{n: after(d, n, lists[n]) for n, d in zip(lists, delays, strict=True)})
+    tab.goto(desk.product.ui(f"/search?q={query}"))
+    tab.wait_for_selector("#results .draft", state="detached")
+    final = hrefs(tab)
+    assert final == from_api(desk, query)
+    assert (final[0], final[-1]) == (PINNED[0], LOWERED[0])
+    assert set(final[1:-1]) == {url for url, _, _ in OWN_SENSE}
+    assert not tab.locator("#better").is_visible()
+
+
+@pytest.mark.parametrize(
+    ("width", "query", "use"),
+    [
+        (1280, "Agents", lambda tab: tab.mouse.move(300, 400)),
+        (360, "AGENTS", lambda tab: tab.keyboard.press("Shift")),
+        (1280, "aGents", lambda tab: tab.mouse.wheel(0, 5)),
+    ],
+    ids=["pointing", "typing", "scrolling"],
+)
+def test_nothing_moves_under_the_user_and_the_better_order_is_offered(
+    desk, tab, ruled, width, query, use
+):
     released = threading.Event()
-    late = [(page.url, page.title, page.text) for page in SOFTWARE]
+    late = answer("keenable", [*OWN_SENSE, PINNED])
     play(
         desk.web,
-        duckduckgo=AGENTS,
-        keenable=lambda asked: (released.wait(PATIENCE), answer("keenable", late))[1],
+        duckduckgo=[LOWERED, *OTHER_SENSES],
+        keenable=lambda asked: (released.wait(PATIENCE), late)[1],
     )
     tab.set_viewport_size({"width": width, "height": 800})
     tab.goto(desk.product.ui(f"/search?q={query}"), wait_until="commit")
     tab.wait_for_selector(SHOWN)
+    tab.evaluate("onpointermove = onkeydown = onwheel = () => { window.used = true }; 0")
+    use(tab)
+    eventually(lambda: tab.evaluate("window.used"))
     early = tab.evaluate(PLACES)
     assert not tab.locator(COMPLETE).count()
     released.set()
-    tab.wait_for_load_state()
-    final = tab.evaluate(PLACES)
-    assert final[: len(early)] == early and len(final) > len(early)
+    tab.wait_for_selector("#better")
+    held = tab.evaluate(PLACES)
+    assert held[: len(early)] == early and len(held) > len(early)
+    assert hrefs(tab)[-1] == LOWERED[0]
     assert not tab.locator(".waiting").is_visible()
     assert tab.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    tab.click("#better")
+    assert hrefs(tab) == from_api(desk, query)
+
+
+def test_a_small_index_is_not_shown_ahead_of_the_general_engine(desk, tab):
+    junk = ("https://junk.example/agents", "Agents of change", "A sermon about agents.")
+    play(desk.web, duckduckgo=after(0.3, "duckduckgo", AGENTS), mwmbl=[junk])
+    assert "<template>" not in tab.goto(desk.product.ui("/search?q=agentS")).text()
 
 
 def test_the_slider_folds_and_unfolds_in_place(desk, tab):

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from agent.profile.judging.model import Signals
 from agent.profile.similarity import Scores, logistic, mean_of_largest, shared_among_alike
 from agent.text.encoder import Vector, unit
 
@@ -9,22 +10,23 @@ KINSHIP = 0.2  # Cases this alike are as likely to be on one subject as not.
 KINSHIP_SOFTNESS = 0.1
 MAX_KIN = 20
 DOUBT = 0.05  # What an interest loses, as a cosine, for each factor of e that it has faded.
-NEAREST_CASES = 0.25  # Their share in a page's nearness, beside the interest's.
 
 FEW_LINKS = 5  # Fewer than this say little about their page,
 USUAL_LINK = 0.15  # and are compared with a link of this nearness instead.
 CLOSE_LINK = 0.45  # Beside a link that is nearer than this, the others need to be nearer too.
 
 
-def page_signals(pages: Vector, cases: Vector, strengths: Scores, lengths: Scores) -> Scores:
-    """Signs that a page is of interest: a row for each, which does not depend on the others."""
+def page_signals(pages: Vector, cases: Vector, strengths: Scores, lengths: Scores) -> Signals:
+    """Signs that a page is of interest: none of them depends on the others."""
     cosines = pages @ cases.T
-    nearness = (1 - NEAREST_CASES) * _to_interests(cosines, cases @ cases.T, strengths)
-    nearness += NEAREST_CASES * mean_of_largest(cosines, 3)
-    return np.column_stack([nearness, lengths])
+    return {
+        "to_interest": _to_interests(cosines, cases @ cases.T, strengths),
+        "to_nearest_cases": mean_of_largest(cosines, 3),
+        "length": lengths,
+    }
 
 
-def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Scores:
+def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Signals:
     """Signs that a link is of interest. Its few words say little, so the other links have a say."""
     alike = cases @ cases.T
     alone = _to_interests(links @ cases.T, alike, strengths)
@@ -36,7 +38,7 @@ def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Scores:
     shared = shared_among_alike(_to_interests(*_less(common, own, cases, alike), strengths), own)
     usual = (shared.sum() + FEW_LINKS * USUAL_LINK) / (len(links) + FEW_LINKS)
     competition = max(0, float(alone.max()) - CLOSE_LINK)
-    return np.column_stack(np.broadcast_arrays(alone, shared - usual, competition))
+    return {"to_interest": alone, "above_usual_link": shared - usual, "competition": competition}
 
 
 def _less(common: Vector, rows: Vector, cases: Vector, alike: Vector) -> tuple[Vector, Vector]:

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -52,20 +51,11 @@ class Evidence:
     strengths: Scores
     ids: list[int]
     topic_ids: list[int]
+    stated: list[bool]  # The user liked it, or gave it as an interest in words.
+    drawn_from: int  # The size of the profile.
 
     def __len__(self) -> int:
         return len(self.ids)
-
-    def only(self, kept: NDArray[np.bool_]) -> "Evidence":
-        items = self.items
-        return Evidence(
-            Items(
-                items.vectors[kept], [*compress(items.terms, kept)], [*compress(items.sites, kept)]
-            ),
-            self.strengths[kept],
-            [*compress(self.ids, kept)],
-            [*compress(self.topic_ids, kept)],
-        )
 
     def joined_by(self, examples: Examples | None) -> "Evidence":
         if examples is None:
@@ -75,6 +65,8 @@ class Evidence:
             np.concatenate([self.strengths, examples.strengths]),
             self.ids + [NO_CASE] * len(examples.items),
             self.topic_ids + [NO_TOPIC] * len(examples.items),
+            self.stated + [False] * len(examples.items),
+            self.drawn_from,
         )
 
 
@@ -83,7 +75,6 @@ class Retrieval:
 
     def __init__(self, profile: Profile, now: float, topic_id: int | None = None) -> None:
         self._cases = cases = profile.cases
-        self.is_one_topic = topic_id is not None
         topics = profile.hierarchy.topics.values()
         against = cases.rating < 0
         if topic_id is None:
@@ -126,11 +117,6 @@ class Retrieval:
         match = mean_of_largest(cosines, best_few(len(results)))
         return self._evidence(rows[largest(match + lift[rows], MATCHES)])
 
-    def are_stated(self, ids: Collection[int]) -> NDArray[np.bool_]:
-        """Which of these cases the user liked, or gave as an interest in words."""
-        cases = self._cases.columns[self._cases.rows(ids)]
-        return np.asarray((cases["rating"] > 0) | (cases["site"] == site_code(STAND_IN_SITE)))
-
     @cached_property
     def objections(self) -> Items:
         """The latest dislikes, and a sample of the pages of muted topics."""
@@ -148,8 +134,15 @@ class Retrieval:
     def _evidence(self, rows: Rows) -> Evidence:
         cases = self._cases
         ids = cases.ids[rows].tolist()
-        items = Items(cases.vectors(ids), cases.terms(ids), cases.columns["site"][rows].tolist())
-        return Evidence(items, self._strengths[rows], ids, cases.topic_ids[rows].tolist())
+        sites = cases.columns["site"][rows]
+        return Evidence(
+            Items(cases.vectors(ids), cases.terms(ids), sites.tolist()),
+            self._strengths[rows],
+            ids,
+            cases.topic_ids[rows].tolist(),
+            ((cases.rating[rows] > 0) | (sites == site_code(STAND_IN_SITE))).tolist(),
+            len(self),
+        )
 
 
 def best_few(results: int) -> int:

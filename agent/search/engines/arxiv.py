@@ -2,7 +2,7 @@
 
 import httpx
 
-from agent.search.engines.contract import Engine, Hit, Listing, NoAnswer, Question, Status
+from agent.search.engines.contract import Engine, Hit, Kind, Listing, NoAnswer, Question, Status
 from agent.search.engines.markup import soup_of, text_of
 from agent.search.query import tokens
 
@@ -39,6 +39,6 @@ ENGINE = Engine(
     "arxiv.org, whose open metadata this uses",
     request,
     read,
-    weight=0.7,
+    kind=Kind.SMALL_INDEX,
     interval=3,
 )

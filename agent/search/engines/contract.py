@@ -13,6 +13,8 @@ import httpx
 from agent.search.query import Query, one_line
 from agent.text.document import Document
 
+OPENING = 200  # characters
+
 
 class Status(StrEnum):
     OK = "ok"
@@ -22,6 +24,14 @@ class Status(StrEnum):
     UNRELATED = "unrelated"
     UNRECOGNISED = "unrecognised"
     ERROR = "error"
+
+
+class Kind(StrEnum):
+    """How far an engine's order can be trusted, which the ranker has learned for each kind."""
+
+    GENERAL = "general"  # It covers the whole web.
+    ENCYCLOPEDIA = "encyclopedia"
+    SMALL_INDEX = "small index"  # It answers any query, though it knows only some of the web.
 
 
 class NoAnswer(Exception):
@@ -60,9 +70,13 @@ class Hit:
     title: str
     snippet: str = ""
 
+    def obeys(self, query: Query) -> bool:
+        return query.admits(self.url, f"{self.title} {self.snippet}")
+
     @property
-    def document(self) -> Document:
-        return Document(self.url, self.title, self.snippet)
+    def opening(self) -> Document:
+        """As much as is embedded. More of the snippet takes time and changes no order."""
+        return Document(self.url, self.title, self.snippet[: max(OPENING - len(self.title), 60)])
 
 
 @dataclass(frozen=True)
@@ -82,7 +96,7 @@ class Engine:
     # May raise NoAnswer. A missing field or a wrong type need not be caught: it is "unrecognised".
     read: Callable[[httpx.Response, Question], Listing]
     index: str = ""  # named by engines that draw on the same one
-    weight: float = 1  # of its vote in the merged order
+    kind: Kind = Kind.GENERAL
     interval: float = 1  # seconds between requests, once the burst is spent
     needs: str = ""  # the setting that it cannot work without: "key" or "url"
     sends_decoys: bool = False  # known to answer for the first word alone

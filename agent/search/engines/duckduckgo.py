@@ -12,6 +12,14 @@ if TYPE_CHECKING:
     from bs4 import Tag
 
 URL = "https://html.duckduckgo.com/html/"
+# As a browser sends them from the search form. Its bot check is reported to look at these.
+HEADERS = BROWSER | {
+    "Referer": "https://html.duckduckgo.com/",
+    "Sec-Fetch-Dest": "document",
+    "Sec-Fetch-Mode": "navigate",
+    "Sec-Fetch-Site": "same-origin",
+    "Sec-Fetch-User": "?1",
+}
 MAX_QUERY_LENGTH = 499
 SAFE = {"off": "-2", "moderate": "-1", "strict": "1"}
 # The only pairs of country and language that it knows, and its own names for three countries.
@@ -32,7 +40,7 @@ def request(question: Question) -> httpx.Request:
         "kl": _region(question),
         "kp": SAFE[question.safe],
     }
-    return httpx.Request("GET", URL, params=params | dict(question.cursor), headers=BROWSER)
+    return httpx.Request("GET", URL, params=params | dict(question.cursor), headers=HEADERS)
 
 
 def _region(question: Question) -> str:

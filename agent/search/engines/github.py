@@ -2,7 +2,7 @@
 
 import httpx
 
-from agent.search.engines.contract import Engine, Hit, Listing, Question
+from agent.search.engines.contract import Engine, Hit, Kind, Listing, Question
 
 URL = "https://api.github.com/search/repositories"
 PAGE_SIZE = 10
@@ -30,4 +30,4 @@ def read(response: httpx.Response, question: Question) -> Listing:
     return Listing(hits, more=question.page * PAGE_SIZE < answer.get("total_count", 0))
 
 
-ENGINE = Engine("github", "GitHub", "github.com", request, read, weight=0.7, interval=6)
+ENGINE = Engine("github", "GitHub", "github.com", request, read, kind=Kind.SMALL_INDEX, interval=6)

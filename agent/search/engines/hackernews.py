@@ -4,7 +4,7 @@ from typing import Any
 
 import httpx
 
-from agent.search.engines.contract import Engine, Hit, Listing, Question
+from agent.search.engines.contract import Engine, Hit, Kind, Listing, Question
 from agent.text.extraction import plain
 
 URL = "https://hn.algolia.com/api/v1/search"
@@ -31,4 +31,4 @@ def _hit(story: dict[str, Any]) -> Hit:
     return Hit(url, story.get("title") or "", plain(story.get("story_text") or ""))
 
 
-ENGINE = Engine("hackernews", "Hacker News", "algolia.com", request, read, weight=0.7)
+ENGINE = Engine("hackernews", "Hacker News", "algolia.com", request, read, kind=Kind.SMALL_INDEX)

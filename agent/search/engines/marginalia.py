@@ -2,7 +2,7 @@
 
 import httpx
 
-from agent.search.engines.contract import Engine, Listing, Question, hits_in
+from agent.search.engines.contract import Engine, Kind, Listing, Question, hits_in
 
 URL = "https://api2.marginalia-search.com/search"
 SHARED_KEY = "public"  # one quota for everyone who has no key, so it is often spent
@@ -30,5 +30,5 @@ ENGINE = Engine(
     "marginalia-search.com; results are CC BY-NC-SA 4.0",
     request,
     read,
-    weight=0.7,
+    kind=Kind.SMALL_INDEX,
 )

@@ -4,7 +4,7 @@ from typing import Any
 
 import httpx
 
-from agent.search.engines.contract import Engine, Hit, Listing, Question
+from agent.search.engines.contract import Engine, Hit, Kind, Listing, Question
 
 URL = "https://api.mwmbl.org/api/v1/search/"
 
@@ -35,6 +35,6 @@ ENGINE = Engine(
     "mwmbl.org; results are CC BY-NC-SA 4.0",
     request,
     read,
-    weight=0.5,
+    kind=Kind.SMALL_INDEX,
     interval=10,
 )

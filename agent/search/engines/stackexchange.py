@@ -4,7 +4,7 @@ from html import unescape
 
 import httpx
 
-from agent.search.engines.contract import Engine, Hit, Listing, NoAnswer, Question, Status
+from agent.search.engines.contract import Engine, Hit, Kind, Listing, NoAnswer, Question, Status
 
 URL = "https://api.stackexchange.com/2.3/search/advanced"
 THROTTLED = 502  # its own code for that, sent with HTTP 400
@@ -42,5 +42,5 @@ ENGINE = Engine(
     "stackexchange.com; text is CC BY-SA",
     request,
     read,
-    weight=0.7,
+    kind=Kind.SMALL_INDEX,
 )

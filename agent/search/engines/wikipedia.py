@@ -5,7 +5,7 @@ from urllib.parse import quote
 import httpx
 
 from agent.fetch import USER_AGENT
-from agent.search.engines.contract import Engine, Hit, Listing, NoAnswer, Question, Status
+from agent.search.engines.contract import Engine, Hit, Kind, Listing, NoAnswer, Question, Status
 from agent.text.extraction import plain
 
 PAGE_SIZE = 10
@@ -58,6 +58,6 @@ ENGINE = Engine(
     "wikipedia.org; text is CC BY-SA",
     request,
     read,
-    weight=0.8,
+    kind=Kind.ENCYCLOPEDIA,
     interval=6,
 )

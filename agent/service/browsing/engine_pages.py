@@ -4,15 +4,17 @@ from dataclasses import dataclass
 from urllib.parse import urlencode
 
 from agent.addresses import host_of, is_web, site_of
-from agent.profile.judging.relevance import Surface
+from agent.search.engines.contract import Hit
+from agent.search.merging import of_one_engine
+from agent.search.ranking.meaning import Sense
 from agent.search.rules import overrule
 from agent.search.wrappers import destination
 from agent.service.agent import Agent
 from agent.service.browsing.marks import Advice, Marks
 from agent.service.browsing.reports import Result, Results
 from agent.service.browsing.result_pages import layout_to_rank
-from agent.service.scoring import judge
 from agent.service.searching import sites
+from agent.service.searching.search_scoring import judge_results
 from agent.text.document import Document
 
 
@@ -30,6 +32,7 @@ class Ranked:
     shown: list[Row]
     folded: list[Row]
     personalised: bool
+    sense: Sense
     search: str  # The same query on the agent's own search page.
 
 
@@ -45,7 +48,8 @@ def rank(agent: Agent, message: Results) -> Ranked | None:
         if (target := destination(result.url, message.url))
     ]
     documents = [Document(_address(r, message.url), r.title, r.snippet) for r in results]
-    ranking = judge(agent, documents, Surface.SEARCH, message.query)
+    candidates = of_one_engine(Hit(each.url, each.title, each.text) for each in documents)
+    ranking = judge_results(agent, message.query, candidates)
     settings = agent.settings
     order, shown = overrule(
         [document.url for document in documents],
@@ -54,7 +58,11 @@ def rank(agent: Agent, message: Results) -> Ranked | None:
         sites.rules(agent),
     )
     advice = [
-        Advice(document, ranking.judgements[index], ranking.personalised and index in shown)
+        Advice(
+            document,
+            ranking.judgements[index],
+            bool(ranking.judgements[index].cases) and index in shown,
+        )
         for index, document in enumerate(documents)
     ]
     marks.remember(message.url, zip((result.url for result in results), advice, strict=True))
@@ -66,6 +74,7 @@ def rank(agent: Agent, message: Results) -> Ranked | None:
         shown=[rows[index] for index in order if index in shown],
         folded=[rows[index] for index in order if index not in shown],
         personalised=ranking.personalised,
+        sense=ranking.sense,
         search=agent.home.ui_url(settings.ui.port, f"/search?{urlencode({'q': message.query})}"),
     )
 

@@ -17,51 +17,54 @@ REMEMBERED = 50  # result pages, which may stay open in tabs for a long while
 
 @dataclass
 class Showing:
-    """The results on one page, in the order in which they stand there."""
+    """The results that one page has held, by the numbers that its links carry."""
 
     id: str = field(default_factory=secrets.token_urlsafe)
-    results: list[Result] = field(default_factory=list)
+    numbers: dict[str, int] = field(default_factory=dict)
+    results: dict[int, Result] = field(default_factory=dict)
     clicked: set[int] = field(default_factory=set)
 
-    def place(self, results: Iterable[Result], room: int | None = None) -> list[tuple[int, Result]]:
-        """Add those that are new, up to `room` in all, and number them. None ever moves."""
-        placed = {result.key for result in self.results}
-        new = [result for result in results if result.key not in placed]
-        self.results += new if room is None else new[: max(room - len(placed), 0)]
-        return list(enumerate(self.results, start=1))[len(placed) :]
+    def numbered(self, results: Iterable[Result]) -> list[tuple[int, Result]]:
+        """A result keeps its number from one draft of the page to the next."""
+        listed = [(self.numbers.setdefault(r.key, len(self.numbers) + 1), r) for r in results]
+        self.results.update(listed)
+        return listed
 
 
 class Showings:
-    """The latest pages, in memory only, so that a click need send nothing but its place."""
+    """The latest pages, in memory only, so that a click need send nothing but numbers."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         self._pages: Recent[str, Showing] = Recent(REMEMBERED)
+        agent.on_forget.add(lambda _: self._pages.clear())
 
     def new(self) -> Showing:
         page = Showing()
         self._pages[page.id] = page
         return page
 
-    def click(self, page_id: str, rank: int) -> None:
-        """Note that the result in this place, counted from 1, was opened. Blocks."""
+    def click(self, page_id: str, numbers: Sequence[int]) -> None:
+        """The last of these results was opened, and the others stood above it. Blocks."""
         agent, page = self._agent, self._pages.get(page_id)
-        if not page or rank in page.clicked or not 1 <= rank <= len(page.results):
+        if not (page and numbers and page.results.keys() >= set(numbers)):
             return
-        page.clicked.add(rank)
-        result = page.results[rank - 1]
-        if agent.home.paused or exclusion(result.url, agent.settings.privacy):
+        *above, opened = numbers
+        result = page.results[opened]
+        if opened in page.clicked or agent.home.paused:
             return
-        if result.personalised:
-            click = clicks.Click(
-                result.key, site_of(result.url), agent.now(), rank, result.plain_rank
-            )
-            with agent.store.writing() as db:
-                clicks.add(db, click)
+        page.clicked.add(opened)
+        if exclusion(result.url, agent.settings.privacy):
+            return
+        click = clicks.Click(
+            result.key, site_of(result.url), agent.now(), len(numbers), result.plain_rank
+        )
+        with agent.store.writing() as db:
+            clicks.add(db, click)
         feedback.followed(agent, _cases(result))
-        for place, above in enumerate(page.results[: rank - 1], start=1):
-            if above.shown and above.because and place not in page.clicked:
-                feedback.passed_over(agent, above.key, _cases(above))
+        for passed in (page.results[number] for number in set(above) - page.clicked):
+            if passed.shown and passed.because:
+                feedback.passed_over(agent, passed.key, _cases(passed))
 
 
 def _cases(result: Result) -> Sequence[int]:

@@ -5,8 +5,8 @@ import hashlib
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from agent import config, faults
@@ -29,7 +29,8 @@ log = logging.getLogger(__name__)
 
 CACHE_SECONDS = 600  # long enough to move the slider, try a sense and come back from a result
 CACHE_SIZE = 200
-BURST = 200  # beyond any run of searches by hand, so that only a runaway script is slowed
+BURST = 12  # searches by hand that go out at once; later ones wait for the engine's interval
+BACKGROUND_PATIENCE = 120  # seconds for which a search that nobody waits for may wait its turn
 BLOCK_REST = 3600  # about how long engines' blocks last
 LONGEST_REST = 86_400
 # An engine that keeps hanging holds up the end of every search, so it sits a few out.
@@ -55,30 +56,29 @@ class Route:
         return f"{host_of(url)}, as you configured" if url else self.engine.recipient
 
 
-def routes(settings: config.Settings) -> list[Route]:
+def routes(settings: config.Settings, also: Sequence[config.EngineName] = ()) -> list[Route]:
     return [
         Route(engine_named(name), settings.engines.get(name, config.Engine()), settings.network)
-        for name in settings.engines_in_use
+        for name in dict.fromkeys([*settings.engines_in_use, *also])
     ]
 
 
 async def ask_engines(
-    agent: Agent, text: str, *, afresh: bool = False
+    agent: Agent, text: str, *, afresh: bool = False, background: bool = False
 ) -> tuple[list[Candidate], list[Answer]]:
     """The engines' merged results and each one's answer. The profile plays no part.
 
     `afresh` is for checking the engines: it passes over the cache, and tries resting ones too.
+    A search in the `background` leaves the engines' bursts to the user.
     """
-    query = parse(text)
-    answers = await asyncio.gather(*agent.part(Engines).start(query, afresh=afresh))
+    query, engines = parse(text), agent.part(Engines)
+    async with engines.spaced_out() if background else nullcontext():
+        answers = await asyncio.gather(*engines.start(query, afresh=afresh).values())
     return candidates_in(answers, query), answers
 
 
 def candidates_in(answers: Sequence[Answer], query: Query) -> list[Candidate]:
-    return merge(
-        (each.engine, [h for h in each.hits if query.admits(h.url, f"{h.title} {h.snippet}")])
-        for each in answers
-    )
+    return merge((each.engine, [hit for hit in each.hits if hit.obeys(query)]) for each in answers)
 
 
 class Engines:
@@ -89,18 +89,27 @@ class Engines:
         self._paces: dict[Route, Pace] = {}
         self._timeouts: Counter[Route] = Counter()
         self._saving: set[asyncio.Task[None]] = set()
+        self._background = asyncio.Lock()
+        agent.on_forget.add(lambda _: self._cache.clear())
         with agent.store.reading() as db:
             self._rests = engine_rests.load(db)
 
     def start(
-        self, query: Query, page: int = 1, *, afresh: bool = False, again: bool = False
-    ) -> list[asyncio.Future[Answer]]:
+        self,
+        query: Query,
+        page: int = 1,
+        *,
+        also: Sequence[config.EngineName] = (),
+        afresh: bool = False,
+        again: bool = False,
+    ) -> dict[Engine, asyncio.Future[Answer]]:
         """Ask each engine for a page. Coming to a search `again` does not retry its failures."""
         settings, now = self._agent.settings, self._agent.now()
-        recent = [item for item in self._cache.items() if abs(now - item[1][0]) < CACHE_SECONDS]
+        cached = list(self._cache.items())
+        recent = [item for item in cached if abs(now - item[1][0]) < CACHE_SECONDS]
         self._cache = dict(recent[-CACHE_SIZE:])
-        answers = []
-        for route in routes(settings):
+        answers = {}
+        for route in routes(settings, also):
             question = Question(
                 query,
                 language=settings.profile.languages[0],
@@ -110,8 +119,17 @@ class Engines:
                 key=route.settings.key,
                 contact=settings.search.contact,
             )
-            answers.append(self._shared(route, question, afresh=afresh, again=again))
+            answers[route.engine] = self._shared(route, question, afresh=afresh, again=again)
         return answers
+
+    @asynccontextmanager
+    async def spaced_out(self) -> AsyncIterator[None]:
+        """One at a time, and once every engine's interval has passed."""
+        async with self._background:
+            now = self._agent.now()
+            wait = max((pace.until_rested(now) for pace in self._paces.values()), default=0)
+            await asyncio.sleep(min(wait, BACKGROUND_PATIENCE))
+            yield
 
     async def aclose(self) -> None:
         for _, task in self._cache.values():

@@ -18,6 +18,7 @@ from agent.text.document import Document
 from agent.text.terms import is_stop_word
 from profile_store import history
 from profile_store.database import Connection
+from profile_store.records import verb_for
 
 MAX_PAGES = 1000
 SPARE = 20  # candidates beyond the limit, for those that turn out to be disliked or ruled out
@@ -37,6 +38,7 @@ class ReadPage:
     topic_id: int | None
     topic: str | None
     match: str  # "words" of its text or address, or "meaning" alone
+    verb: str  # "read", "liked" or "bookmarked"
 
 
 @operation
@@ -83,6 +85,7 @@ def find(agent: Agent, query: Query, limit: int, topic_id: int | None = None) ->
                 page.topic_id,
                 page.topic,
                 "words" if page.id in literal else "meaning",
+                verb_for(page.rating, page.reason),
             )
             # Texts are long, so no more are read than are asked for.
             for batch in batched(_fused(by_words, by_address, by_meaning), limit)

@@ -1,26 +1,31 @@
 """A search from end to end: ask the engines, merge their answers, rank, and fold."""
 
 import asyncio
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from agent import config
 from agent.addresses import key_of
 from agent.errors import BadUsage, Failure
+from agent.search.copies import original_key
+from agent.search.engines.contract import Engine, Kind
 from agent.search.merging import Answer, Candidate
 from agent.search.query import one_line, parse
+from agent.search.ranking.meaning import Sense
 from agent.search.rules import Rule, rule_for
 from agent.service.agent import Agent
 from agent.service.fetched_pages import fetch_page
 from agent.service.operations import operation
 from agent.service.searching import sites
 from agent.service.searching.engines import Engines, candidates_in
-from agent.service.searching.search_ranking import Result, Search, rank, with_senses
+from agent.service.searching.search_ranking import Ranked, Result, Search, rank, with_senses
 from agent.text.document import Document
 
 MAX_PAGE = 10
 GRACE = 0.04  # seconds; engines that answer as good as together are ranked together
+PATIENCE = 1.0  # seconds for which a draft waits for a general engine, or for the user's sense
 FULL_TEXTS = 10  # the paper's agent also judged the first page of results
 
 
@@ -28,15 +33,15 @@ FULL_TEXTS = 10  # the paper's agent also judged the first page of results
 class Outcome:
     """A search as it stands."""
 
-    results: list[Result]
+    ranked: Ranked
     answers: list[Answer]
     left_out: int  # by the query's operators or by blocked sites
-    overdue: bool = False
     complete: bool = False
 
     @property
-    def personalised(self) -> bool:
-        return any(result.personalised for result in self.results)
+    def lacks_general(self) -> bool:
+        """No general engine has answered, not even to say that it found nothing."""
+        return all(each.failed for each in self.answers if each.engine.kind is Kind.GENERAL)
 
 
 def plan(
@@ -47,6 +52,7 @@ def plan(
     personal: bool = True,
     topic: str = "",
     page: int = 1,
+    also: Sequence[config.EngineName] = (),
 ) -> Search:
     """Check what was asked for. `topic` is an id or a label."""
     threshold = agent.settings.search.threshold if threshold is None else threshold
@@ -54,9 +60,10 @@ def plan(
         raise BadUsage("The threshold must be a number from 0 to 1.")
     if not 1 <= page <= MAX_PAGE:
         raise BadUsage(f"The page must be a number from 1 to {MAX_PAGE}.")
-    return Search(
-        parse(text), threshold, personal, _topic_id(agent, topic) if topic else None, page
-    )
+    if unknown := set(also) - set(config.ENGINE_NAMES):
+        raise BadUsage(f"There is no engine {min(unknown)!r:.40}.")
+    topic_id = _topic_id(agent, topic) if topic else None
+    return Search(parse(text), threshold, personal, topic_id, page, tuple(also))
 
 
 def topic_choices(agent: Agent) -> list[dict[str, Any]]:
@@ -74,50 +81,58 @@ def topic_choices(agent: Agent) -> list[dict[str, Any]]:
 
 
 async def unfold(
-    agent: Agent,
-    search: Search,
-    asked: Sequence[asyncio.Future[Answer]],
-    patience: float | None = None,
+    agent: Agent, search: Search, asked: Mapping[Engine, asyncio.Future[Answer]]
 ) -> AsyncIterator[Outcome]:
-    """The search as the engines `asked` answer, and last when it is complete.
+    """Drafts of the search as the engines `asked` answer, and last the complete search.
 
-    After `patience` seconds without an answer, the same outcome comes again as overdue. With no
-    `patience`, only the complete one comes.
+    Each answer is ranked as it arrives, so that little is left to embed after the last one.
     """
+    engines, clock = agent.part(Engines), asyncio.get_running_loop().time
     earlier = [
         answer
         for page in range(1, search.page)
-        for answer in agent.part(Engines).start(search.query, page, again=True)
+        for answer in engines.start(search.query, page, also=search.also, again=True).values()
     ]
-    seen = {each.key for each in candidates_in(await asyncio.gather(*earlier), search.query)}
-    is_gradual = patience is not None and not agent.settings.search.full_text
-    outcome = None
-    while waiting := [answer for answer in asked if not answer.done()]:
-        arrived = [answer.result() for answer in asked if answer.done()]
-        if is_gradual and len(arrived) > (len(outcome.answers) if outcome else 0):
-            outcome = await _outcome(agent, search, arrived, seen)
-            yield outcome
+    seen = {
+        original_key(hit.url) for answer in await asyncio.gather(*earlier) for hit in answer.hits
+    }
+    deadline, ranked, draft = clock() + PATIENCE, 0, None
+    while waiting := {engine: answer for engine, answer in asked.items() if not answer.done()}:
+        arrived = [answer.result() for answer in asked.values() if answer.done()]
+        if len(arrived) > ranked and not agent.settings.search.full_text:
+            ranked, draft = len(arrived), await _outcome(agent, search, arrived, seen)
             continue
-        done, _ = await asyncio.wait(waiting, timeout=patience, return_when="FIRST_COMPLETED")
-        if done and is_gradual:
-            await asyncio.wait(waiting, timeout=GRACE)
-        elif outcome:
-            yield replace(outcome, overdue=True)
-    outcome = await _outcome(agent, search, [answer.result() for answer in asked], seen)
-    results = await asyncio.to_thread(with_senses, agent, search.query, outcome.results)
-    yield replace(outcome, results=results, complete=True)
+        if draft and (clock() >= deadline or _is_worth_showing(draft, waiting)):
+            yield draft
+            draft = None
+        patience = deadline - clock() if draft else None
+        done, _ = await asyncio.wait(
+            waiting.values(), timeout=patience, return_when="FIRST_COMPLETED"
+        )
+        if done:
+            await asyncio.wait(waiting.values(), timeout=GRACE)
+    outcome = await _outcome(agent, search, [answer.result() for answer in asked.values()], seen)
+    results = await asyncio.to_thread(with_senses, agent, search.query, outcome.ranked.results)
+    yield replace(outcome, ranked=replace(outcome.ranked, results=results), complete=True)
+
+
+def _is_worth_showing(draft: Outcome, awaited: Iterable[Engine]) -> bool:
+    """Whether the engines still to answer are unlikely to overturn it."""
+    awaits_general = any(engine.kind is Kind.GENERAL for engine in awaited)
+    return not (draft.lacks_general and awaits_general) and draft.ranked.sense is not Sense.MISSING
 
 
 @operation
 async def search(agent: Agent, query: str, **wishes: Any) -> dict[str, Any]:
     """The complete search, as `search --json` prints it. `wishes` are those of `plan`."""
     planned = await asyncio.to_thread(plan, agent, query, **wishes)
-    asked = agent.part(Engines).start(planned.query, planned.page)
-    [outcome] = [outcome async for outcome in unfold(agent, planned, asked)]
+    asked = agent.part(Engines).start(planned.query, planned.page, also=planned.also)
+    *_, outcome = [outcome async for outcome in unfold(agent, planned, asked)]
     return {
-        "results": [_as_json(result) for result in outcome.results if result.shown],
-        "hidden": [_as_json(result) for result in outcome.results if not result.shown],
-        "personalised": outcome.personalised,
+        "results": [_as_json(result) for result in outcome.ranked.results if result.shown],
+        "hidden": [_as_json(result) for result in outcome.ranked.results if not result.shown],
+        "personalised": outcome.ranked.personalised,
+        "sense": outcome.ranked.sense,
         "engines": {
             answer.engine.name: {
                 "status": answer.status,
@@ -127,16 +142,19 @@ async def search(agent: Agent, query: str, **wishes: Any) -> dict[str, Any]:
             for answer in outcome.answers
         },
         "left_out": outcome.left_out,
+        "lacks_general": outcome.lacks_general,
     }
 
 
 async def _outcome(agent: Agent, search: Search, answers: list[Answer], seen: set[str]) -> Outcome:
-    candidates = [each for each in candidates_in(answers, search.query) if each.key not in seen]
+    query = search.query
+    candidates = [c for c in candidates_in(answers, query) if original_key(c.hit.url) not in seen]
     wants_texts = search.personal and agent.settings.search.full_text
     full_texts = await _full_texts(agent, candidates) if wants_texts else {}
-    results = await asyncio.to_thread(rank, agent, search, candidates, full_texts)
-    offered = {key_of(hit.url) for answer in answers for hit in answer.hits} - seen
-    return Outcome(results, answers, left_out=len(offered) - len(results))
+    ranked = await asyncio.to_thread(rank, agent, search, candidates, full_texts)
+    refused = {key_of(h.url) for each in answers for h in each.hits if not h.obeys(query)}
+    refused -= {each.key for each in candidates}
+    return Outcome(ranked, answers, len(refused) + len(candidates) - len(ranked.results))
 
 
 async def _full_texts(agent: Agent, candidates: Sequence[Candidate]) -> dict[str, Document]:
@@ -174,7 +192,10 @@ def _as_json(result: Result) -> dict[str, Any]:
         "relevance": round(result.relevance, 4),
         "topic": result.topic,
         "engines": result.engines,
-        "because": [{"url": page.url, "title": page.title} for page in result.because],
+        "because": [
+            {"url": page.url, "title": page.title, "verb": page.verb} for page in result.because
+        ],
+        "reason": result.reason,
         "sense": result.sense,
         "rule": result.rule,
     }

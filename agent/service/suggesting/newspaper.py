@@ -207,7 +207,7 @@ def _described(
     if page and is_stand_in(page.url):
         reason = f"Because you are interested in “{page.title}”"
     elif page and page.key != item.key:
-        reason = f"Because you {'liked' if page.rating else 'read'} “{page.title or page.site}”"
+        reason = f"Because you {page.verb} “{page.title or page.site}”"
     elif page:
         reason = "You liked this"
     elif topic:

@@ -93,7 +93,7 @@ class Poller:
         return Outcome(feed, etag, modified)
 
     async def _search(self, source: Source) -> Outcome:
-        found, answers = await ask_engines(self._agent, source.title)
+        found, answers = await ask_engines(self._agent, source.title, background=True)
         if all(answer.failed for answer in answers):
             return Outcome(problem="no search engine answered")
         now = self._agent.now()

@@ -1,6 +1,8 @@
 // Conveniences for the search page, which works without them. It runs while the page is still
 // arriving, so it listens on the document.
 
+import "./drafts.js";
+
 let latest; // the request for the controls' newest values
 
 // Ranks again in place, so that the slider keeps the focus. The engines' answers are cached.
@@ -16,22 +18,28 @@ async function apply(form) {
     for (const part of ["#found", ".tabs", ".search-box [name=topic]"]) {
       document.querySelector(part).replaceWith(page.querySelector(part));
     }
+    document.querySelector("#better").hidden = true;
     history.replaceState(null, "", address);
   } catch (error) {
     if (error.name !== "AbortError") location.replace(address);
   }
 }
 
-// Links hold the exact address, so a click is reported beside it, by its place on the page.
+// Links hold the exact address, so a click is reported beside it, with the results above it.
 function noteClick(event) {
-  const rank = event.target.closest("[data-rank]")?.dataset.rank;
-  if (rank && event.button < 2) {
-    navigator.sendBeacon(document.querySelector("#found").dataset.clicks + rank);
-  }
+  const clicked = event.target.closest(".target[data-number]");
+  if (!clicked || event.button > 1) return;
+  const links = visibleResults();
+  const numbers = links.slice(0, links.indexOf(clicked) + 1).map((link) => link.dataset.number);
+  navigator.sendBeacon(`${document.querySelector("#found").dataset.clicks}?results=${numbers}`);
+}
+
+function visibleResults() {
+  return [...document.querySelectorAll(".target")].filter((link) => link.checkVisibility());
 }
 
 function step(by) {
-  const links = [...document.querySelectorAll(".target")].filter((link) => link.checkVisibility());
+  const links = visibleResults();
   const current = document.activeElement.closest(".result")?.querySelector(".target");
   links[links.indexOf(current) + by]?.focus();
 }

@@ -15,14 +15,15 @@ function row({ url, title, snippet, site, topic }, followed) {
   return element("article", {}, source, link, element("p", {}, snippet));
 }
 
-function show({ shown, folded, personalised, search: address }, page) {
+function show({ shown, folded, personalised, sense, search: address }, page) {
   const followed = (link) => call("followed", { url: page, link });
   const rows = (results) => results.map((result) => row(result, followed));
   const fold = element("summary", {}, `${folded.length} folded away`);
   search.href = address;
   status.textContent = personalised
     ? `${shown.length} of ${shown.length + folded.length} shown, ranked by what you have read`
-    : "Not reordered: you have read nothing on this";
+    : "You have read nothing on this, so nothing is folded";
+  if (sense === "missing") status.textContent = "None of these is in the sense that you read about";
   list.replaceChildren(...rows(shown));
   if (folded.length) list.append(element("details", {}, fold, ...rows(folded)));
 }

@@ -124,7 +124,7 @@ def test_the_measures():
 
 
 def test_import_then_search_gives_the_order_of_evaluate(product, web, tmp_path):
-    engines.play(web, mwmbl=[result[1:] for result in AGENTS_RESULTS])
+    engines.play(web, duckduckgo=[result[1:] for result in AGENTS_RESULTS])
     pages = tmp_path / "pages.jsonl"
     lines = (each.line(time.time() - (9 - number) * DAY) for number, each in enumerate(READ))
     pages.write_text("\n".join(map(json.dumps, lines)))

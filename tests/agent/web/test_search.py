@@ -1,14 +1,11 @@
-import threading
 from xml.etree import ElementTree
 
 import pytest
 from bs4 import BeautifulSoup
 
-from agent.service.searching import search, search_ranking
-from agent.web import search_page
 from profile_store import clicks, experiences, feedback
-from tests.support.engines import AGENTS, answer, play
-from tests.support.pages import BAKING, SOFTWARE
+from tests.support.engines import AGENTS, play
+from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE
 from tests.support.web import Reply
 
 
@@ -20,7 +17,8 @@ def show(web, agent, ui):
 
 
 def links(page, within="#results"):
-    return [link["href"] for link in page.select(f"{within} .target")]
+    """Without those of drafts, which only the script shows."""
+    return [link["href"] for link in page.select(f"{within} .target:not(template *)")]
 
 
 def submit(ui, button):
@@ -32,38 +30,45 @@ def submit(ui, button):
 
 def test_the_page_and_the_api_agree(show, ui):
     page, found = show(), ui.get("/api/search?q=agents").json()
-    assert sorted(links(page)) == sorted(result["url"] for result in found["results"])
+    assert links(page) == [result["url"] for result in found["results"]]
     assert links(page, ".fold") == [result["url"] for result in found["hidden"]]
     assert f"{len(found['hidden'])} results below" in page.select_one(".fold summary").text
     assert page.select_one(".why cite").text in {article.title for article in SOFTWARE}
     assert len(page.select(".read li")) == 3
 
 
-def test_a_quick_engine_with_only_other_senses_takes_one_place_only(web, agent, show, monkeypatch):
-    ranked = threading.Event()
-
-    def rank(*arguments):
-        results = search_ranking.rank(*arguments)
-        if results:
-            ranked.set()
-        return results
-
-    monkeypatch.setattr(search, "rank", rank)
-    monkeypatch.setattr(search_page, "PATIENCE", 60)
-    play(
-        web,
-        duckduckgo=AGENTS[:2] + AGENTS[3:5],
-        keenable=lambda asked: (ranked.wait(60), answer("keenable", AGENTS))[1],
-    )
+def test_the_page_says_when_the_users_sense_is_missing(web, show):
+    play(web, duckduckgo=[result[1:] for result in AGENTS_RESULTS if result[0] != "software"])
     page = show()
-    assert {url for url, _, _ in AGENTS[1:2] + AGENTS[3:5]} <= set(links(page, ".fold"))
-    assert "Sort again" in page.text
+    assert "None of these is in the sense that you have read about, so nothing" in page.text
+    assert not page.select(".why, .fold")
+
+
+def test_a_named_site_and_the_other_senses_are_one_line_away(web, show):
+    agency = ("https://agents.example/", "Agents: talent and casting", "Actors for the stage.")
+    play(web, duckduckgo=[agency, *AGENTS])
+    others = show().select(".summary .others a")
+    assert others[0]["href"] == agency[0]
+    assert "insurance" in [link.text for link in others]
+
+
+def test_keenable_is_offered_only_when_no_general_engine_answers(web, show, ui, agent):
+    assert not show().select(".fallback")
+    play(web, duckduckgo=Reply(status=202), keenable=AGENTS)
+    offer = show("/search?q=software+agents").select_one(".fallback")
+    assert "It logs the queries" in offer.text and not web.asked_of("api.keenable.ai")
+    assert offer.select_one("a[href='https://www.bing.com/search?q=software%20agents']")
+    once = show(offer.select_one("a.button")["href"])
+    assert links(once) and not once.select(".fallback")
+    assert "keenable" not in agent.settings.search.engines
+    assert links(submit(ui, offer.select_one("button")))
+    assert "keenable" in agent.settings.search.engines
 
 
 def test_a_failed_engine_is_named_beside_the_results(web, show):
-    play(web, duckduckgo=AGENTS, keenable=Reply(status=429))
+    play(web, duckduckgo=AGENTS, mwmbl=Reply(status=429))
     page = show()
-    assert "Keenable" in page.select_one(".summary .failed").text
+    assert "Mwmbl" in page.select_one(".summary .failed").text
     assert "too many requests" in page.select_one("#engines").text
     assert len(links(page, "main")) == len(AGENTS)
 
@@ -96,13 +101,17 @@ def test_narrower_and_wider_queries_are_offered(show):
 
 def test_the_page_says_when_the_profile_had_no_say(web, show):
     play(web, duckduckgo=[("https://tax.example/", "Tax returns", "How to file a tax return")])
-    assert "engines’ order, with nothing hidden" in show("/search?q=tax").text
+    assert "nothing that you have read bears on this" in show("/search?q=tax").text
     assert "without your profile" in show("/search?q=tax&topic=off").text
 
 
 def test_markup_from_engines_and_queries_stays_text(web, show):
     attack = '"><script>alert(1)</script><!-- pieces --> agents'
-    play(web, keenable=[(f"https://a.example/{attack}", attack, attack), ("javascript:1", "x", "")])
+    play(
+        web,
+        duckduckgo=[],
+        mwmbl=[(f"https://a.example/{attack}", attack, attack), ("javascript:1", "x", "")],
+    )
     page = show("/search?threshold=0&q=agents <img/src=x><!-- pieces -->")
     assert links(page) == [f"https://a.example/{attack}"]
     assert page.select_one(".target").text == attack
@@ -119,7 +128,7 @@ def test_a_bad_search_gets_a_plain_message(ui, params):
 
 
 def test_the_empty_page_says_who_receives_queries(ui):
-    assert "logs keyless queries" in ui.get("/search").text
+    assert "duckduckgo.com" in (page := ui.get("/search").text) and "keenable" not in page
 
 
 def test_a_site_is_blocked_from_a_result_and_cleared_from_the_list(show, ui):
@@ -134,8 +143,7 @@ def test_more_like_this_unfolds_a_result(show, ui):
     after = submit(ui, page.select_one(".fold [value=more]"))
     assert "You will see more like" in after.text
     assert links(page, ".fold")[0] in links(after)
-    assert "Because you read or liked" in after.text
-    assert "or liked" not in page.text
+    assert "You liked" in after.text and "liked <" not in str(page.select(".why"))
 
 
 def test_a_threshold_can_be_kept(show, ui, agent):
@@ -145,8 +153,11 @@ def test_a_threshold_can_be_kept(show, ui, agent):
 
 def test_a_click_is_counted_once_with_both_ranks(show, ui, agent):
     page = show()
-    for rank in (2, 2, 99):
-        assert ui.post(f"{page.select_one('#found')['data-clicks']}{rank}").status_code == 204
+    for numbers in ("1,2", "1,2", "99", "", "x"):
+        assert (
+            ui.post(f"{page.select_one('#found')['data-clicks']}?results={numbers}").status_code
+            == 204
+        )
     plain_rank = [url for url, _, _ in AGENTS].index(links(page)[1]) + 1
     with agent.store.reading() as db:
         assert clicks.summary(db) == clicks.Summary(1, 2, plain_rank, 1, 0)
@@ -156,7 +167,7 @@ def test_a_click_is_counted_once_with_both_ranks(show, ui, agent):
 
 def test_no_click_is_kept_while_paused(show, ui, agent):
     agent.home.pause()
-    ui.post(f"{show().select_one('#found')['data-clicks']}1")
+    ui.post(f"{show().select_one('#found')['data-clicks']}?results=1")
     with agent.store.reading() as db:
         assert clicks.summary(db).clicks == 0
 

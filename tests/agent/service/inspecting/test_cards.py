@@ -4,10 +4,11 @@ from contextlib import closing
 import pytest
 
 from agent.errors import BadUsage
-from agent.profile.judging.relevance import Surface
+from agent.search.engines.contract import Hit
+from agent.search.merging import of_one_engine
 from agent.service.agent import Agent
 from agent.service.inspecting import cards, topic_editing, topics
-from agent.service.scoring import judge
+from agent.service.searching.search_scoring import judge_results
 from agent.text.document import Document
 from tests.support.pages import AGENTS_RESULTS, ASTRONOMY, BAKING, SOFTWARE, TRAVEL
 from tests.support.product import make_home
@@ -87,7 +88,9 @@ def test_a_card_seeds_a_new_profile_once(agent, friend):
     shapes = [{t["label"]: t["depth"] for t in topics.outline(each)} for each in (agent, friend)]
     assert shapes[0] == shapes[1]
     results = [Document(*result) for _, *result in AGENTS_RESULTS]
-    shown = judge(agent, results, Surface.SEARCH, "agents").shown()
+    shown = judge_results(
+        agent, "agents", of_one_engine(Hit(r.url, r.title, r.text) for r in results)
+    ).shown()
     assert {AGENTS_RESULTS[index][0] for index in shown} == {"software"}
 
     agent.learner.learn([SOFTWARE[3].observation()])

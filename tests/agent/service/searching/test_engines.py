@@ -1,9 +1,12 @@
+import asyncio
 import itertools
 import threading
+import time
 
 import pytest
 
 from agent import config
+from agent.search.engines.registry import engine_named
 from agent.service.agent import Agent
 from agent.service.searching import engines
 from agent.service.searching.engines import ask_engines
@@ -12,6 +15,11 @@ from tests.support.engines import ADDRESSES, AGENTS, answer, play
 from tests.support.web import Reply
 
 DUCKDUCKGO = "html.duckduckgo.com"
+
+
+@pytest.fixture(autouse=True)
+def with_a_second_general_engine(agent):
+    config.change(agent.home, {"search.engines": ["duckduckgo", "keenable", "mwmbl", "wikipedia"]})
 
 
 @pytest.fixture
@@ -130,13 +138,36 @@ def test_answers_are_cached_for_a_while_and_failures_are_not(web, ask, wait):
     assert len(web.asked_of(DUCKDUCKGO)) == 2
 
 
-def test_only_a_runaway_script_is_held_back(web, agent, ask, wait):
+def test_a_long_run_of_searches_is_paced(web, agent, ask, wait):
     config.change(agent.home, {"search.engines": ["mwmbl"], "search.timeout": 9})
     play(web, mwmbl=AGENTS)
     assert {ask(f"agents {n}")["mwmbl"].status for n in range(engines.BURST)} == {"ok"}
     assert "at most once in 10 s" in ask()["mwmbl"].detail
     wait(11)
     assert ask()["mwmbl"].status == "ok"
+
+
+def test_searches_in_the_background_are_spaced_out_from_the_first(web, agent, run_async):
+    config.change(agent.home, {"search.engines": ["marginalia"]})
+    times = []
+    play(
+        web, marginalia=lambda asked: (times.append(time.monotonic()), answer("marginalia", []))[1]
+    )
+
+    async def one_round():
+        await asyncio.gather(*(ask_engines(agent, f"topic {n}", background=True) for n in range(3)))
+
+    started = time.monotonic()
+    run_async(one_round())
+    interval = engine_named("marginalia").interval
+    assert [at - started >= 0.99 * n * interval for n, at in enumerate(times)] == [True] * 3
+
+
+def test_duckduckgo_is_sent_what_its_own_form_sends(web, ask):
+    ask()
+    [headers] = [each.headers for each in web.asked_of(DUCKDUCKGO)]
+    assert (headers["Referer"], headers["Sec-Fetch-Mode"]) == (f"https://{DUCKDUCKGO}/", "navigate")
+    assert headers["Accept-Language"] == "en"
 
 
 def test_a_changed_address_takes_effect_at_once(web, agent, ask):

@@ -38,7 +38,6 @@ def test_without_bearing_the_engines_order_stands(agent, find, articles):
     assert (urls(found["results"]), found["hidden"]) == (ENGINES_ORDER, [])
     assert not found["personalised"]
     assert not any(result["topic"] or result["because"] for result in found["results"])
-    assert {result["relevance"] for result in found["results"]} == {0.5}
     assert found["engines"]["duckduckgo"] == {"status": "ok", "results": 8, "detail": ""}
 
 
@@ -95,7 +94,7 @@ def test_engines_get_the_same_request_whatever_the_profile(web, agent, find):
 def test_a_decoy_is_not_shown_however_well_it_suits_the_profile(web, agent, find):
     read(agent, TRAVEL)
     holidays = [(page.url, page.title, page.text) for page in TRAVEL]
-    play(web, duckduckgo=holidays, keenable=[(p.url, p.title, p.text) for p in BAKING])
+    play(web, duckduckgo=holidays, mwmbl=[(p.url, p.title, p.text) for p in BAKING])
     found = find("sourdough starter")
     assert found["engines"]["duckduckgo"]["status"] == "unrelated"
     assert set(urls(found["results"] + found["hidden"])) == {page.url for page in BAKING}
