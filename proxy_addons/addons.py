@@ -3,18 +3,18 @@
 from agent.config import LiveSettings
 from agent.home import Home
 from agent.tunnels import Tunnels
+from proxy_addons import patches
 from proxy_addons.courier import Courier
 from proxy_addons.documents import Documents
 from proxy_addons.frame import Frame
-from proxy_addons.heads import Heads
 from proxy_addons.local_addresses import LocalAddresses
 from proxy_addons.local_hosts import LocalHosts
-from proxy_addons.pacing import Pacing
-from proxy_addons.repairs import Repairs
-from proxy_addons.splicing import Splicing
+from proxy_addons.patches.tls_alerts import TlsAlerts
 from proxy_addons.streaming import Streaming
 from proxy_addons.trouble import Trouble
 from proxy_addons.tunnelling import Tunnelling
+
+patches.apply()
 
 home = Home.locate()
 settings = LiveSettings(home)
@@ -28,9 +28,6 @@ addons = [
     LocalAddresses(settings, tunnels, local),
     Trouble(tunnels, local),
     Streaming(),
-    Splicing(),
-    Pacing(),
-    Heads(),
-    Repairs(),
+    TlsAlerts(),
     Documents(home, settings, tunnels, local, courier),
 ]

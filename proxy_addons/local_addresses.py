@@ -15,9 +15,9 @@ from agent.addresses import host_of, normal_host, within_any
 from agent.config import LiveSettings
 from agent.tunnels import Tunnels
 from proxy_addons import notices
-from proxy_addons.connections import hang_up, host_of_server
 from proxy_addons.local_hosts import LocalHosts
-from proxy_addons.messages import is_navigation
+from proxy_addons.messages import host_of_server, is_navigation
+from proxy_addons.patches import connections
 
 _POLICY = "Content-Security-Policy"
 _WORKERS = ("worker", "sharedworker", "serviceworker")
@@ -73,7 +73,7 @@ class LocalAddresses:
         self._led_inside.setdefault(data.client, set()).add(host)
         # What follows a CONNECT is judged when we see it.
         if request.method != "CONNECT" and not self._may_go_local(request):
-            hang_up(data.client, data.server)
+            connections.close(data.client, data.server)
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
         """In a tunnel we cannot see which page asks, so a browser gets none to a local address."""
@@ -84,7 +84,7 @@ class LocalAddresses:
         is_named = within_any(host, self._settings.current.privacy.never)
         if self._may_be_local(client, host) and not (is_named or self._tunnels.covers(host)):
             data.ignore_connection = data.establish_server_tls_first = False
-            hang_up(client)
+            connections.close(client)
             logger.warning(
                 "The proxy refused a secure connection to a local address. If you asked "
                 "for it, allow it with `personal-searcher tunnels add HOST`."

@@ -1,14 +1,20 @@
-"""What the headers of a request or a response say about its purpose."""
+"""Facts about a request, a response or a connection that several addons need."""
 
 import re
 
-from mitmproxy import http
+from mitmproxy import connection, http
+
+from agent.addresses import normal_host
 
 HTML = "text/html"
 PDF = "application/pdf"
 DOCUMENT_TYPES = (HTML, "application/xhtml+xml", PDF)
 
 _NOINDEX = re.compile(r"\bnoindex\b|(^|,)\s*none\b", re.IGNORECASE)
+
+
+def host_of_server(server: connection.Server) -> str:
+    return normal_host(server.address[0]) if server.address else ""
 
 
 def is_navigation(request: http.Request) -> bool:

@@ -1,12 +1,9 @@
 """Runs mitmproxy with only the parts that we need. No option of the user's reaches it."""
 
 import asyncio
-import gc
 import logging
 from contextlib import suppress
-from functools import partial
 
-from mitmproxy import addonmanager, hooks
 from mitmproxy.addons import disable_h2c, next_layer, proxyserver, tlsconfig
 from mitmproxy.master import Master
 from mitmproxy.options import Options
@@ -33,7 +30,6 @@ async def _serve(home: Home, stop: Stop) -> None:
     authority.ensure(home)
     logging.basicConfig(level=logging.WARNING, handlers=[DiscreetLog()])
     master = Master(Options(confdir=str(home.ca_dir)))
-    master.addons.trigger_event = partial(_dispatch, master)  # type: ignore[method-assign]
     listener = proxyserver.Proxyserver()
     master.addons.add(
         listener,
@@ -65,17 +61,7 @@ async def _serve(home: Home, stop: Stop) -> None:
         master.shutdown()
 
 
-async def _dispatch(master: Master, event: hooks.Hook) -> None:
-    """Calls the addons that have a hook, without mitmproxy's costly search for nested ones."""
-    for addon in master.addons.chain:
-        if hook := getattr(addon, event.name, None):
-            with addonmanager.safecall():
-                if waiting := hook(*event.args()):
-                    await waiting
-
-
 class _Announcer:
     def running(self) -> None:
-        gc.freeze()  # What start-up made stays, so the collector need not look at it again.
         with suppress(BrokenPipeError):
             print("ready", flush=True)

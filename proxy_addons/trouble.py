@@ -9,9 +9,8 @@ from agent.addresses import normal_host
 from agent.recent import Recent
 from agent.tunnels import Reason, Tunnels
 from proxy_addons import notices, page
-from proxy_addons.connections import host_of_server
 from proxy_addons.local_hosts import LocalHosts
-from proxy_addons.messages import is_navigation
+from proxy_addons.messages import host_of_server, is_navigation
 
 # A browser also hangs up for reasons of its own, and a server has bad moments.
 STRIKES = 3

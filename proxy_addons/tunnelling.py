@@ -14,9 +14,10 @@ from agent.config import LiveSettings, Settings
 from agent.home import Home
 from agent.tunnels import Tunnels
 from proxy_addons import assets, page
-from proxy_addons.connections import hang_up, host_of_server
 from proxy_addons.local_hosts import LocalHosts
-from proxy_addons.pacing import is_sending
+from proxy_addons.messages import host_of_server
+from proxy_addons.patches import connections
+from proxy_addons.patches.backpressure import is_sending
 
 # Browsers keep a connection for minutes, so an opened one is closed once its host is to be
 # tunnelled and it has been at rest for this long. They then make a new one unnoticed.
@@ -113,5 +114,5 @@ class Tunnelling:
         for client, opened in self._opened.items():
             is_resting = not opened.flows and opened.rested_at < long_ago
             if is_resting and not is_sending(client) and self._is_tunnelled(opened.host, settings):
-                hang_up(client)
+                connections.close(client)
         self._review_later()

@@ -1,6 +1,6 @@
-"""Joins the two sockets of a tunnel, whose bytes would each cross all of mitmproxy's layers.
+"""Copies a tunnel's bytes from socket to socket, which is quicker than through mitmproxy's layers.
 
-Opening and closing stay with mitmproxy.
+mitmproxy still opens and closes the connections.
 """
 
 import asyncio
@@ -8,19 +8,14 @@ from contextlib import suppress
 from itertools import permutations
 from typing import Any
 
-from mitmproxy import addonmanager
 from mitmproxy.proxy import events
 from mitmproxy.proxy.layer import CommandGenerator
 from mitmproxy.proxy.layers import tcp
-from mitmproxy.proxy.layers.tls import TLSLayer
+from mitmproxy.proxy.layers.tls import ClientTLSLayer, TLSLayer
 from mitmproxy.proxy.server import ConnectionHandler, TimeoutWatchdog
 
-from proxy_addons.connections import handler_of
-
-
-class Splicing:
-    def load(self, loader: addonmanager.Loader) -> None:
-        vars(tcp).update(TCPLayer=_Tunnel)
+from proxy_addons.patches.connections import handler_of
+from proxy_addons.patches.targets import replace, require
 
 
 class _Tunnel(tcp.TCPLayer):
@@ -30,24 +25,24 @@ class _Tunnel(tcp.TCPLayer):
         yield from super().relay_messages(event)
         if self.flow or self._has_answered or not isinstance(event, events.DataReceived):
             return
-        # Once the server answers, no layer holds back anything that later bytes could overtake.
+        # Wait for the server's first bytes. Until then a layer may still buffer the client's.
         self._has_answered = event.connection is self.context.server
         if self._has_answered and (handler := handler_of(self.context.client)):
             asyncio.get_running_loop().call_soon(self._splice, handler)
 
     def _splice(self, handler: ConnectionHandler) -> None:
         ends = handler.transports
-        # Where the client or an upstream proxy speaks TLS to us, the layers still have work to do.
+        # If the client or an upstream proxy speaks TLS to us, the layers must still encrypt.
         wrapped = {each.conn for each in self.context.layers if isinstance(each, TLSLayer)}
         if len(ends) != 2 or any(end.tls_established or end in wrapped for end in ends):
             return
         for source, sink in permutations(ends.values()):
-            pipe = _Pipe(source.reader, sink.writer, handler.timeout_watchdog)
-            vars(source.reader).update(feed_data=pipe.feed_data)
+            reader: Any = source.reader
+            reader.feed_data = _Pipe(reader, sink.writer, handler.timeout_watchdog).feed_data
 
 
 class _Pipe:
-    """From one socket's stream reader to the other's writer, pausing while that is behind."""
+    """Forwards what one socket reads to the other, and pauses while the other's buffer is full."""
 
     def __init__(self, reader: Any, sink: Any, watchdog: TimeoutWatchdog) -> None:
         self._reader = reader
@@ -71,3 +66,9 @@ class _Pipe:
         with suppress(OSError):
             await self._sink.drain()
         self._reader._transport.resume_reading()
+
+
+def apply() -> None:
+    require(asyncio.StreamReaderProtocol.data_received, "feed_data")
+    require(tcp.TCPLayer.start, "relay_messages")
+    replace(tcp, "TCPLayer", _Tunnel, ClientTLSLayer.receive_handshake_data)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from proxy_addons.pacing import STREAM_WINDOW
+from proxy_addons.patches.backpressure import STREAM_WINDOW
 from tests.support.http2 import Http2Client, Http2Web
 from tests.support.product import eventually, make_home
 from tests.support.proxy import Proxy
