@@ -4,30 +4,30 @@ from agent.config import LiveSettings
 from agent.home import Home
 from agent.tunnels import Tunnels
 from proxy_addons import patches
-from proxy_addons.courier import Courier
+from proxy_addons.auto_tunnel import AutoTunnel
 from proxy_addons.documents import Documents
-from proxy_addons.frame import Frame
-from proxy_addons.local_addresses import LocalAddresses
+from proxy_addons.frame_server import FrameServer
+from proxy_addons.local_addresses import LocalAddressGuard
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.patches.tls_alerts import TlsAlerts
+from proxy_addons.service_client import ServiceClient
 from proxy_addons.streaming import Streaming
-from proxy_addons.trouble import Trouble
 from proxy_addons.tunnelling import Tunnelling
 
 patches.apply()
 
 home = Home.locate()
 settings = LiveSettings(home)
-courier = Courier(home)
+service = ServiceClient(home)
 tunnels = Tunnels(home)
 local = LocalHosts()
 
 addons = [
-    Frame(courier),
+    FrameServer(service),
     Tunnelling(home, settings, tunnels, local),
-    LocalAddresses(settings, tunnels, local),
-    Trouble(tunnels, local),
+    LocalAddressGuard(settings, tunnels, local),
+    AutoTunnel(tunnels, local),
     Streaming(),
     TlsAlerts(),
-    Documents(home, settings, tunnels, local, courier),
+    Documents(home, settings, tunnels, local, service),
 ]

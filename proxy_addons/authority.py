@@ -42,7 +42,7 @@ def ensure(home: Home) -> None:
 
 
 def _new_authority() -> str:
-    # The key signs every handshake, which P-256 does far quicker than mitmproxy's own RSA.
+    # The key signs every handshake, and P-256 signs far quicker than mitmproxy's default, RSA.
     key = ec.generate_private_key(ec.SECP256R1())
     # Certificate stores confuse two authorities of the same name.
     name = x509.Name.from_rfc4514_string(f"CN=Personal Searcher {secrets.token_hex(4)}")

@@ -1,4 +1,4 @@
-"""Content codings, undone and redone a piece at a time, since a few bytes can hold gigabytes."""
+"""Streaming decoders and encoders. Output comes in pieces, since a few bytes can inflate to GBs."""
 
 import struct
 import zlib
@@ -15,10 +15,10 @@ ERRORS = (zlib.error, brotli.error, zstandard.ZstdError)
 
 class Coding(Protocol):
     def decode(self, data: bytes) -> Iterator[bytes]:
-        """What these bytes add to the body, in pieces of a few megabytes at most."""
+        """Decompress the next chunk, in pieces of a few megabytes at most."""
 
     def encode(self, data: bytes) -> bytes:
-        """Bytes from which a browser can get all the data so far. Speed comes before size."""
+        """Compress and flush, so that a browser can decode all the data so far."""
 
     def end(self) -> bytes: ...
 
@@ -40,13 +40,13 @@ class Deflate:
     def __init__(self) -> None:
         self._decoder = zlib.decompressobj()
         self._encoder = zlib.compressobj(zlib.Z_BEST_SPEED)
-        self._may_be_bare = True
+        self._may_lack_header = True
 
     def decode(self, data: bytes) -> Iterator[bytes]:
-        # Browsers take "deflate" with or without the header that it should have.
-        if self._may_be_bare and data[0] not in self._HEADER_STARTS:
+        # Browsers take "deflate" with or without its zlib header.
+        if self._may_lack_header and data[0] not in self._HEADER_STARTS:
             self._decoder = zlib.decompressobj(-zlib.MAX_WBITS)
-        self._may_be_bare = False
+        self._may_lack_header = False
         while not self._decoder.eof and (piece := self._piece(data)):
             yield piece
             data = self._decoder.unconsumed_tail
@@ -57,13 +57,13 @@ class Deflate:
             return self._decoder.decompress(data, PIECE)
         except zlib.error:
             # Browsers show all that comes before the damage, and overlook a wrong checksum.
-            sound = bytearray()
+            intact = bytearray()
             with suppress(zlib.error):
                 for index in range(len(data)):
-                    sound += before.decompress(data[index : index + 1])
-            if not sound:
+                    intact += before.decompress(data[index : index + 1])
+            if not intact:
                 raise
-            return bytes(sound)
+            return bytes(intact)
 
     def encode(self, data: bytes) -> bytes:
         return self._encoder.compress(data) + self._encoder.flush(zlib.Z_SYNC_FLUSH)
@@ -73,24 +73,25 @@ class Deflate:
 
 
 class Gzip(Deflate):
-    """Compressing again would cost more than all else that we do to a page, so ordinary pages are
-    only wrapped. zlib cannot change its level in a stream, which is why the framing is done here.
+    """Stores ordinary pages uncompressed, since compressing would be our largest cost per page.
+
+    Very large ones are compressed. zlib cannot change level mid-stream, so we write the framing.
     """
 
     _HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
     _LAST_BLOCK = b"\x03\0"
-    _MOST_WRAPPED = 4 << 20
+    _MAX_UNCOMPRESSED = 4 << 20
 
     def __init__(self) -> None:
         self._decoder = zlib.decompressobj(16 + zlib.MAX_WBITS)
-        self._may_be_bare = False
+        self._may_lack_header = False
         self._size = self._checksum = 0
 
     def encode(self, data: bytes) -> bytes:
         header = b"" if self._size else self._HEADER
         self._size += len(data)
         self._checksum = zlib.crc32(data, self._checksum)
-        level = zlib.Z_BEST_SPEED if self._size > self._MOST_WRAPPED else zlib.Z_NO_COMPRESSION
+        level = zlib.Z_BEST_SPEED if self._size > self._MAX_UNCOMPRESSED else zlib.Z_NO_COMPRESSION
         encoder = zlib.compressobj(level, wbits=-zlib.MAX_WBITS)
         return header + encoder.compress(data) + encoder.flush(zlib.Z_SYNC_FLUSH)
 
@@ -117,7 +118,7 @@ class Brotli:
 
 class Zstandard:
     _BROWSERS_WINDOW = 8 << 20
-    # Its decoder has no limit of its own, but four bytes hold at most 128 KB.
+    # The decoder cannot limit its output, so we limit its input: four bytes yield 128 KB at most.
     _SLICE = 128
 
     def __init__(self) -> None:

@@ -18,9 +18,9 @@ from agent.home import Home
 from agent.privacy import Access
 from agent.recent import Recent
 from agent.tunnels import Tunnels
-from proxy_addons import page, policy
+from proxy_addons import csp, page
 from proxy_addons.codings import CODINGS
-from proxy_addons.courier import Courier
+from proxy_addons.document_stream import DocumentStream
 from proxy_addons.insertion import Inserter
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import (
@@ -31,15 +31,15 @@ from proxy_addons.messages import (
     is_noindex,
     is_top_level,
     media_type,
+    printable,
     user_agent,
 )
-from proxy_addons.passage import Passage
+from proxy_addons.service_client import ServiceClient
 
 LARGEST_PAGE = 8_000_000
 LARGEST_PDF = 20_000_000
-NOTE_SECONDS = 10  # A restarted service hears again this soon that a host is signed in.
+REPORT_SECONDS = 10  # A signed-in host is reported this often, in case the service restarted.
 
-_POLICY = "Content-Security-Policy"
 _TEXT_TYPE = re.compile(r"json|html|/xml|plain|x-component|event-stream|proto|grpc")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _UTF_16 = re.compile(r"utf-?16|ucs-2|unicode(fffe|feff)?$", re.IGNORECASE)
@@ -52,14 +52,14 @@ class Documents:
         settings: LiveSettings,
         tunnels: Tunnels,
         local: LocalHosts,
-        courier: Courier,
+        service: ServiceClient,
     ) -> None:
         self._home = home
         self._settings = settings
-        self._courier = courier
+        self._service = service
         self._local = local
         self._tunnels = tunnels
-        self._next_note: Recent[str, float] = Recent()
+        self._next_report: Recent[str, float] = Recent()
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
@@ -67,44 +67,44 @@ class Documents:
             return
         access = _access(request, response)
         if access is Access.RESTRICTED:
-            self._note_restricted(request, response)
+            self._report_restricted(request, response)
         if not self._is_watched(request):
             return
         if response.status_code == HTTPStatus.NOT_MODIFIED:
             # These replace the policies of the cached page, which may hold our script.
             _amend_policies(response, request.scheme)
         elif response.status_code == HTTPStatus.OK and not self._home.paused:
-            _begin_passage(response, request, access)
+            _wrap_stream(response, request, access)
 
     def response(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
-        if not (response and isinstance(passage := response.stream, Passage)):
+        if not (response and isinstance(stream := response.stream, DocumentStream)):
             return
-        document = passage.take_copy()
+        document = stream.take_copy()
         rules = self._settings.current.privacy
         is_excluded = privacy.exclusion(request.url, rules)
         if document and request.method == "GET" and not is_excluded and not self._home.paused:
             purpose = request.headers.get("Sec-Purpose", "") + request.headers.get("Purpose", "")
             headers = {
-                "Content-Type": _printable(content_type(response)),
+                "Content-Type": printable(content_type(response)),
                 "User-Agent": user_agent(request),
                 "X-Url": _quoted(request.url),
                 "X-Access": _access(request, response).value,
-                "X-Script": str(int(passage.has_script)),
+                "X-Script": str(int(stream.has_script)),
                 "X-Prefetch": str(int("prefetch" in purpose)),
                 "X-At": str(time.time()),
             }
-            # Even a page that is not to be learned shows that the last one was left.
+            # A noindex page is sent without its body, to show that the previous page was left.
             is_refused = is_noindex(response) and not privacy.is_allowed(request.url, rules)
-            self._courier.send("/bridge/document", b"" if is_refused else document, headers)
+            self._service.send("/bridge/document", b"" if is_refused else document, headers)
 
-    def _note_restricted(self, request: http.Request, response: http.Response) -> None:
-        """An app's shell is often public, and only the data that its scripts fetch is not."""
+    def _report_restricted(self, request: http.Request, response: http.Response) -> None:
+        """Report a signed-in host. An app's HTML often looks public, unlike its API responses."""
         host, now = _host_shown(request, response), time.monotonic()
-        is_due = now >= self._next_note.get(host, 0) and not self._home.paused
+        is_due = now >= self._next_report.get(host, 0) and not self._home.paused
         if host and is_due and privacy.may_decrypt(host, self._settings.current.privacy):
-            self._next_note[host] = now + NOTE_SECONDS
-            self._courier.send("/bridge/restricted", b"", {"X-Url": _quoted(f"https://{host}/")})
+            self._next_report[host] = now + REPORT_SECONDS
+            self._service.send("/bridge/restricted", b"", {"X-Url": _quoted(f"https://{host}/")})
 
     def _is_watched(self, request: http.Request) -> bool:
         if not is_top_level(request):
@@ -132,18 +132,18 @@ def _host_shown(request: http.Request, response: http.Response) -> str:
     """The host whose pages may show this response, or "" for a picture or a third party's data."""
     if not _TEXT_TYPE.search(media_type(response)):
         return ""
-    own, asker = normal_host(request.host), host_of(request.headers.get("Referer", ""))
+    own, initiator = normal_host(request.host), host_of(request.headers.get("Referer", ""))
     if is_top_level(request):
         return own
-    relation = request.headers.get("Sec-Fetch-Site", "same-origin" if asker == own else "")
-    return {"same-origin": own, "same-site": asker}.get(relation, "")
+    relation = request.headers.get("Sec-Fetch-Site", "same-origin" if initiator == own else "")
+    return {"same-origin": own, "same-site": initiator}.get(relation, "")
 
 
 def _quoted(url: str) -> str:
     return quote(url, safe=punctuation, errors="surrogateescape")
 
 
-def _begin_passage(response: http.Response, request: http.Request, access: Access) -> None:
+def _wrap_stream(response: http.Response, request: http.Request, access: Access) -> None:
     headers, kind = response.headers, media_type(response)
     coding = CODINGS.get(headers.get("Content-Encoding", "").strip().lower())
     limit = LARGEST_PDF if kind == PDF else LARGEST_PAGE
@@ -153,19 +153,19 @@ def _begin_passage(response: http.Response, request: http.Request, access: Acces
         return
     inserter = None
     if kind == HTML and _can_take_script(response):
-        amend = partial(policy.amended, script=page.SCRIPT, frame=page.frame_url(request.scheme))
-        notes = b" data-noindex" * is_noindex(response)
-        notes += b" data-restricted" * (access is Access.RESTRICTED)
-        element = b"<script%b>%b</script>" % (notes, page.SCRIPT)
+        amend = partial(csp.amended, script=page.SCRIPT, frame=page.frame_url(request.scheme))
+        attributes = b" data-noindex" * is_noindex(response)
+        attributes += b" data-restricted" * (access is Access.RESTRICTED)
+        element = b"<script%b>%b</script>" % (attributes, page.SCRIPT)
         inserter = Inserter(element, amend, has_charset=_has_known_charset(response))
         _amend_policies(response, request.scheme)
         _drop_length(response, request)
-    response.stream = Passage(coding(), inserter, limit)
+    response.stream = DocumentStream(coding(), inserter, limit)
 
 
 def _can_take_script(response: http.Response) -> bool:
     return (
-        policy.can_admit(response.headers.get(_POLICY, ""))
+        csp.can_admit(response.headers.get(csp.HEADER, ""))
         and not _UTF_16.search(_charset(response))
         and "Unencoded-Digest" not in response.headers  # The browser checks the body against it.
         and response.headers.get("Content-Length") != "0"
@@ -184,20 +184,16 @@ def _has_known_charset(response: http.Response) -> bool:
 
 
 def _amend_policies(response: http.Response, scheme: str) -> None:
-    if not policy.can_admit(response.headers.get(_POLICY, "")):
+    if not csp.can_admit(response.headers.get(csp.HEADER, "")):
         return
-    for name in (_POLICY, f"{_POLICY}-Report-Only"):
+    for name in (csp.HEADER, f"{csp.HEADER}-Report-Only"):
         values = response.headers.get_all(name)
-        amended = [policy.amended(each, page.SCRIPT, page.frame_url(scheme)) for each in values]
+        amended = [csp.amended(each, page.SCRIPT, page.frame_url(scheme)) for each in values]
         response.headers.set_all(name, amended)
 
 
 def _drop_length(response: http.Response, request: http.Request) -> None:
-    """Without a length, a browser also never resumes our bytes with a range of the server's."""
+    """The script changes the length. Dropping it also stops browsers from resuming by range."""
     response.headers.pop("Content-Length", None)
     if request.is_http11 and response.is_http11:
         response.headers.setdefault("Transfer-Encoding", "chunked")
-
-
-def _printable(value: str) -> str:
-    return re.sub(r"[^ -~]", "", value)

@@ -21,7 +21,7 @@ _UTF_16 = re.compile(rb"\xff\xfe|\xfe\xff|.?\x00", re.DOTALL)
 
 class Inserter:
     """Inserts as early as it safely can: after the doctype, `<html>` and `<head>`, and after the
-    meta tag that names the charset, which must not be pushed out of the browser's sight.
+    meta tag that names the charset, which must stay within the bytes that browsers prescan.
 
     Policies in the head's meta tags go through `amend`.
     """
@@ -29,7 +29,7 @@ class Inserter:
     def __init__(self, element: bytes, amend: Callable[[str], str], *, has_charset: bool) -> None:
         self.inserted = False
         self.held = b""
-        """What has been fed but not returned. It belongs at the end if nothing more comes."""
+        """Bytes that were fed but not yet returned, such as an incomplete tag."""
         self._element = element
         self._amend = amend
         self._has_charset = has_charset
@@ -99,7 +99,7 @@ class Inserter:
         return element
 
     def _charset_ahead(self, data: bytes, after: Token) -> bytes:
-        """A charset tag that lies beyond the head, to be repeated before our script hides it."""
+        """A later charset tag, which must be repeated since our script pushes it past PRESCAN."""
         tokenizer, position = copy(self._tokenizer), after.end
         while not self._has_charset and self._offset + position < PRESCAN:
             if not (token := tokenizer.token_at(data, position)):

@@ -1,7 +1,7 @@
 """Keeps public pages away from this machine and its network.
 
-Browsers do that themselves, but a proxy blinds them twice: they no longer see where a request
-leads, and Chromium takes every page that comes from a proxy on loopback for a local one.
+A browser's own protection fails behind a proxy: it cannot see which address a request goes to, and
+Chromium treats every page from a proxy on loopback as local.
 """
 
 import ipaddress
@@ -14,25 +14,24 @@ from mitmproxy.proxy import mode_specs, server_hooks
 from agent.addresses import host_of, normal_host, within_any
 from agent.config import LiveSettings
 from agent.tunnels import Tunnels
-from proxy_addons import notices
+from proxy_addons import csp, notices
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import host_of_server, is_navigation
 from proxy_addons.patches import connections
 
-_POLICY = "Content-Security-Policy"
 _WORKERS = ("worker", "sharedworker", "serviceworker")
 
 logger = logging.getLogger(__name__)
 
 
-class LocalAddresses:
+class LocalAddressGuard:
     def __init__(self, settings: LiveSettings, tunnels: Tunnels, local: LocalHosts) -> None:
         self._settings = settings
         self._tunnels = tunnels
         self._local = local
         self._latest: dict[connection.Client, http.Request] = {}
-        # A connection stays where it led, wherever its host's name leads by now.
-        self._led_inside: dict[connection.Client, set[str]] = {}
+        # An open connection to a local address stays local, even if the host's DNS changes.
+        self._resolved_local: dict[connection.Client, set[str]] = {}
 
     def client_connected(self, client: connection.Client) -> None:
         # A user's own mitmdump listens everywhere, and our frames show the profile.
@@ -42,7 +41,7 @@ class LocalAddresses:
 
     def client_disconnected(self, client: connection.Client) -> None:
         self._latest.pop(client, None)
-        self._led_inside.pop(client, None)
+        self._resolved_local.pop(client, None)
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
         self._latest[flow.client_conn] = flow.request
@@ -59,24 +58,24 @@ class LocalAddresses:
         if request.method != "GET":
             flow.kill()  # An answer would have to wait for the whole upload.
         elif _may_be_a_tab(request) and self._local.is_surely_local(host):
-            flow.response = notices.local_address_doorstep(request.url)
+            flow.response = notices.local_address_redirect(request.url)
         else:
             flow.response = notices.local_address_refused()
 
     def server_connected(self, data: server_hooks.ServerConnectionHookData) -> None:
-        """A name may lead elsewhere than a moment ago, so the peer has the last word."""
+        """Check the connected address too, since DNS rebinding may have changed it."""
         if not (_connects_itself(data.client) and data.server.peername):
             return
         host, request = host_of_server(data.server), self._latest.get(data.client)
         if not (self._local.note(host, data.server.peername[0]) and request):
             return
-        self._led_inside.setdefault(data.client, set()).add(host)
-        # What follows a CONNECT is judged when we see it.
+        self._resolved_local.setdefault(data.client, set()).add(host)
+        # After a CONNECT, the handshake and each request are checked as they arrive.
         if request.method != "CONNECT" and not self._may_go_local(request):
             connections.close(data.client, data.server)
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
-        """In a tunnel we cannot see which page asks, so a browser gets none to a local address."""
+        """Refuse browsers a tunnel to a local address, since it hides which page is asking."""
         client, host = data.context.client, host_of_server(data.context.server)
         request = self._latest.get(client)
         if not (data.ignore_connection and request and _is_from_browser(request)):
@@ -97,25 +96,25 @@ class LocalAddresses:
         if not self._local.is_surely_local(normal_host(request.host)):
             _mark_public(request, response)
         elif request.scheme == "http" and response.headers.get("Referrer-Policy") == "no-referrer":
-            # Nothing else would tell the page's own requests from a public page's.
+            # Over plain HTTP, only the referrer shows that a request comes from this local page.
             response.headers["Referrer-Policy"] = "same-origin"
 
     def _may_be_local(self, client: connection.Client, host: str) -> bool:
-        return self._local.may_be_local(host) or host in self._led_inside.get(client, ())
+        return self._local.may_be_local(host) or host in self._resolved_local.get(client, ())
 
     def _may_go_local(self, request: http.Request) -> bool:
-        """Whether a local page asks, or a tab is sent there, or some other program asks."""
+        """Whether this is a tab's navigation, or comes from a local page or from no browser."""
         headers, host = request.headers, normal_host(request.host)
-        asker = host_of(headers.get("Origin", "")) or host_of(headers.get("Referer", ""))
-        if not asker and headers.get("Sec-Fetch-Site") == "same-origin":
-            asker = host
+        initiator = host_of(headers.get("Origin", "")) or host_of(headers.get("Referer", ""))
+        if not initiator and headers.get("Sec-Fetch-Site") == "same-origin":
+            initiator = host
         return (
             not _is_from_browser(request)
             or headers.get("Sec-Fetch-Dest") == "document"
             or headers.get("Sec-Fetch-Site") == "none"
-            or self._local.is_surely_local(asker)
-            # Wherever that name leads, the server there has shown its certificate.
-            or (asker == host and request.scheme == "https")
+            or self._local.is_surely_local(initiator)
+            # A host may always reach itself over HTTPS, where its certificate is verified.
+            or (initiator == host and request.scheme == "https")
         )
 
 
@@ -136,10 +135,10 @@ def _is_from_browser(request: http.Request) -> bool:
 
 
 def _mark_public(request: http.Request, response: http.Response) -> None:
-    """Have Chromium guard the requests that this page or worker sends round the proxy."""
-    # Over plain HTTP, a worker's script is asked for like anything else.
+    """Have Chromium guard the requests of this page or worker that bypass the proxy."""
+    # Plain HTTP has no Sec-Fetch-Dest, so any response might be a worker's script.
     may_run = is_navigation(request) or request.headers.get("Sec-Fetch-Dest", "worker") in _WORKERS
     # On a 304, our policy would replace the one that is cached with the page.
-    is_safe = response.status_code != HTTPStatus.NOT_MODIFIED or _POLICY in response.headers
+    is_safe = response.status_code != HTTPStatus.NOT_MODIFIED or csp.HEADER in response.headers
     if may_run and is_safe and "Chrome/" in request.headers.get("User-Agent", ""):
-        response.headers.add(_POLICY, "treat-as-public-address")
+        response.headers.add(csp.HEADER, "treat-as-public-address")

@@ -8,10 +8,10 @@ from agent import faults
 from agent.errors import Failure
 
 
-class DiscreetLog(logging.Handler):
-    """Prints our own messages; of mitmproxy's, which hold addresses, only where a fault arose.
+class RedactingHandler(logging.Handler):
+    """Prints our messages, but only the location of mitmproxy's errors, whose text names sites.
 
-    Each is printed once, since its cause may come back with every request.
+    Each line is printed once, since its cause may recur with every request.
     """
 
     def __init__(self) -> None:

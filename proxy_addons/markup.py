@@ -35,7 +35,7 @@ def _tag(name: str) -> bytes:
 
 
 _RAW_ELEMENTS = ("title", "style", "noscript", "noframes", "textarea", "xmp", "iframe", "noembed")
-# The states in which tags do not count, each with the patterns that lead to another state.
+# The states in which tags are plain text, each with the patterns that lead to another state.
 _RAW_STATES = {
     "comment": _exits(after=rb"--!?>"),
     # Inside `<!--`, a script may write a whole script element without being ended by it.
@@ -60,7 +60,7 @@ class Token(NamedTuple):
     start: int
     end: int
     name: str = ""
-    """A tag's, in lower case; an end tag's begins with a slash."""
+    """The tag name in lower case, with a leading slash for an end tag."""
 
 
 class Tokenizer:
@@ -69,7 +69,7 @@ class Tokenizer:
 
     @property
     def is_raw(self) -> bool:
-        """Whether a tag would not count here, as in a comment or a script."""
+        """Whether a tag here would be plain text, as in a comment or a script."""
         return bool(self._state)
 
     def token_at(self, data: bytes, start: int) -> Token | None:

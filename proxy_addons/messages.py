@@ -30,18 +30,22 @@ def is_navigation(request: http.Request) -> bool:
 
 def is_top_level(request: http.Request) -> bool:
     destination = request.headers.get("Sec-Fetch-Dest", "document")
-    # A service worker passes navigations on as "empty". So are downloads, but they accept anything.
+    # Both downloads and navigations via a service worker say "empty". Only the latter accept HTML.
     is_passed_on = destination == "empty" and request.headers.get("Accept", "").startswith(HTML)
     return is_navigation(request) and (destination == "document" or is_passed_on)
 
 
 def user_agent(request: http.Request) -> str:
-    """Fit to be sent on as a header."""
-    return re.sub(r"[^ -~]", "", request.headers.get("User-Agent", "")).strip()[:500]
+    return printable(request.headers.get("User-Agent", "")).strip()[:500]
+
+
+def printable(value: str) -> str:
+    """Without the characters that are unsafe in a header."""
+    return re.sub(r"[^ -~]", "", value)
 
 
 def content_type(response: http.Response) -> str:
-    """Of several, browsers go by the last."""
+    """The last Content-Type header, which is the one that browsers use."""
     return ["", *response.headers.get_all("Content-Type")][-1]
 
 

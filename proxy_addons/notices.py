@@ -1,6 +1,4 @@
-"""The few pages with which the proxy itself answers. Any page can cause one, so they tell nothing
-about the user.
-"""
+"""The proxy's own error pages. Any site can trigger them, so they hold nothing about the user."""
 
 from mitmproxy import http
 
@@ -9,7 +7,7 @@ _PAGE = """<!doctype html><html lang="en"><meta charset="utf-8"><title>Personal 
 <p style="max-width: 32rem; margin: 20vh auto; padding: 1rem; font: 1.1rem/1.5 system-ui">{}"""
 
 
-def handing_over() -> http.Response:
+def switching_to_tunnel() -> http.Response:
     return _notice(
         502,
         "Personal Searcher could not verify this site or sign in to it, and is handing the "
@@ -22,9 +20,9 @@ def local_address_refused() -> http.Response:
     return _notice(403, "A public page may not reach an address on your own network.", {})
 
 
-def local_address_doorstep(url: str) -> http.Response:
-    """Goes on to `url` at once as a local page, but only in a tab, never in a frame."""
-    headers = {"Refresh": f"0; url={url}", "X-Frame-Options": "DENY"}
+def local_address_redirect(url: str) -> http.Response:
+    """Reloads `url` with a local referrer. X-Frame-Options keeps this from working in a frame."""
+    headers = {"Refresh": f"0; url={url}", "X-FrameServer-Options": "DENY"}
     return _notice(403, "Opening an address on your own network…", headers)
 
 

@@ -13,7 +13,7 @@ from agent.home import Home
 from agent.stopping import Stop
 from proxy_addons import authority, upstream
 from proxy_addons.addons import addons, settings
-from proxy_addons.log import DiscreetLog
+from proxy_addons.log import RedactingHandler
 from proxy_addons.watchdog import Watchdog
 
 # mitmproxy would end a quiet WebSocket or event stream after ten minutes.
@@ -28,7 +28,7 @@ def serve(home: Home, stop: Stop) -> None:
 async def _serve(home: Home, stop: Stop) -> None:
     port, network = settings.current.proxy.port, settings.current.network
     authority.ensure(home)
-    logging.basicConfig(level=logging.WARNING, handlers=[DiscreetLog()])
+    logging.basicConfig(level=logging.WARNING, handlers=[RedactingHandler()])
     master = Master(Options(confdir=str(home.ca_dir)))
     listener = proxyserver.Proxyserver()
     master.addons.add(
@@ -39,16 +39,16 @@ async def _serve(home: Home, stop: Stop) -> None:
         upstream.UpstreamLogin(network),
         *addons,
         Watchdog(home),
-        _Announcer(),
+        _PrintReady(),
     )
     master.options.update(
         mode=[upstream.mode(network)],
         listen_host="127.0.0.1",
         listen_port=port,
         ssl_verify_upstream_trusted_ca=upstream.authorities(home, network),
-        # Our certificate names the one host asked for, not all that the site's own names.
+        # Issue certificates for the requested host only, without the site's other names.
         upstream_cert=False,
-        # Relayed as bytes, not taken apart into messages.
+        # Relay WebSockets as bytes, without parsing their messages.
         websocket=False,
         tcp_timeout=IDLE_SECONDS,
     )
@@ -61,7 +61,7 @@ async def _serve(home: Home, stop: Stop) -> None:
         master.shutdown()
 
 
-class _Announcer:
+class _PrintReady:
     def running(self) -> None:
         with suppress(BrokenPipeError):
             print("ready", flush=True)

@@ -6,7 +6,7 @@ _ANSWERED_HERE = "answered here"
 
 
 class Streaming:
-    """Comes after the addons that answer or refuse a request, whose flows cannot be streamed."""
+    """Must follow the addons that answer requests themselves, whose flows cannot be streamed."""
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         if flow.response:

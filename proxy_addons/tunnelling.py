@@ -1,4 +1,4 @@
-"""Decides for each TLS connection whether to open it or to pass it on as it is."""
+"""Decides for each TLS connection whether to decrypt it or to tunnel it."""
 
 import asyncio
 import re
@@ -19,19 +19,19 @@ from proxy_addons.messages import host_of_server
 from proxy_addons.patches import connections
 from proxy_addons.patches.backpressure import is_sending
 
-# Browsers keep a connection for minutes, so an opened one is closed once its host is to be
-# tunnelled and it has been at rest for this long. They then make a new one unnoticed.
-REST_SECONDS = 0.5
+# Browsers reuse a connection for minutes. When its host becomes tunnelled, we close it after this
+# much idle time, and the browser reconnects.
+IDLE_SECONDS = 0.5
 
 # Browsers take a name with a final dot, or a hyphen at a label's edge. OpenSSL will verify neither.
 _UNVERIFIABLE = re.compile(r"(^|\.)-|-\.|[.-]$")
 
 
 @dataclass
-class _Opened:
+class _Intercepted:
     host: str
     flows: set[str] = field(default_factory=set)
-    rested_at: float = field(default_factory=time.monotonic)
+    idle_since: float = field(default_factory=time.monotonic)
 
 
 class Tunnelling:
@@ -43,14 +43,14 @@ class Tunnelling:
         self._tunnels = tunnels
         self._local = local
         self._assets = assets.AssetHosts()
-        self._opened: dict[connection.Client, _Opened] = {}
-        self._review: asyncio.TimerHandle | None = None
+        self._intercepted: dict[connection.Client, _Intercepted] = {}
+        self._timer: asyncio.TimerHandle | None = None
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
         host = host_of_server(data.context.server)
         if host in ("", page.HOST):
             return
-        data.ignore_connection = True  # Should we fail here, nothing is decrypted.
+        data.ignore_connection = True  # Tunnel by default, in case the code below raises.
         if (address := data.context.server.address) and _UNVERIFIABLE.search(address[0]):
             return
         settings = self._settings.current
@@ -59,15 +59,15 @@ class Tunnelling:
 
     def tls_established_client(self, data: tls.TlsData) -> None:
         if (host := host_of_server(data.context.server)) not in ("", page.HOST):
-            self._opened[data.context.client] = _Opened(host)
-            self._review_later()
+            self._intercepted[data.context.client] = _Intercepted(host)
+            self._schedule_check()
 
     def client_disconnected(self, client: connection.Client) -> None:
-        self._opened.pop(client, None)
+        self._intercepted.pop(client, None)
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
-        if opened := self._opened.get(flow.client_conn):
-            opened.flows.add(flow.id)
+        if state := self._intercepted.get(flow.client_conn):
+            state.flows.add(flow.id)
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response, host = flow.request, flow.response, normal_host(flow.request.host)
@@ -76,19 +76,19 @@ class Tunnelling:
         if assets.is_document(request, response):
             self._assets.rule_out(host)
             self._remember(host)
-        elif flow.client_conn in self._opened and not self._local.may_be_local(host):
+        elif flow.client_conn in self._intercepted and not self._local.may_be_local(host):
             self._assets.add_evidence(host, assets.evidence(request, response))
-        if (asker := assets.page_host(request)) and self._assets.rule_out(asker):
-            self._remember(asker)
+        if (initiator := assets.page_host(request)) and self._assets.rule_out(initiator):
+            self._remember(initiator)
 
     def response(self, flow: http.HTTPFlow) -> None:
         if flow.response and flow.response.status_code != HTTPStatus.SWITCHING_PROTOCOLS:
             self.error(flow)
 
     def error(self, flow: http.HTTPFlow) -> None:
-        if opened := self._opened.get(flow.client_conn):
-            opened.flows.discard(flow.id)
-            opened.rested_at = time.monotonic()
+        if state := self._intercepted.get(flow.client_conn):
+            state.flows.discard(flow.id)
+            state.idle_since = time.monotonic()
 
     def _is_tunnelled(self, host: str, settings: Settings) -> bool:
         if not privacy.may_decrypt(host, settings.privacy) or self._tunnels.covers(host):
@@ -104,15 +104,15 @@ class Tunnelling:
         if privacy.may_decrypt(host, self._settings.current.privacy) and not self._home.paused:
             self._tunnels.note_documents(host)
 
-    def _review_later(self) -> None:
-        if self._opened and self._review is None:
-            self._review = asyncio.get_running_loop().call_later(REST_SECONDS, self._close_resting)
+    def _schedule_check(self) -> None:
+        if self._intercepted and self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._close_idle)
 
-    def _close_resting(self) -> None:
-        self._review = None
-        settings, long_ago = self._settings.current, time.monotonic() - REST_SECONDS
-        for client, opened in self._opened.items():
-            is_resting = not opened.flows and opened.rested_at < long_ago
-            if is_resting and not is_sending(client) and self._is_tunnelled(opened.host, settings):
+    def _close_idle(self) -> None:
+        self._timer = None
+        settings, cutoff = self._settings.current, time.monotonic() - IDLE_SECONDS
+        for client, state in self._intercepted.items():
+            is_idle = not state.flows and state.idle_since < cutoff
+            if is_idle and not is_sending(client) and self._is_tunnelled(state.host, settings):
                 connections.close(client)
-        self._review_later()
+        self._schedule_check()

@@ -47,6 +47,6 @@ class UpstreamLogin:
             flow.request.headers["Proxy-Authorization"] = self._credentials
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
-        # Only a request that is addressed to a proxy names the site in its first line.
+        # Only requests to the proxy itself have an absolute URL. Those in a tunnel go to the site.
         if flow.request.scheme == "http" and flow.request.authority:
             self.http_connect_upstream(flow)

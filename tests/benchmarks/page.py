@@ -35,7 +35,7 @@ def run(bench):
                 browser_for(playwright, product, bench.web) as proxied,
             ):
                 yield marks_on_screen(bench, proxied, pages)
-                if pages == min(bench.sizes):  # The script never meets the profile.
+                if pages == min(bench.sizes):  # The script's cost is the same for any profile.
                     with chromium(playwright, bench.web.url, [bench.web.ca_file]) as direct:
                         yield from main_thread(proxied, direct)
 

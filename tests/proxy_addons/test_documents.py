@@ -27,7 +27,7 @@ def test_a_page_gets_the_script_and_the_service_gets_the_original(proxy, scheme)
     proxy.web[url] = Reply(gzip.compress(PAGE), headers=headers)
     sent = NAVIGATION if scheme == "https" else {"Accept": NAVIGATION["Accept"]}
     with proxy.client() as client:
-        for _ in range(2):  # The second shows that the connection is still in order.
+        for _ in range(2):  # The second request shows that the connection is reusable.
             assert client.get(url, headers=sent | {"Cookie": "secret=2"}).content == WITH_SCRIPT
     headers, body = proxy.copies()[url.replace("%C3%A8", "è")]
     assert body == PAGE

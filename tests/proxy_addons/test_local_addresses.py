@@ -7,9 +7,9 @@ from mitmproxy.test import tflow
 
 from agent.config import LiveSettings
 from agent.tunnels import Tunnels
-from proxy_addons.local_addresses import LocalAddresses
+from proxy_addons.auto_tunnel import MAX_FAILURES
+from proxy_addons.local_addresses import LocalAddressGuard
 from proxy_addons.local_hosts import LocalHosts
-from proxy_addons.trouble import STRIKES
 from tests.support.neighbourhood import LOCAL, PUBLIC, Listener, start_proxy
 from tests.support.proxy import ELEMENT, NAVIGATION
 from tests.support.web import Web
@@ -67,7 +67,7 @@ def test_a_public_name_that_turns_local_gains_nothing(proxy, local):
 
 
 def test_a_site_goes_on_working_as_its_name_moves_with_the_network(proxy):
-    """As behind a hotel's sign-in page, or a company's VPN."""
+    """A captive portal or a VPN makes a name local for a while."""
     tls, away = proxy.web.authority.context("roaming.example"), proxy.home.path / "away"
     own = BROWSER | {"Referer": "https://roaming.example/"}
     with Listener(LOCAL, tls) as local, Listener(PUBLIC, tls) as public, proxy.client() as kept:
@@ -98,7 +98,7 @@ def test_a_browser_gets_a_tunnel_to_a_local_address_only_if_the_user_names_it(pr
         httpx.Client(proxy=through, verify=trust) as client,
     ):
         url = f"https://mail.firm.example:{local.port}/"
-        for _ in range(STRIKES + 1):
+        for _ in range(MAX_FAILURES + 1):
             with pytest.raises(httpx.ConnectError):
                 client.get(url)
         assert local.reached == []
@@ -114,5 +114,5 @@ def test_a_browser_gets_a_tunnel_to_a_local_address_only_if_the_user_names_it(pr
 def test_only_this_machine_may_be_a_client(home, address, is_allowed):
     client = tflow.tclient_conn()
     client.peername = (address, 50_000)
-    LocalAddresses(LiveSettings(home), Tunnels(home), LocalHosts()).client_connected(client)
+    LocalAddressGuard(LiveSettings(home), Tunnels(home), LocalHosts()).client_connected(client)
     assert (client.error is None) is is_allowed

@@ -4,8 +4,8 @@ import httpx
 import pytest
 
 from agent.tunnels import Reason, Tunnels
-from proxy_addons.assets import ENOUGH_ASSETS, GUESS_SECONDS, LARGE_DOWNLOAD, AssetHosts
-from proxy_addons.trouble import REFUSALS_OF_ALL, STRIKES
+from proxy_addons.assets import ENOUGH_ASSETS, LARGE_DOWNLOAD, TUNNEL_SECONDS, AssetHosts
+from proxy_addons.auto_tunnel import MAX_FAILURES, MAX_REFUSED_HOSTS
 from tests.support.product import eventually
 from tests.support.proxy import NAVIGATION
 from tests.support.web import Authority, Reply
@@ -38,7 +38,7 @@ def lend_images(proxy, host, headers=IMAGE):
 def test_refusals_count_only_while_a_browser_is_known_to_trust_us(proxy, tunnels):
     refuse(proxy, "agent.invalid")
     eventually(lambda: tunnels.distrusted)
-    for _ in range(STRIKES):
+    for _ in range(MAX_FAILURES):
         refuse(proxy, "pinned.example")
     assert "pinned.example" not in reasons(tunnels)
     assert proxy.log.read_text().count("personal-searcher setup") == 1
@@ -50,7 +50,7 @@ def test_refusals_count_only_while_a_browser_is_known_to_trust_us(proxy, tunnels
     eventually(lambda: reasons(tunnels).get("pinned.example") == Reason.REFUSED)
     assert not proxy.decrypts("pinned.example")
 
-    for number in range(REFUSALS_OF_ALL - 1):
+    for number in range(MAX_REFUSED_HOSTS - 1):
         refuse(proxy, f"any{number}.example")
     eventually(lambda: tunnels.distrusted)
 
@@ -108,7 +108,7 @@ def test_a_site_that_keeps_hanging_up_on_us_is_tunnelled(proxy, tunnels):
         raise ConnectionResetError
 
     proxy.web["https://curt.example/"] = hang_up
-    for _ in range(STRIKES):
+    for _ in range(MAX_FAILURES):
         assert "curt.example" not in reasons(tunnels)
         assert proxy.get("https://curt.example/").status_code == 502
     assert reasons(tunnels)["curt.example"] == Reason.FAILED
@@ -202,7 +202,7 @@ def test_a_guess_expires():
     hosts = AssetHosts(lambda: now)
     hosts.add_evidence("img.example", ENOUGH_ASSETS)
     assert "img.example" in hosts
-    now += GUESS_SECONDS
+    now += TUNNEL_SECONDS
     assert "img.example" not in hosts
 
 

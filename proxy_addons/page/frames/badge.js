@@ -24,7 +24,7 @@ function show({ state, explanation, window }) {
 }
 
 async function pass(report) {
-  // Whatever a page claims, a tab that is out of sight is not being read.
+  // A page can forge reports, so ignore those from a hidden tab.
   if (document.hidden && performance.now() > visibleUntil) return;
   const answer = await call("report", report);
   if (!answer) return;
@@ -40,7 +40,7 @@ async function pass(report) {
 document.addEventListener("visibilitychange", () => (visibleUntil = performance.now() + 2000));
 addEventListener("focus", () => badge.focus());
 
-// A page can hide this frame under a click, so a click only ever opens a window of our own.
+// A page could clickjack this frame, so a click changes nothing and only opens our own window.
 badge.addEventListener("click", (event) => {
   event.preventDefault();
   if (badge.href) open(badge.href, "_blank", "noreferrer,width=560,height=780");
@@ -48,7 +48,7 @@ badge.addEventListener("click", (event) => {
 
 serve(
   ({ report, html }) => {
-    // The rendered page stays in the browser unless the service has too little to go by.
+    // The rendered page stays in the browser unless the service asks for its text.
     if (html) snapshot = { view: report.view, html };
     pass(report);
   },

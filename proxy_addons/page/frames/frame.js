@@ -16,7 +16,7 @@ async function call(name, message) {
   }
   try {
     const body = JSON.stringify({ ...message, origin }, checked);
-    // Small calls outlive the page, which is often closing when it makes them.
+    // The page is often closing, and `keepalive` lets a small request finish after it has.
     const keepalive = body.length < 8000;
     const response = await fetch(`/call/${name}`, { method: "POST", body, keepalive });
     return await response.json();

@@ -5,19 +5,15 @@ const MOST_MARKS = 8;
 
 let page = null;
 let onScreen = [];
-// The strength of each link's mark: 0 for none, or while we wait to hear.
+// The strength of each link's mark: 0 for none, or until the service answers.
 let strengths = new Map();
 
 const nameOf = ({ url, text }) => `${url} ${text}`;
 const strengthOf = (link) => strengths.get(nameOf(link));
 
-function marked() {
-  const best = onScreen.filter(strengthOf).sort((a, b) => strengthOf(b) - strengthOf(a));
-  return best.slice(0, MOST_MARKS);
-}
-
 function draw() {
-  const marks = marked().flatMap(({ url, lines }) =>
+  const best = onScreen.filter(strengthOf).sort((a, b) => strengthOf(b) - strengthOf(a));
+  const marks = best.slice(0, MOST_MARKS).flatMap(({ url, lines }) =>
     lines.map(([x, y, width, height]) => {
       const mark = element("mark");
       mark.dataset.url = url;
@@ -46,7 +42,7 @@ async function judge(url, language) {
 
 serve(({ url, language, links, followed }) => {
   if (followed) {
-    call("followed", { url, link: followed, marked: marked().map((link) => link.url) });
+    call("followed", { url, link: followed });
     return;
   }
   const [address] = url.split("#");

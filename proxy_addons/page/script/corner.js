@@ -10,7 +10,7 @@ const CONTROLS = `a[href], button, input, select, textarea, label, summary, ifra
   video[controls], audio, [onclick], [role=button], [role=link]`;
 const LARGEST_WIDGET_PX = 200;
 
-// Listeners cannot be seen, so anything small that floats over the page counts as a button too.
+// Event listeners cannot be detected, so any small floating box counts as a button too.
 function takesClicks(element) {
   if (element.closest(CONTROLS) || getComputedStyle(element).cursor === "pointer") return true;
   for (let box = element; box; box = box.parentElement) {

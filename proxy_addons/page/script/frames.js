@@ -34,7 +34,7 @@ function listen(target, types, listener) {
 let frameStyles = null;
 
 // A frame is hidden until it has answered, because one that was blocked or could not load is an
-// opaque error page. `greeted` gets that answer, which never depends on the profile.
+// opaque error page. `greeted` receives the answer, which never depends on the profile.
 function openFrame(role, title, place, greeted) {
   if (!frameStyles) (frameStyles = new CSSStyleSheet()).replaceSync(FRAME_STYLES);
   const host = document.createElement(HOST_TAG);
@@ -78,7 +78,7 @@ function openFrame(role, title, place, greeted) {
   };
 }
 
-// After the body, where the site's layout and styles are least likely to meet it.
+// Puts `host` after the body, where it is least likely to affect the site's layout and selectors.
 function besideBody(host) {
   if (!host.isConnected) {
     // `document.open` makes a new root, and removes every listener.

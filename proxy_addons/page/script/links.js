@@ -8,8 +8,8 @@ const NAVIGATION = `nav, footer, menu, body > header, [role=navigation], [role=b
 const MOST_LINKS = 150;
 const SHORTEST_TEXT = 4;
 const LONGEST_TEXT = 200;
-// Links mostly run down the page in document order. They are cut into this many runs, and once a
-// link is off the same edge of the screen as the end of its run, the rest go unmeasured.
+// Links mostly run down the page in document order, so they are measured in this many runs. When a
+// link and the end of its run are both above the screen, or both below, those between are skipped.
 const RUNS = 32;
 
 // -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
@@ -43,14 +43,14 @@ function leadsElsewhere(url, here) {
   return url.startsWith?.("http") && url.split("#")[0] !== here;
 }
 
-// Whether an element stays put while the page, and our frame with it, scrolls. Only a positioned
-// ancestor can make it, and those are its offset parents.
-function floats(element, known) {
+// Whether an element stays put while the page, and our frame with it, scrolls. Only positioned
+// ancestors can cause that, so only offset parents are checked.
+function isFixed(element, known) {
   if (!element) return false;
   if (!known.has(element)) {
     const { position } = getComputedStyle(element);
     const fixed = position === "fixed" || position === "sticky";
-    known.set(element, fixed || floats(element.offsetParent, known));
+    known.set(element, fixed || isFixed(element.offsetParent, known));
   }
   return known.get(element);
 }
@@ -66,14 +66,14 @@ function linesOf(label, range) {
   return lines;
 }
 
-// Not under a header or a dialog, and not cut off by a scroller.
+// Whether a line is visible: not under a header or a dialog, and not clipped by a scroller.
 function uncovered(link, { left, top, width, height }) {
   return link.contains(document.elementFromPoint(left + width / 2, top + height * 0.75));
 }
 
-// `placeFrames` runs after each change of the page, which may have thrown our frames out.
+// `placeFrames` runs after each change of the page, which may have removed our frames.
 function watchLinks(frame, placeFrames) {
-  // One for all, because the browser updates every range at each change of the document.
+  // One range is reused, because the browser updates every live range at each change of the page.
   const range = document.createRange();
   let placed = [];
   const send = (links) =>
@@ -90,14 +90,14 @@ function watchLinks(frame, placeFrames) {
     const links = [];
     placed = [];
     for (const link of linksOnScreen(innerHeight)) {
-      // The cheap questions come first: footnotes and anchors are most links of a long page.
+      // The cheap checks come first: footnotes and anchors are most links of a long page.
       if (link.getAttribute("href")?.startsWith("#") || link.closest(NAVIGATION)) continue;
       const url = link.href;
       if (!leadsElsewhere(url, here)) continue;
       const label = (link.firstElementChild && link.querySelector("h1, h2, h3, h4")) ?? link;
       const text = label.innerText.trim().slice(0, LONGEST_TEXT);
       if (text.length < SHORTEST_TEXT) continue;
-      if (pageScrolls && floats(link, known)) continue;
+      if (pageScrolls && isFixed(link, known)) continue;
       if (!link.checkVisibility({ opacityProperty: true })) continue;
       const lines = linesOf(label, range)
         .filter((line) => uncovered(link, line))

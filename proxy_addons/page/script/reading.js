@@ -1,24 +1,24 @@
 // Measuring how the page is read. Each route of a single-page app is a view of its own.
 
-// Time counts once something shows that the reader was still there: a later input, or leaving.
-// A longer silence than this was a break, not reading.
-const LONGEST_SILENCE_MS = 45_000;
-// After scrolling or selecting, as much again as was read so far counts without waiting for the
-// next sign, up to this much. A glance at a tab that is then abandoned stays a glance.
-const TRUSTED_MS = 15_000;
+// Time is counted only when a later input, or leaving the page, shows that the reader was there.
+// A gap longer than this is a break, and is not counted.
+const IDLE_TIMEOUT_MS = 45_000;
+// After a scroll or a selection, time keeps counting without input for this long at most, and for
+// no longer than was read so far. So a tab that is glanced at and abandoned gains little.
+const GRACE_MS = 15_000;
 const TICK_MS = 1000;
-// The rendered page is taken when it is more than a glance, and once more for late content. The
-// first time is spared a large page fresh from the network, of which the service has a copy.
+// The rendered page is captured twice, the second time for late content. The first capture is
+// skipped for a large page that came from the network, since the proxy has copied that.
 const SNAPSHOTS_AFTER_MS = [3000, 9000];
 const LARGE_PAGE_BYTES = 100_000;
 const LARGE_PAGE_ELEMENTS = 1000;
 const LONGEST_SNAPSHOT = 4_000_000;
 const PASSWORD_FIELD = "[type=password], [autocomplete*=password i]";
 const CARD_FIELD = "[autocomplete*=cc- i]:not(aside *, nav *, header *, footer *)";
-// Shorter typed text, such as a word that was looked up, is on many a page by chance.
+// Typed text that is shorter than this often appears in a page by chance.
 const SHORTEST_ECHO = 20;
 const NOINDEX = "meta[name=robots i]:is([content*=noindex i], [content=none i])";
-// What the headers said is noted in the page, which the browser's cache may show again.
+// The proxy copies these facts from the headers to our tag, so that a cached page has them too.
 const HAS_NOINDEX_HEADER = document.currentScript?.hasAttribute("data-noindex");
 const IS_RESTRICTED = document.currentScript?.hasAttribute("data-restricted");
 
@@ -84,8 +84,8 @@ function watchReading() {
   let frame = null;
   let visible = !document.hidden;
   let countedUntil = performance.now();
-  let lastSign = countedUntil;
-  let trustedUntil = 0;
+  let lastActivity = countedUntil;
+  let graceUntil = 0;
   let tickTimer = null;
   let snapshotTimer = null;
 
@@ -95,22 +95,22 @@ function watchReading() {
     countedUntil = until;
   }
 
-  function present() {
+  function noteActivity() {
     const now = performance.now();
-    if (now - lastSign < LONGEST_SILENCE_MS) count(now);
-    countedUntil = lastSign = now;
+    if (now - lastActivity < IDLE_TIMEOUT_MS) count(now);
+    countedUntil = lastActivity = now;
     tickTimer ??= setTimeout(tick, TICK_MS);
   }
 
   function engaged(signs) {
-    present();
-    trustedUntil = lastSign + Math.min(TRUSTED_MS, view.report.seconds * 1000);
+    noteActivity();
+    graceUntil = lastActivity + Math.min(GRACE_MS, view.report.seconds * 1000);
     Object.assign(view.report, signs);
   }
 
   function send() {
     if (!frame || view.sentSeconds === view.report.seconds) return;
-    // The first report only starts the view, so a tab that nobody touches is never searched.
+    // The first report skips the search for fields, so that an untouched tab costs nothing.
     if (view.sentSeconds !== null) noteFields(view.report);
     view.report.noindex ||= isNoindex();
     view.sentSeconds = view.report.seconds;
@@ -119,10 +119,10 @@ function watchReading() {
 
   function followRoute() {
     if (route() === view.route) return;
-    present();
+    noteActivity();
     send();
     view = newView();
-    trustedUntil = 0;
+    graceUntil = 0;
     awaitSnapshot();
   }
 
@@ -133,10 +133,10 @@ function watchReading() {
   }
 
   function takeSnapshot() {
-    const isSpared = view.snapshots++ === 0 && view === loaded && isLargeAndFresh();
+    const isSkipped = view.snapshots++ === 0 && view === loaded && isLargeAndFresh();
     awaitSnapshot();
     // What was typed may be echoed anywhere in the page, as in a preview.
-    if (isSpared || view.typed || view.report.private || document.designMode === "on") return;
+    if (isSkipped || view.typed || view.report.private || document.designMode === "on") return;
     if (route() !== view.route) return;
     noteFields(view.report);
     view.report.noindex ||= isNoindex();
@@ -149,10 +149,10 @@ function watchReading() {
   // Runs only while there is time to count, so a tab that is left alone does nothing.
   function tick() {
     const now = performance.now();
-    tickTimer = now < trustedUntil ? setTimeout(tick, TICK_MS) : null;
+    tickTimer = now < graceUntil ? setTimeout(tick, TICK_MS) : null;
     followRoute();
     if (!visible || !frame) return;
-    count(Math.min(now, trustedUntil));
+    count(Math.min(now, graceUntil));
     send();
   }
 
@@ -172,7 +172,7 @@ function watchReading() {
 
   function typed(event) {
     const [field] = event.composedPath();
-    // The switches of a cookie wall, or a player's volume.
+    // These hold no text: they are a cookie banner's switches, or a player's volume.
     if (field.type === "checkbox" || field.type === "range") return;
     view.typed = true;
     typedInto.set(field, String(field.value ?? field.textContent));
@@ -182,15 +182,15 @@ function watchReading() {
     listen(target, types, (event) => event.isTrusted && listener(event));
   }
 
-  on(window, "pointermove pointerdown", present);
+  on(window, "pointermove pointerdown", noteActivity);
   on(window, "wheel touchmove keydown", () => engaged());
   on(window, "scroll", scrolled);
   on(document, "selectionchange", selected);
   on(window, "copy", () => engaged({ copied: true }));
   on(window, "beforeprint", () => engaged({ printed: true }));
-  // Rich editors cancel the first of these, so that the second never comes.
+  // Rich text editors cancel `beforeinput`, and then `input` never fires.
   on(window, "beforeinput input", typed);
-  // Fields inside shadow trees show themselves only when they are used.
+  // Fields inside shadow trees cannot be searched for, so they are noticed on focus.
   on(window, "focusin", (event) => {
     const [field] = event.composedPath();
     if (field === event.target) return;
@@ -198,10 +198,10 @@ function watchReading() {
     view.report.card_field ||= field.matches(CARD_FIELD);
   });
   on(window, "visibilitychange pagehide", ({ type }) => {
-    present();
+    noteActivity();
     send();
     visible = type !== "pagehide" && !document.hidden;
-    trustedUntil = 0;
+    graceUntil = 0;
     awaitSnapshot();
   });
   if (window.navigation instanceof EventTarget) on(navigation, "currententrychange", followRoute);

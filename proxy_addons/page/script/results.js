@@ -1,7 +1,7 @@
 // Reading a search engine's result page, whose own list stays exactly as it was.
 
 const MOST_RESULTS = 100;
-// The frame's height depends on the engine's count alone. These match results.css.
+// The page can read the frame's height, so only the result count sets it. These match results.css.
 const CHROME_PX = 84;
 const ROW_PX = 80;
 const MOST_ROWS = 4;
@@ -22,7 +22,7 @@ function readResults(layout) {
   return results.slice(0, MOST_RESULTS);
 }
 
-// The address has it, unless the search was sent as a form.
+// The query is in the address, or in the search box if the form was posted.
 function queryOf({ query }) {
   const box = document.getElementsByName(query)[0];
   return new URLSearchParams(location.search).get(query) ?? box?.defaultValue ?? "";

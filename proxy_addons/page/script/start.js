@@ -1,5 +1,5 @@
-// Frames wait for the page's own load, so that they never delay it, but not for a slow one. On what
-// may be a result page they do not wait, since the ranking should be there before the pointer is.
+// Frames open after the load event, so as not to delay it, or after LONGEST_WAIT_MS. On a likely
+// result page they open at once, so that the ranking is there before the user clicks.
 const QUERY_FIELDS = ["?q=", "&q=", "?p=", "&p=", "?query=", "&query="];
 const LONGEST_WAIT_MS = QUERY_FIELDS.some((it) => location.search.includes(it)) ? 0 : 1500;
 
@@ -24,7 +24,7 @@ function openFrames(reportTo) {
   const badge = openFrame("badge", "Personal Searcher", besideBody, ({ layout }) => {
     if (layout && !wasGreeted) {
       // The ranking sits amid the site's own nodes, which Svelte walks with the prototype's
-      // getters. Other pages are spared this, since it slows every walk a little.
+      // getters. Only result pages get this patch, since it slows every walk a little.
       hideFromHydration(Node.prototype);
       watchResults(layout);
     }
@@ -46,7 +46,7 @@ function openFrames(reportTo) {
   });
 }
 
-// The site's scripts find the document as their server sent it.
+// Remove our tag, so that the site's scripts find the document as their server sent it.
 document.currentScript?.remove();
 if (window === top) {
   const reportTo = watchReading();

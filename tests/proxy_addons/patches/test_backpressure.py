@@ -37,7 +37,7 @@ class Body:
 
 
 def taken_in_a_stall(client, body):
-    """How much of the body its sender got rid of. Other requests are answered all the while."""
+    """How many bytes were sent before the stall. Other requests must be answered meanwhile."""
 
     def has_stopped():
         before = body.taken

@@ -1,7 +1,7 @@
-"""One document's way through the proxy: decoded, copied, given the script, and encoded again.
+"""Decodes a streaming document, copies it, inserts the script, and encodes it again.
 
-The browser gets the coding that the server chose. So until our first byte is sent we can still
-step aside, and the server's own bytes go through.
+The content coding stays the server's, so that until the first rewritten byte is sent, a failure can
+fall back on the original bytes.
 """
 
 import logging
@@ -11,7 +11,7 @@ from agent import faults
 from proxy_addons.codings import ERRORS, Coding
 from proxy_addons.insertion import Inserter
 
-MOST_INFLATION = 1100  # Beyond what gzip can achieve, and so beyond any real page.
+MAX_COMPRESSION_RATIO = 1100  # More than gzip can achieve, so no real page exceeds it.
 
 logger = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ class _TooLarge(Exception):
     pass
 
 
-class Passage:
+class DocumentStream:
     """A mitmproxy stream callback: it is given each chunk and then b"", and must never raise.
 
     Without an inserter the document is only copied.
@@ -32,7 +32,7 @@ class Passage:
         self._limit = limit
         self._copy: list[bytes] | None = []
         self._received = self._decoded = 0
-        self._withheld: list[bytes] = []
+        self._unsent: list[bytes] = []
         self._is_rewriting = False
         self._step = self._copy_only if inserter is None else self._rewrite
 
@@ -48,7 +48,7 @@ class Passage:
     def __call__(self, chunk: bytes) -> list[bytes]:
         self._received += len(chunk)
         if not self._is_rewriting:
-            self._withheld.append(chunk)
+            self._unsent.append(chunk)
         output: list[bytes] = []
         try:
             output.extend(self._step(chunk))
@@ -64,13 +64,13 @@ class Passage:
                 output = list(self._unchanged(b""))
         if self._step == self._rewrite and any(output):
             self._is_rewriting = True
-            self._withheld.clear()
+            self._unsent.clear()
         # One write is quicker than several, and an empty one would end the body.
         return [b"".join(output)] if any(output) else []
 
     def _unchanged(self, chunk: bytes) -> Iterator[bytes]:
-        withheld, self._withheld = self._withheld, []
-        return iter(withheld)
+        unsent, self._unsent = self._unsent, []
+        return iter(unsent)
 
     def _copy_only(self, chunk: bytes) -> Iterator[bytes]:
         for _ in self._decode(chunk):
@@ -100,7 +100,7 @@ class Passage:
             return held + piece
 
     def _decode(self, chunk: bytes) -> Iterator[bytes]:
-        most = self._limit + (MOST_INFLATION * self._received if self._is_rewriting else 0)
+        most = self._limit + (MAX_COMPRESSION_RATIO * self._received if self._is_rewriting else 0)
         if not self._is_rewriting and self._received > most:
             raise _TooLarge
         for piece in self._coding.decode(chunk) if chunk else ():

@@ -5,7 +5,9 @@ import hashlib
 import re
 from functools import cache
 
-# Each directive with those that stand in for it when it is absent, nearest first.
+HEADER = "Content-Security-Policy"
+
+# Each directive is followed by its fallbacks, in the order in which browsers try them.
 _FOR_SCRIPTS = ("script-src-elem", "script-src", "default-src")
 _FOR_FRAMES = ("frame-src", "child-src", "default-src")
 
@@ -26,8 +28,10 @@ def amended(policies: str, script: bytes, frame: str) -> str:
 
 
 def can_admit(policies: str) -> bool:
-    """Whether amending helps. A sandbox cannot be opened to us alone, and browsers disagree about
-    a policy with stray characters, so that we could not tell what an amendment would change.
+    """Whether amending is safe and useful.
+
+    A sandbox cannot be lifted for our script alone, and browsers disagree on how to parse a policy
+    with control or non-ASCII characters.
     """
     sandboxes = (_directives(policy).get("sandbox") for policy in policies.lower().split(","))
     return bool(_PLAIN.fullmatch(policies)) and all(

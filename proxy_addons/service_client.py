@@ -1,4 +1,4 @@
-"""Carries messages to the service. If that is down or slow, browsing goes on."""
+"""The proxy's HTTP client for the service. Browsing goes on if the service is down or slow."""
 
 import asyncio
 import time
@@ -13,13 +13,14 @@ from typing import NamedTuple
 from agent.home import Home
 
 # Past either limit the oldest messages are dropped.
-MOST_WAITING = 256
-MOST_WAITING_BYTES = 24_000_000
+MAX_PENDING = 256
+MAX_PENDING_BYTES = 24_000_000
 # Long enough for the service to be restarted.
-PATIENCE_SECONDS = 120
+EXPIRY_SECONDS = 120
 RETRY_SECONDS = 0.5
-ANSWER_SECONDS = 20
-THREADS = 4
+TIMEOUT_SECONDS = 20
+# One for each pending call and one for the queue, so that a slow call never delays another.
+THREADS = MAX_PENDING + 1
 
 
 class _Message(NamedTuple):
@@ -29,48 +30,50 @@ class _Message(NamedTuple):
     expires: float
 
 
-class Courier:
+class ServiceClient:
     def __init__(self, home: Home) -> None:
         self._home = home
-        self._waiting: deque[_Message] = deque()
+        self._queue: deque[_Message] = deque()
         self._delivery: asyncio.Task[None] | None = None
-        self._asking: list[int] = []
-        # Threads of its own, because asyncio's resolve the names of sites.
+        self._call_sizes: list[int] = []
+        # Not asyncio's default pool, where slow calls would hold up DNS lookups.
         self._threads = ThreadPoolExecutor(THREADS)
 
     def send(self, path: str, body: bytes, headers: Mapping[str, str]) -> None:
         """Queue a message. Messages arrive in order."""
-        self._waiting.append(_Message(path, body, headers, time.monotonic() + PATIENCE_SECONDS))
-        while _is_too_much([len(message.body) for message in self._waiting]):
-            self._waiting.popleft()
+        self._queue.append(_Message(path, body, headers, time.monotonic() + EXPIRY_SECONDS))
+        while _exceeds_limits([len(message.body) for message in self._queue]):
+            self._queue.popleft()
         if self._delivery is None or self._delivery.done():
             self._delivery = asyncio.create_task(self._deliver())
 
-    async def ask(self, path: str, body: bytes, headers: Mapping[str, str]) -> tuple[int, bytes]:
-        """The service's status and answer; 503 if it gives none, or too much waits for it."""
-        self._asking.append(len(body))
+    async def call(self, path: str, body: bytes, headers: Mapping[str, str]) -> tuple[int, bytes]:
+        """The service's status and answer; 503 if it gives none, or too many calls are pending."""
+        self._call_sizes.append(len(body))
         try:
-            answer = None if _is_too_much(self._asking) else await self._post(path, body, headers)
+            answer = (
+                None if _exceeds_limits(self._call_sizes) else await self._post(path, body, headers)
+            )
         finally:
-            self._asking.remove(len(body))
+            self._call_sizes.remove(len(body))
         return answer or (HTTPStatus.SERVICE_UNAVAILABLE, b"")
 
     async def _deliver(self) -> None:
-        while self._waiting:
-            message = self._waiting[0]
+        while self._queue:
+            message = self._queue[0]
             is_stale = time.monotonic() > message.expires
             if not is_stale and not await self._post(message.path, message.body, message.headers):
                 await asyncio.sleep(RETRY_SECONDS)
-            elif self._waiting and self._waiting[0] is message:
-                self._waiting.popleft()
+            elif self._queue and self._queue[0] is message:
+                self._queue.popleft()
 
     async def _post(
         self, path: str, body: bytes, headers: Mapping[str, str]
     ) -> tuple[int, bytes] | None:
         def exchange() -> tuple[int, bytes]:
-            # The settings may name another port already, for the next start.
+            # Not from the settings, whose port may have been changed since the service started.
             port = int(self._home.service_port.read_text())
-            with closing(HTTPConnection("127.0.0.1", port, ANSWER_SECONDS)) as connection:
+            with closing(HTTPConnection("127.0.0.1", port, TIMEOUT_SECONDS)) as connection:
                 token = {"Authorization": f"Bearer {self._home.token}"}
                 connection.request("POST", path, body, {**headers, **token})
                 response = connection.getresponse()
@@ -82,5 +85,5 @@ class Courier:
             return None
 
 
-def _is_too_much(sizes: list[int]) -> bool:
-    return len(sizes) > MOST_WAITING or sum(sizes) > MOST_WAITING_BYTES
+def _exceeds_limits(sizes: list[int]) -> bool:
+    return len(sizes) > MAX_PENDING or sum(sizes) > MAX_PENDING_BYTES

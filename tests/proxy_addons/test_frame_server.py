@@ -5,7 +5,7 @@ import pytest
 from mitmproxy import http
 from mitmproxy.test import tflow
 
-from proxy_addons.frame import LARGEST_CALL, Frame
+from proxy_addons.frame_server import LARGEST_CALL, FrameServer
 from proxy_addons.page import ROLES, SCRIPT, frame_url
 
 OURS = "https://agent.invalid"
@@ -15,21 +15,21 @@ class Recorder:
     def __init__(self):
         self.paths = []
 
-    async def ask(self, path, body, headers):
+    async def call(self, path, body, headers):
         self.paths.append(path)
         return 200, b"{}"
 
 
 def exchange(method, url, headers=None):
-    courier = Recorder()
+    service = Recorder()
     flow = tflow.tflow(req=http.Request.make(method, url, b"{}" if method == "POST" else b""))
     flow.live = True
     flow.request.headers.update(headers or {})
-    addon = Frame(courier)
+    addon = FrameServer(service)
     addon.requestheaders(flow)
     if not flow.error:
         asyncio.run(addon.request(flow))
-    return flow, courier.paths
+    return flow, service.paths
 
 
 def test_the_script_is_safe_to_put_into_any_page():

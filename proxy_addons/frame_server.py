@@ -1,15 +1,15 @@
-"""Serves the frames' host, which exists nowhere else, and passes their calls to the service."""
+"""Serves our frames from a made-up host, and forwards their calls to the service."""
 
 from functools import cache
 
 from mitmproxy import http, tls
 
-from proxy_addons.courier import Courier
+from proxy_addons.csp import hash_source
 from proxy_addons.messages import user_agent
 from proxy_addons.page import FRAME_PATH, HOST, ROLES, source
-from proxy_addons.policy import hash_source
+from proxy_addons.service_client import ServiceClient
 
-# All that the frames' origin may ask of the service.
+# All that the frames' origin may call of the service.
 CALLS = {
     f"/call/{name}": f"/bridge/{name}"
     for name in ("open", "report", "links", "followed", "results")
@@ -17,9 +17,9 @@ CALLS = {
 LARGEST_CALL = 8_000_000  # A report may carry a rendered page.
 
 
-class Frame:
-    def __init__(self, courier: Courier) -> None:
-        self._courier = courier
+class FrameServer:
+    def __init__(self, service: ServiceClient) -> None:
+        self._service = service
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
         if flow.request.host == HOST:
@@ -33,7 +33,7 @@ class Frame:
         request = flow.request
         if request.host != HOST:
             return
-        # Answered here and now, so that nothing can go on to the network if a later hook fails.
+        # Answer at once, so that the request cannot reach the network if a later hook fails.
         request.stream = False
         if request.method == "GET" and _size(request) == 0:
             flow.response = _page(request.path)
@@ -46,7 +46,7 @@ class Frame:
         request = flow.request
         if request.host == HOST and _is_our_call(request):
             headers = {"Content-Type": "application/json"}
-            status, body = await self._courier.ask(
+            status, body = await self._service.call(
                 CALLS[request.path],
                 request.raw_content or b"",
                 headers | {"User-Agent": user_agent(request)},
@@ -87,13 +87,13 @@ def _document(role: str) -> tuple[bytes, dict[str, str]]:
     markup = source("frames/frame.html").format(style=source(f"frames/{role}.css"), script=script)
     return markup.encode(), {
         "Content-Type": "text/html; charset=utf-8",
-        # Handlers and styles are allowed only because the badge parses the page, where none
-        # takes effect but each would be logged as a violation.
+        # The badge parses a copy of the page. Its inline handlers and styles never run, but each
+        # would be logged as a violation unless allowed here.
         "Content-Security-Policy": (
             f"default-src 'none'; script-src {hash_source(script.encode())}; "
             "style-src 'unsafe-inline'; script-src-attr 'unsafe-inline'; connect-src 'self'"
         ),
-        # Pages that isolate themselves accept only frames that say both.
+        # Cross-origin isolated pages accept only frames with both of these headers.
         "Cross-Origin-Embedder-Policy": "require-corp",
         "Cross-Origin-Resource-Policy": "cross-origin",
         "Referrer-Policy": "same-origin",

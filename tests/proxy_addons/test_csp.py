@@ -5,14 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proxy_addons import policy
+from proxy_addons import csp
 
 FRAME = "https://agent.invalid/frame"
 HASH = f"'sha256-{base64.b64encode(hashlib.sha256(b'go()').digest()).decode()}'"
 
 
 def amended(text):
-    return policy.amended(text, b"go()", FRAME)
+    return csp.amended(text, b"go()", FRAME)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +49,7 @@ def test_amending(before, after):
     ],
 )
 def test_which_policies_can_admit_us(text, expected):
-    assert policy.can_admit(text) is expected
+    assert csp.can_admit(text) is expected
 
 
 def in_effect(text, *names):

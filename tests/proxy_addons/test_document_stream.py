@@ -8,8 +8,8 @@ import pytest
 import zstandard
 
 from proxy_addons.codings import CODINGS
+from proxy_addons.document_stream import DocumentStream
 from proxy_addons.insertion import Inserter
-from proxy_addons.passage import Passage
 
 LIMIT = 1_000_000
 HEAD = b"<!doctype html><head>"
@@ -38,16 +38,16 @@ FORMS = {
 
 
 def passage_for(coding, inserter=Inserter):
-    return Passage(
+    return DocumentStream(
         CODINGS[coding](),
         inserter and inserter(b"<script>go()</script>", str, has_charset=True),
         LIMIT,
     )
 
 
-def through(passage, data, size=65_535):
+def through(stream, data, size=65_535):
     chunks = [*(data[start : start + size] for start in range(0, len(data), size)), b""]
-    output = [piece for chunk in chunks for piece in passage(chunk)]
+    output = [piece for chunk in chunks for piece in stream(chunk)]
     assert all(output)
     return b"".join(output)
 
@@ -56,18 +56,18 @@ def through(passage, data, size=65_535):
 @pytest.mark.parametrize("form", FORMS)
 def test_every_coding_in_any_chunks(form, size):
     coding, encode, decode = FORMS[form]
-    passage = passage_for(coding)
-    assert decode(through(passage, encode(HEAD + BODY), size)) == EXPECTED
-    assert passage.has_script
-    assert passage.take_copy() == HEAD + BODY
+    stream = passage_for(coding)
+    assert decode(through(stream, encode(HEAD + BODY), size)) == EXPECTED
+    assert stream.has_script
+    assert stream.take_copy() == HEAD + BODY
 
 
 @pytest.mark.parametrize("coding", ["gzip", "deflate", "br", "zstd"])
 def test_a_body_that_is_not_what_it_claims_goes_through_as_it_is(coding):
-    passage = passage_for(coding)
-    assert through(passage, b"\xff" + HEAD + BODY, 1400) == b"\xff" + HEAD + BODY
-    assert not passage.has_script
-    assert passage.take_copy() is None
+    stream = passage_for(coding)
+    assert through(stream, b"\xff" + HEAD + BODY, 1400) == b"\xff" + HEAD + BODY
+    assert not stream.has_script
+    assert stream.take_copy() is None
 
 
 @pytest.mark.parametrize("trailer", [b"", b"\0" * 8], ids=["no checksum", "wrong checksum"])
@@ -83,8 +83,8 @@ def test_a_fault_of_ours_loses_no_byte_and_logs_none(caplog):
                 raise ValueError(chunk)
             return super().feed(chunk)
 
-    passage = passage_for("gzip", Faulty)
-    assert gzip.decompress(through(passage, gzip.compress(HEAD + BODY, 0), 20)) == HEAD + BODY
+    stream = passage_for("gzip", Faulty)
+    assert gzip.decompress(through(stream, gzip.compress(HEAD + BODY, 0), 20)) == HEAD + BODY
     assert "ValueError" in caplog.text
     assert "html" not in caplog.text
 
@@ -93,16 +93,16 @@ def test_a_fault_of_ours_loses_no_byte_and_logs_none(caplog):
 def test_without_an_inserter_the_bytes_are_the_servers(form):
     coding, encode, _ = FORMS[form]
     for text, copy in [(BODY, BODY), (BODY * 30, None)]:
-        passage, data = passage_for(coding, None), encode(text)
-        assert through(passage, data, 1400) == data
-        assert passage.take_copy() == copy
+        stream, data = passage_for(coding, None), encode(text)
+        assert through(stream, data, 1400) == data
+        assert stream.take_copy() == copy
 
 
 def test_a_page_that_grows_past_the_limit_arrives_whole_but_is_not_copied():
-    passage = passage_for("gzip")
-    output = through(passage, gzip.compress(HEAD + BODY * 30, 1))
+    stream = passage_for("gzip")
+    output = through(stream, gzip.compress(HEAD + BODY * 30, 1))
     assert gzip.decompress(output) == EXPECTED + BODY * 29
-    assert passage.take_copy() is None
+    assert stream.take_copy() is None
 
 
 @pytest.mark.parametrize("form", ["gzip", "brotli", "zstd"])
@@ -120,9 +120,9 @@ def test_a_bomb_is_never_held_in_memory(form):
 
 
 def test_a_page_that_turns_into_a_bomb_beyond_any_gzip_is_cut_short():
-    encoder, passage = brotli.Compressor(quality=4), passage_for("br")
-    output = passage(encoder.process(HEAD + BODY) + encoder.flush())
-    output += passage(encoder.process(bytes(60_000_000)) + encoder.finish()) + passage(b"")
+    encoder, stream = brotli.Compressor(quality=4), passage_for("br")
+    output = stream(encoder.process(HEAD + BODY) + encoder.flush())
+    output += stream(encoder.process(bytes(60_000_000)) + encoder.finish()) + stream(b"")
     document = brotli.decompress(b"".join(output))
     assert document.startswith(EXPECTED)
     assert len(document) < 30_000_000

@@ -12,44 +12,44 @@ from proxy_addons import notices, page
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import host_of_server, is_navigation
 
-# A browser also hangs up for reasons of its own, and a server has bad moments.
-STRIKES = 3
-# So many hosts refused in a row mean a browser that lacks our certificate, not pinned programs.
-REFUSALS_OF_ALL = 5
+# One failure proves nothing: browsers abandon handshakes, and servers fail now and then.
+MAX_FAILURES = 3
+# This many refusals in a row mean that a browser does not trust us, not that a program pins keys.
+MAX_REFUSED_HOSTS = 5
 
 _CERTIFICATE_ALERTS = ("unknown ca", "bad certificate", "certificate unknown")
 _UNREADABLE = ("Cannot parse HTTP response", "Received ", "HTTP/2 protocol error")
 _CHALLENGE_HEADERS = ("Cf-Mitigated", "X-Amzn-Waf-Action", "X-Vercel-Mitigated")
 # These products put their header on every answer, so it counts only on a refusal.
-_GUARD_HEADERS = ("X-Datadome", "X-Iinfo", "X-Kpsdk-Ct")
+_FIREWALL_HEADERS = ("X-Datadome", "X-Iinfo", "X-Kpsdk-Ct")
 
 logger = logging.getLogger(__name__)
 
 
-class Trouble:
+class AutoTunnel:
     def __init__(self, tunnels: Tunnels, local: LocalHosts) -> None:
         self._local = local
         self._tunnels = tunnels
         self._is_trusted = False
         self._refused: set[str] = set()
-        self._hang_ups: Recent[str, int] = Recent()
+        self._failed_handshakes: Recent[str, int] = Recent()
         self._failures: Recent[str, int] = Recent()
-        self._answering: Recent[str, None] = Recent()
+        self._working: Recent[str, None] = Recent()
         self._needs_browser: Recent[str, None] = Recent()
         self._asked_for_certificate: Recent[str, None] = Recent()  # By connection.
 
     def tls_established_client(self, data: tls.TlsData) -> None:
-        self._hang_ups.pop(host_of_server(data.context.server), None)
+        self._failed_handshakes.pop(host_of_server(data.context.server), None)
 
     def tls_failed_client(self, data: tls.TlsData) -> None:
         host, error = host_of_server(data.context.server), str(data.conn.error)
-        # A page can make a browser hang up, and must not open a way to a local address by that.
+        # A page can abort handshakes on purpose, which must not earn it a local tunnel.
         if self._local.may_be_local(host):
             return
         if any(alert in error for alert in _CERTIFICATE_ALERTS):
-            self._refusal(host)
+            self._handle_refusal(host)
         elif self._is_trusted and error != "connection closed early":
-            self._strike(self._hang_ups, host, Reason.REFUSED)
+            self._count_failure(self._failed_handshakes, host, Reason.REFUSED)
 
     def tls_failed_server(self, data: tls.TlsData) -> None:
         # The browser can judge that certificate itself. It may know more authorities than we do.
@@ -67,7 +67,7 @@ class Trouble:
             data.ssl_conn.set_info_callback(watch)
 
     def tls_established_server(self, data: tls.TlsData) -> None:
-        # Not when a handshake starts: a browser opens several, and another may just have failed.
+        # Cleared on success and not at the start, since a parallel handshake may just have failed.
         if data.conn.id not in self._asked_for_certificate:
             self._needs_browser.pop(host_of_server(data.context.server), None)
 
@@ -81,7 +81,7 @@ class Trouble:
         if host in self._needs_browser and not (flow.response or flow.error):
             self._tunnel(host, Reason.FAILED)
             if is_navigation(flow.request) and flow.request.method == "GET":
-                flow.response = notices.handing_over()
+                flow.response = notices.switching_to_tunnel()
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         if not flow.response or not flow.server_conn.tls_established:
@@ -92,7 +92,7 @@ class Trouble:
             if not flow.response.is_http2:
                 flow.response.headers["Connection"] = "close"
         else:
-            self._answering[host] = None
+            self._working[host] = None
 
     def error(self, flow: http.HTTPFlow) -> None:
         if not (flow.error and flow.server_conn.tls_established and flow.client_conn.connected):
@@ -101,22 +101,22 @@ class Trouble:
         if flow.error.msg.startswith(_UNREADABLE):
             self._tunnel(host, Reason.FAILED)
         elif "CANCEL" not in flow.error.msg and flow.error.msg != flow.error.KILLED_MESSAGE:
-            self._strike(self._failures, host, Reason.FAILED)
+            self._count_failure(self._failures, host, Reason.FAILED)
 
-    def _refusal(self, host: str) -> None:
+    def _handle_refusal(self, host: str) -> None:
         self._refused.add(host)
-        if self._is_trusted and host != page.HOST and len(self._refused) < REFUSALS_OF_ALL:
+        if self._is_trusted and host != page.HOST and len(self._refused) < MAX_REFUSED_HOSTS:
             self._tunnel(host, Reason.REFUSED)
             return
         self._is_trusted, self._tunnels.distrusted = False, True
         self._refused.clear()
         logger.warning("A browser refused our certificate; run `personal-searcher setup`.")
 
-    def _strike(self, strikes: Recent[str, int], host: str, reason: Reason) -> None:
-        if host not in self._answering:
-            strikes[host] = strikes.get(host, 0) + 1
-            if strikes[host] >= STRIKES:
-                del strikes[host]
+    def _count_failure(self, counts: Recent[str, int], host: str, reason: Reason) -> None:
+        if host not in self._working:
+            counts[host] = counts.get(host, 0) + 1
+            if counts[host] >= MAX_FAILURES:
+                del counts[host]
                 self._tunnel(host, reason)
 
     def _tunnel(self, host: str, reason: Reason) -> None:
@@ -125,10 +125,10 @@ class Trouble:
 
 
 def is_challenge(response: http.Response) -> bool:
-    """Whether a site's guard suspects a robot, as it may from mitmproxy's TLS fingerprint."""
+    """Whether this is a bot challenge, which mitmproxy's TLS fingerprint can provoke."""
     headers = response.headers
     if any(name in headers for name in _CHALLENGE_HEADERS):
         return True
     return response.status_code in (403, 429) and (
-        headers.get("Server") == "AkamaiGHost" or any(name in headers for name in _GUARD_HEADERS)
+        headers.get("Server") == "AkamaiGHost" or any(name in headers for name in _FIREWALL_HEADERS)
     )
