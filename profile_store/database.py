@@ -47,7 +47,7 @@ class Store:
                 path.touch(mode=0o600)
         except OSError as error:
             raise StoreError(f"Cannot write to {path.parent} ({error.strerror}).") from error
-        with self.alone() as db:
+        with self.exclusive() as db:
             versions.bring_up_to_date(db, path)
 
     @contextmanager
@@ -60,13 +60,13 @@ class Store:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """A transaction: all of it is committed, or none."""
-        with self.alone() as db:
+        with self.exclusive() as db:
             db.exec_driver_sql("BEGIN IMMEDIATE")
             yield db
             db.commit()
 
     @contextmanager
-    def alone(self) -> Iterator[Connection]:
+    def exclusive(self) -> Iterator[Connection]:
         """A connection outside any transaction, while no other thread writes."""
         with self._writer, self._connection() as db:
             yield db

@@ -116,7 +116,7 @@ def erase_reports(db: Connection, scope: Scope, sites: Collection[str]) -> Count
 
 def prepare(store: Store) -> None:
     """Remove the copies that a transaction cannot reach, before one erases: backups and the log."""
-    with store.alone() as db:
+    with store.exclusive() as db:
         _delete_backups(store)
         _empty_log(db, reader_seconds=1)
 
@@ -141,7 +141,7 @@ def scrub(store: Store, reader_seconds: int = 10) -> None:
     with store.reading() as db:
         if not state.get(db, _ERASED_BYTES):
             return
-    with store.alone() as db:
+    with store.exclusive() as db:
         if state.get(db, _ERASED_BYTES) == "in the file":
             _delete_backups(store)
             db.exec_driver_sql("VACUUM")

@@ -57,7 +57,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Page:
+class FoundPage:
     id: int
     url: str
     title: str
@@ -101,10 +101,10 @@ def latest(db: Connection, scope: Scope, limit: int) -> list[int]:
     return list(db.exec_driver_sql(_LATEST, scope.parameters | {"limit": limit}).scalars())
 
 
-def pages(db: Connection, ids: Sequence[int], scope: Scope) -> list[Page]:
+def pages(db: Connection, ids: Sequence[int], scope: Scope) -> list[FoundPage]:
     """Those of the experiences that are in scope and not disliked, in the order given."""
     rows = db.exec_driver_sql(_PAGES, scope.parameters | {"ids": json.dumps(ids)})
-    return [Page(id, url, title, joined(text), *rest) for id, url, title, text, *rest in rows]
+    return [FoundPage(id, url, title, joined(text), *rest) for id, url, title, text, *rest in rows]
 
 
 def spellings(term: str) -> list[str]:

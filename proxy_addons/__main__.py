@@ -1,14 +1,14 @@
 """`python -m proxy_addons`: the proxy alone. It prints `ready` once it answers."""
 
-from agent.stopping import Stop
+from agent.base.stopping import Stop
 
 
 def main() -> None:
     stop = Stop()
     # These slow imports come late, so that Ctrl-C is handled and a second proxy fails at once.
-    from agent import processes
-    from agent.errors import Failure
-    from agent.home import Home
+    from agent.base import processes
+    from agent.base.errors import Failure
+    from agent.base.home import Home
 
     try:
         home = Home.locate()

@@ -1,8 +1,8 @@
 """The addons, in the order in which they see a flow. `mitmdump -s` can load this file."""
 
-from agent.config import LiveSettings
-from agent.home import Home
-from agent.tunnels import Tunnels
+from agent.base.config import LiveSettings
+from agent.base.home import Home
+from agent.base.tunnels import Tunnels
 from proxy_addons import patches
 from proxy_addons.auto_tunnel import AutoTunnel
 from proxy_addons.documents import Documents

@@ -7,8 +7,8 @@ from http import HTTPStatus
 
 from mitmproxy import http
 
-from agent.addresses import host_of
-from agent.recent import Recent
+from agent.base.addresses import host_of
+from agent.base.recent import Recent
 from proxy_addons.messages import DOCUMENT_TYPES, is_navigation, media_type
 
 ENOUGH_ASSETS = 5

@@ -8,8 +8,8 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 from filelock import FileLock
 
-from agent.errors import Failure
-from agent.home import Home
+from agent.base.errors import Failure
+from agent.base.home import Home
 
 KEY_FILE = "mitmproxy-ca.pem"  # Where mitmproxy looks for the key and its certificate.
 LIFETIME = timedelta(days=3650)

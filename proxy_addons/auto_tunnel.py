@@ -5,10 +5,11 @@ import logging
 from mitmproxy import http, tls
 from OpenSSL import SSL
 
-from agent.addresses import normal_host
-from agent.recent import Recent
-from agent.tunnels import Reason, Tunnels
-from proxy_addons import notices, page
+from agent import page_scripts
+from agent.base.addresses import normal_host
+from agent.base.recent import Recent
+from agent.base.tunnels import Reason, Tunnels
+from proxy_addons import notices
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import host_of_server, is_navigation
 
@@ -105,7 +106,11 @@ class AutoTunnel:
 
     def _handle_refusal(self, host: str) -> None:
         self._refused.add(host)
-        if self._is_trusted and host != page.HOST and len(self._refused) < MAX_REFUSED_HOSTS:
+        if (
+            self._is_trusted
+            and host != page_scripts.HOST
+            and len(self._refused) < MAX_REFUSED_HOSTS
+        ):
             self._tunnel(host, Reason.REFUSED)
             return
         self._is_trusted, self._tunnels.distrusted = False, True
@@ -120,7 +125,7 @@ class AutoTunnel:
                 self._tunnel(host, reason)
 
     def _tunnel(self, host: str, reason: Reason) -> None:
-        if host and host != page.HOST and not self._tunnels.covers(host):
+        if host and host != page_scripts.HOST and not self._tunnels.covers(host):
             self._tunnels.add(host, reason)
 
 

@@ -7,7 +7,7 @@ fall back on the original bytes.
 import logging
 from collections.abc import Iterator
 
-from agent import faults
+from agent.base import faults
 from proxy_addons.codings import ERRORS, Coding
 from proxy_addons.insertion import Inserter
 

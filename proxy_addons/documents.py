@@ -11,14 +11,15 @@ from urllib.parse import quote
 
 from mitmproxy import http
 
-from agent import privacy
-from agent.addresses import host_of, normal_host, within_any
-from agent.config import LiveSettings
-from agent.home import Home
-from agent.privacy import Access
-from agent.recent import Recent
-from agent.tunnels import Tunnels
-from proxy_addons import csp, page
+from agent import page_scripts
+from agent.base import privacy
+from agent.base.addresses import host_of, normal_host, within_any
+from agent.base.config import LiveSettings
+from agent.base.home import Home
+from agent.base.privacy import Access
+from agent.base.recent import Recent
+from agent.base.tunnels import Tunnels
+from proxy_addons import csp
 from proxy_addons.codings import CODINGS
 from proxy_addons.document_stream import DocumentStream
 from proxy_addons.insertion import Inserter
@@ -111,7 +112,7 @@ class Documents:
             return False
         host, rules = normal_host(request.host), self._settings.current.privacy
         # The answer to a form may repeat what the user typed into it.
-        is_search = request.method == "POST" and within_any(host, page.POSTING_ENGINES)
+        is_search = request.method == "POST" and within_any(host, page_scripts.POSTING_ENGINES)
         if request.method != "GET" and not is_search:
             return False
         if self._local.may_be_local(host) and not within_any(host, rules.always):
@@ -153,10 +154,12 @@ def _wrap_stream(response: http.Response, request: http.Request, access: Access)
         return
     inserter = None
     if kind == HTML and _can_take_script(response):
-        amend = partial(csp.amended, script=page.SCRIPT, frame=page.frame_url(request.scheme))
+        amend = partial(
+            csp.amended, script=page_scripts.SCRIPT, frame=page_scripts.frame_url(request.scheme)
+        )
         attributes = b" data-noindex" * is_noindex(response)
         attributes += b" data-restricted" * (access is Access.RESTRICTED)
-        element = b"<script%b>%b</script>" % (attributes, page.SCRIPT)
+        element = b"<script%b>%b</script>" % (attributes, page_scripts.SCRIPT)
         inserter = Inserter(element, amend, has_charset=_has_known_charset(response))
         _amend_policies(response, request.scheme)
         _drop_length(response, request)
@@ -188,7 +191,10 @@ def _amend_policies(response: http.Response, scheme: str) -> None:
         return
     for name in (csp.HEADER, f"{csp.HEADER}-Report-Only"):
         values = response.headers.get_all(name)
-        amended = [csp.amended(each, page.SCRIPT, page.frame_url(scheme)) for each in values]
+        amended = [
+            csp.amended(each, page_scripts.SCRIPT, page_scripts.frame_url(scheme))
+            for each in values
+        ]
         response.headers.set_all(name, amended)
 
 

@@ -4,9 +4,9 @@ from functools import cache
 
 from mitmproxy import http, tls
 
+from agent.page_scripts import FRAME_PATH, HOST, ROLES, source
 from proxy_addons.csp import hash_source
 from proxy_addons.messages import user_agent
-from proxy_addons.page import FRAME_PATH, HOST, ROLES, source
 from proxy_addons.service_client import ServiceClient
 
 # All that the frames' origin may call of the service.

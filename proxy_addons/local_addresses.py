@@ -11,9 +11,9 @@ from http import HTTPStatus
 from mitmproxy import connection, http, tls
 from mitmproxy.proxy import mode_specs, server_hooks
 
-from agent.addresses import host_of, normal_host, within_any
-from agent.config import LiveSettings
-from agent.tunnels import Tunnels
+from agent.base.addresses import host_of, normal_host, within_any
+from agent.base.config import LiveSettings
+from agent.base.tunnels import Tunnels
 from proxy_addons import csp, notices
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import host_of_server, is_navigation

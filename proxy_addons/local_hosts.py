@@ -4,8 +4,8 @@ import asyncio
 import socket
 from contextlib import suppress
 
-from agent.addresses import is_private_host, is_private_peer
-from agent.recent import Recent
+from agent.base.addresses import is_private_host, is_private_peer
+from agent.base.recent import Recent
 
 
 class LocalHosts:

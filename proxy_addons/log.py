@@ -4,8 +4,8 @@ import logging
 import sys
 from contextlib import suppress
 
-from agent import faults
-from agent.errors import Failure
+from agent.base import faults
+from agent.base.errors import Failure
 
 
 class RedactingHandler(logging.Handler):

@@ -4,7 +4,7 @@ import re
 
 from mitmproxy import connection, http
 
-from agent.addresses import normal_host
+from agent.base.addresses import normal_host
 
 HTML = "text/html"
 PDF = "application/pdf"

@@ -8,9 +8,9 @@ from mitmproxy.addons import disable_h2c, next_layer, proxyserver, tlsconfig
 from mitmproxy.master import Master
 from mitmproxy.options import Options
 
-from agent import processes
-from agent.home import Home
-from agent.stopping import Stop
+from agent.base import processes
+from agent.base.home import Home
+from agent.base.stopping import Stop
 from proxy_addons import authority, upstream
 from proxy_addons.addons import addons, settings
 from proxy_addons.log import RedactingHandler

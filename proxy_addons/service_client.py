@@ -10,7 +10,7 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from typing import NamedTuple
 
-from agent.home import Home
+from agent.base.home import Home
 
 # Past either limit the oldest messages are dropped.
 MAX_PENDING = 256

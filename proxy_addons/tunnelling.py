@@ -8,12 +8,13 @@ from http import HTTPStatus
 
 from mitmproxy import connection, http, tls
 
-from agent import privacy
-from agent.addresses import host_of, normal_host
-from agent.config import LiveSettings, Settings
-from agent.home import Home
-from agent.tunnels import Tunnels
-from proxy_addons import assets, page
+from agent import page_scripts
+from agent.base import privacy
+from agent.base.addresses import host_of, normal_host
+from agent.base.config import LiveSettings, Settings
+from agent.base.home import Home
+from agent.base.tunnels import Tunnels
+from proxy_addons import assets
 from proxy_addons.local_hosts import LocalHosts
 from proxy_addons.messages import host_of_server
 from proxy_addons.patches import connections
@@ -48,7 +49,7 @@ class Tunnelling:
 
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
         host = host_of_server(data.context.server)
-        if host in ("", page.HOST):
+        if host in ("", page_scripts.HOST):
             return
         data.ignore_connection = True  # Tunnel by default, in case the code below raises.
         if (address := data.context.server.address) and _UNVERIFIABLE.search(address[0]):
@@ -58,7 +59,7 @@ class Tunnelling:
         data.ignore_connection = any(self._is_tunnelled(name, settings) for name in names)
 
     def tls_established_client(self, data: tls.TlsData) -> None:
-        if (host := host_of_server(data.context.server)) not in ("", page.HOST):
+        if (host := host_of_server(data.context.server)) not in ("", page_scripts.HOST):
             self._intercepted[data.context.client] = _Intercepted(host)
             self._schedule_check()
 
@@ -71,7 +72,7 @@ class Tunnelling:
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response, host = flow.request, flow.response, normal_host(flow.request.host)
-        if not response or host == page.HOST:
+        if not response or host == page_scripts.HOST:
             return
         if assets.is_document(request, response):
             self._assets.rule_out(host)

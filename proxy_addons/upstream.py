@@ -8,9 +8,9 @@ from urllib.parse import unquote, urlsplit
 import certifi
 from mitmproxy import http
 
-from agent.config import Network
-from agent.errors import BadUsage
-from agent.home import Home
+from agent.base.config import Network
+from agent.base.errors import BadUsage
+from agent.base.home import Home
 
 
 def mode(network: Network) -> str:

@@ -1,7 +1,7 @@
 """Starts the service again after it was killed. The service does the same for the proxy."""
 
-from agent import processes
-from agent.home import Home
+from agent.base import processes
+from agent.base.home import Home
 
 
 class Watchdog:

@@ -6,7 +6,8 @@ from pathlib import Path
 import hypothesis
 import pytest
 
-from agent import config
+from agent.base import config
+from tests.support.application import app_of
 from tests.support.chromium import browser_for
 from tests.support.product import Product, empty_account, make_home
 from tests.support.web import Web
@@ -67,11 +68,12 @@ def home(tmp_path, web):
 
 @pytest.fixture
 def agent(home, describer):
-    from agent.service.agent import Agent
+    from agent.core.agent import Agent
 
     agent = Agent(home, describer=describer)
     yield agent
     agent.store.close()
+    app_of.cache_clear()
 
 
 @pytest.fixture
@@ -79,7 +81,7 @@ def run_async(agent):
     """Runs coroutines on one loop, as the agent's clients need, and closes the agent on it."""
     with asyncio.Runner() as runner:
         yield runner.run
-        runner.run(agent.aclose())
+        runner.run(app_of(agent).aclose())
 
 
 @pytest.fixture
@@ -91,7 +93,7 @@ def ui(agent):
 
     address = agent.home.ui_url(agent.settings.ui.port, "")
     headers = {"Origin": address, "Accept": "text/html"}
-    with TestClient(create_app(agent), address, headers=headers) as client:
+    with TestClient(create_app(app_of(agent)), address, headers=headers) as client:
         client.cookies.set("token", agent.home.token)
         yield client
 

@@ -7,8 +7,8 @@ from typing import Any
 
 import click
 
+from agent.base.errors import EXPECTED
 from agent.cli.output import inert
-from agent.errors import EXPECTED
 
 COMMANDS = {
     "run": "Start the service and the proxy.",

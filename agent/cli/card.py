@@ -5,7 +5,7 @@ from typing import TextIO
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import json_option, print_json
 
 MOST_READ = 1_000_000  # Characters; the service refuses a card of half as many.
@@ -28,7 +28,7 @@ def make(topics: tuple[int, ...], name: str, recommend: tuple[str, ...], output:
 
     It holds their subtopics that are not muted, and no address but those that you recommend.
     """
-    card = call("cards.make", topic_ids=topics, recommend=recommend, name=name)
+    card = service.topics.make_card(topic_ids=topics, recommend=recommend, name=name)
     click.echo(json.dumps(card, ensure_ascii=False, indent=2), output)
 
 
@@ -37,7 +37,7 @@ def make(topics: tuple[int, ...], name: str, recommend: tuple[str, ...], output:
 @json_option
 def seed(card: TextIO, as_json: bool) -> None:
     """Add a card's topics to your profile."""
-    sown = call("cards.seed", content=card.read(MOST_READ))
+    sown = service.topics.seed_card(content=card.read(MOST_READ))
     if as_json:
         print_json(sown)
     else:

@@ -1,22 +1,40 @@
 """Running an operation: in the service if it is running, which is quicker, or else here."""
 
 import json
-from contextlib import closing, suppress
-from typing import Any
+from contextlib import aclosing, closing, suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
 
 from filelock import FileLock, Timeout
 
+from agent.base.errors import BadUsage, Failure
+from agent.base.home import Home
+from agent.base.progress import Progress
 from agent.cli.output import progress_bars
-from agent.errors import BadUsage, Failure
-from agent.home import Home
-from agent.progress import Progress
 
-# These modules judge text from outside, so they are worth a wait for the model.
-_JUDGING = ("cards", "explaining", "imports", "look_ahead", "newspaper", "search", "sources")
+if TYPE_CHECKING:
+    from agent.application import Application
 
 
-def call(name: str, /, **arguments: Any) -> Any:
-    """The result of an operation of `agent.service`. Paths in the arguments must be absolute."""
+@dataclass(frozen=True)
+class _Path:
+    """Collects the attributes that lead to an operation, and runs it when it is called."""
+
+    names: tuple[str, ...] = ()
+
+    def __getattr__(self, name: str) -> "_Path":
+        return _Path((*self.names, name))
+
+    def __call__(self, *positional: Any, **named: Any) -> Any:
+        return _call(".".join(self.names), {"args": positional, **named})
+
+
+service = cast("Application", _Path())
+"""Stands for the application, so that mypy checks `service.topics.rename(3, "Bread")` though
+nothing of it is imported here. Paths in the arguments must be absolute."""
+
+
+def _call(name: str, arguments: dict[str, Any]) -> Any:
     home = Home.locate()
     with progress_bars() as progress:
         # Without the lock, whatever listens on that port is not ours and must not see the token.
@@ -54,16 +72,14 @@ def _in_service(
 def _here(home: Home, name: str, arguments: dict[str, Any], progress: Progress) -> Any:
     import asyncio
 
-    from agent.service import operations, upkeep
-    from agent.service.agent import Agent
+    from agent.application import Application
+    from agent.core.agent import Agent
 
     async def perform() -> Any:
-        agent = Agent(home)
-        try:
-            upkeep.catch_up(agent, with_model=name.partition(".")[0] in _JUDGING)
-            return await operations.perform(agent, name, arguments, progress)
-        finally:
-            await agent.aclose()
+        async with aclosing(Application(Agent(home))) as app:
+            operation = app.operation(name)
+            app.catch_up(with_model=operation.needs_model)
+            return await operation.perform(arguments, progress)
 
     # Through JSON, so that a result has the same shape as one from the service.
     return json.loads(json.dumps(asyncio.run(perform())))

@@ -5,7 +5,7 @@ from typing import TextIO
 import click
 
 from agent.cli.card import MOST_READ, card_argument
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
 
@@ -14,7 +14,7 @@ from agent.cli.output import inert, json_option, print_json
 @json_option
 def command(card: TextIO, as_json: bool) -> None:
     """Show the topics that you share with the maker of CARD, and rank what they recommend."""
-    compared = call("cards.compare", content=card.read(MOST_READ))
+    compared = service.topics.compare_card(content=card.read(MOST_READ))
     if as_json:
         print_json(compared)
         return

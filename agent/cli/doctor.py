@@ -4,9 +4,9 @@ from dataclasses import asdict
 
 import click
 
+from agent.base.errors import Failure
+from agent.base.home import Home
 from agent.cli.output import inert, json_option, print_json
-from agent.errors import Failure
-from agent.home import Home
 
 COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
@@ -16,7 +16,7 @@ COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 @json_option
 def command(offline: bool, as_json: bool) -> None:
     """Check settings, ports, model, trust, database and engines, and say how to fix each."""
-    from agent.service.doctor import Verdict, examine
+    from agent.features.setup.doctor import Verdict, examine
 
     findings = []
     for finding in examine(Home.locate(), with_engines=not offline):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from agent.base.errors import BadUsage, Failure
 from agent.cli.output import inert, json_option, print_json, progress_bars
-from agent.errors import BadUsage, Failure
 
 if TYPE_CHECKING:
     from agent.evaluation.report import Row
@@ -31,9 +31,9 @@ def command(
     Each episode gets a new profile with default settings, and your languages and model. Your own
     profile is neither read nor changed.
     """
-    from agent import config
+    from agent.base import config
+    from agent.base.home import Home
     from agent.evaluation import episodes
-    from agent.home import Home
     from agent.text import model
 
     settings = config.load(Home.locate()).profile

@@ -2,7 +2,7 @@
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 from agent.cli.topic import print_pages
 
@@ -20,7 +20,7 @@ def command(subject: tuple[str, ...], as_json: bool) -> None:
     text = " ".join(subject)
     if text == "-":
         text = click.open_file("-", encoding="utf-8-sig", errors="replace").read(MOST_READ)
-    verdict = call("explaining.explain", subject=text)
+    verdict = service.topics.explain(subject=text)
     if as_json:
         print_json(verdict)
         return

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from agent.cli.client import call
-from agent.errors import BadUsage, Failure
-from agent.home import Home
+from agent.base.errors import BadUsage, Failure
+from agent.base.home import Home
+from agent.cli.client import service
 
 
 @click.command("export")
@@ -18,8 +18,8 @@ def command(file: str, as_csv: bool) -> None:
 
     A name that ends in .gz is compressed, and one that ends in .csv implies --csv.
     """
-    from agent import config
-    from agent.service.owning import drafts, export
+    from agent.base import config
+    from agent.features.data import drafts, export
     from profile_store.database import Store
 
     path = Path(file)
@@ -28,7 +28,7 @@ def command(file: str, as_csv: bool) -> None:
         raise BadUsage(f"{path} exists and does not look like an export; choose another name.")
     home = Home.locate()
     if config.load(home).privacy.never:  # A site may have been added while no service ran.
-        call("forget.purge_excluded")
+        service.data.purge_excluded()
     store = Store(home.database)
     chunks = (export.as_csv if as_csv or ".csv" in name.suffixes else export.as_jsonl)(store)
     try:

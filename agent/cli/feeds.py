@@ -2,7 +2,7 @@
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
 
@@ -19,28 +19,28 @@ def command(context: click.Context, as_json: bool) -> None:
 @click.argument("address")
 def add(address: str) -> None:
     """Subscribe to a feed, or to the feed of a site."""
-    _say("sources.add", address=address)
+    _say(service.newspaper.add(address=address))
 
 
 @command.command()
 @click.argument("source", type=int)
 def remove(source: int) -> None:
     """Drop a feed or a followed topic, by its number in the list."""
-    _say("sources.remove", source_id=source)
+    _say(service.newspaper.remove(source_id=source))
 
 
 @command.command()
 @click.argument("site")
 def accept(site: str) -> None:
     """Subscribe to the feed that is on offer for a site."""
-    _say("sources.answer", site=site, accept=True)
+    _say(service.newspaper.answer(site=site, accept=True))
 
 
 @command.command()
 @click.argument("site")
 def decline(site: str) -> None:
     """Stop offering a site's feed."""
-    _say("sources.answer", site=site, accept=False)
+    _say(service.newspaper.answer(site=site, accept=False))
 
 
 @command.command()
@@ -48,7 +48,7 @@ def decline(site: str) -> None:
 @click.argument("query", nargs=-1)
 def follow(topic: int, query: tuple[str, ...]) -> None:
     """Search for a topic every day. QUERY, or else the topic's label, is sent to your engines."""
-    _say("sources.follow", topic_id=topic, query=" ".join(query))
+    _say(service.newspaper.follow(topic_id=topic, query=" ".join(query)))
 
 
 @command.command()
@@ -58,36 +58,36 @@ def follow(topic: int, query: tuple[str, ...]) -> None:
 @click.option("--workdays", is_flag=True, help="From Monday to Friday only.")
 def mute(topic: int, start: int, end: int, workdays: bool) -> None:
     """Keep a topic out of the newspaper from one hour until another."""
-    _say("quiet_hours.mute", topic_id=topic, start=start, end=end, workdays_only=workdays)
+    _say(service.newspaper.mute(topic_id=topic, start=start, end=end, workdays_only=workdays))
 
 
 @command.command()
 @click.argument("topic", type=int)
 def unmute(topic: int) -> None:
     """End a topic's quiet hours."""
-    _say("quiet_hours.unmute", topic_id=topic)
+    _say(service.newspaper.unmute(topic_id=topic))
 
 
 @command.command()
 @json_option
 def check(as_json: bool) -> None:
     """Ask every source for news now, and list them."""
-    call("sources.check")
+    service.newspaper.check()
     _list(as_json)
 
 
 @command.command()
 def atom() -> None:
     """Print the address at which a feed reader can have the newspaper."""
-    _say("newspaper.feed_url")
+    _say(service.newspaper.feed_url())
 
 
-def _say(operation: str, **arguments: object) -> None:
-    click.echo(inert(call(operation, **arguments)))
+def _say(answer: str) -> None:
+    click.echo(inert(answer))
 
 
 def _list(as_json: bool) -> None:
-    listed = call("sources.listed")
+    listed = service.newspaper.sources()
     if as_json:
         print_json(listed)
         return

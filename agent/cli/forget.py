@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
 UNITS = {"min": "minutes", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -48,12 +48,12 @@ def command(dry_run: bool, yes: bool, allow_again: bool, as_json: bool, **scope:
     if allow_again:
         if dry_run or any(scope.values()):
             raise click.UsageError("--allow-again stands alone.")
-        call("forget.allow_again")
+        service.data.allow_again()
         return print_json({}) if as_json else click.echo("Imports may bring those pages back.")
     if not (dry_run or yes) and (sys.stdin.isatty() or scope["everything"]):
-        _describe(call("forget.forget", dry_run=True, **scope), err=True)
+        _describe(service.data.forget(dry_run=True, **scope), err=True)
         click.confirm("Erase this for good?", abort=True, err=True)
-    answer = call("forget.forget", dry_run=dry_run, **scope)
+    answer = service.data.forget(dry_run=dry_run, **scope)
     return print_json(answer) if as_json else _describe(answer)
 
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import json_option, print_json
 from agent.cli.search import QUERY_SETTINGS, print_result, query_of
 
@@ -18,7 +18,7 @@ def command(query: tuple[str, ...], limit: int, as_json: bool) -> None:
 
     QUERY may hold "exact phrases", -unwanted words and site:example.com.
     """
-    found = call("history.search", query=query_of(query), limit=limit)
+    found = service.reading.search(query=query_of(query), limit=limit)
     if as_json:
         print_json(found)
         return

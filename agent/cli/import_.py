@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from agent.cli.client import call
+from agent.base import browser_profiles
+from agent.base.errors import BadUsage
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
-from agent.errors import BadUsage
-from agent.importers import browsers
 
 NO_BROWSERS = (
     "No browser's history was found. Name a file to import, "
@@ -51,17 +51,17 @@ def command(
     if interests is not None:
         if files or watch or fetch:
             raise click.UsageError("--interests stands alone.")
-        answer = call("imports.add_interests", typed=interests)
+        answer = service.importing.add_interests(typed=interests)
         return print_json(answer) if as_json else click.echo(f"New interests: {answer['learned']}.")
     paths = list(files)
     if not files and (yes or as_json):
-        paths = [profile.folder for profile in browsers.installed()]
+        paths = [profile.folder for profile in browser_profiles.installed()]
     elif not files:
-        paths = _ask(browsers.installed())
+        paths = _ask(browser_profiles.installed())
         if paths and watch is None:
             watch = click.confirm("Keep learning from new bookmarks?", True)
-    report = call(
-        "imports.run", paths=[str(path.absolute()) for path in paths], watch=watch, fetch=fetch or 0
+    report = service.importing.run(
+        paths=[str(path.absolute()) for path in paths], watch=watch, fetch=fetch or 0
     )
     if not paths:
         report["notes"].append(NO_BROWSERS)
@@ -72,7 +72,7 @@ def command(
     return print_json(report) if as_json else _describe(report)
 
 
-def _ask(profiles: list[browsers.BrowserProfile]) -> list[Path]:
+def _ask(profiles: list[browser_profiles.BrowserProfile]) -> list[Path]:
     if not profiles:
         return []
     if not sys.stdin.isatty():

@@ -2,7 +2,7 @@
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
 
@@ -14,7 +14,7 @@ def command(url: str, as_json: bool) -> None:
 
     No cookies are sent and robots.txt is obeyed. The sites can see which links were chosen.
     """
-    found = call("look_ahead.explore", url=url)
+    found = service.newspaper.explore(url=url)
     if as_json:
         print_json(found)
         return

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from agent.progress import Progress
+from agent.base.progress import Progress
 
 # Escape sequences could redraw the screen, and direction overrides disguise an address.
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")

@@ -5,7 +5,7 @@ import time
 
 import click
 
-from agent.home import Home
+from agent.base.home import Home
 
 
 @click.command("pause")

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
 
@@ -15,7 +15,7 @@ def command(as_json: bool) -> None:
 
     `personal-searcher topic` inspects or edits one by its number.
     """
-    profile = call("topics.overview")
+    profile = service.topics.overview()
     if as_json:
         print_json(profile)
     elif not profile["experiences"]:

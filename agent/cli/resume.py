@@ -2,7 +2,7 @@
 
 import click
 
-from agent.home import Home
+from agent.base.home import Home
 
 
 @click.command("resume")

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from agent.errors import Failure
-from agent.home import Home
-from agent.stopping import Stop
+from agent.base.errors import Failure
+from agent.base.home import Home
+from agent.base.stopping import Stop
 
 if TYPE_CHECKING:
-    from agent.config import Settings
-    from agent.desktop.browsers import Browser
+    from agent.base.config import Settings
+    from agent.features.setup.browsers import Browser
 
 
 @click.command("run")
@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 @click.option("--no-proxy", is_flag=True, help="Only search, import and the agent's own pages.")
 def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> None:
     """Start the service and the proxy."""
-    from agent import config, processes
-    from agent.desktop import browsers
+    from agent.base import config, processes
+    from agent.features.setup import browsers
 
     home = Home.locate()
     settings = config.load(home)
@@ -60,8 +60,8 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
 
 
 def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) -> str:
-    from agent.desktop import pac
-    from agent.desktop.command import as_typed
+    from agent.features.setup import pac
+    from agent.features.setup.command import as_typed
 
     port = settings.ui.port
     lines = [f"Ready. Open {home.sign_in_url(port)}", ""]
@@ -78,7 +78,7 @@ def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) 
 
 def _ask_for_system_trust(home: Home, browser: "Browser") -> None:
     """On macOS and Windows, Firefox can be given our CA only through the system's store."""
-    from agent.desktop import browsers, trust
+    from agent.features.setup import browsers, trust
 
     store = trust.system_store()
     if store and browser is browsers.FIREFOX and not store.trusts(home):
@@ -89,7 +89,7 @@ def _ask_for_system_trust(home: Home, browser: "Browser") -> None:
 
 def _open_or_say(home: Home, settings: "Settings", browser: "Browser") -> None:
     """A browser that does not start is no reason to stop serving."""
-    from agent.desktop import browsers
+    from agent.features.setup import browsers
 
     try:
         browsers.start(home, browser, settings)

@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from agent.cli.client import call
+from agent.base.errors import BadUsage, Failure
+from agent.base.observation import is_stand_in
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
-from agent.errors import BadUsage, Failure
-from agent.observation import is_stand_in
 
 # A minus term such as -travel belongs to the query. Click would read -hotel as -h and more.
 QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -36,7 +36,7 @@ def command(
     QUERY may hold "exact phrases", -unwanted words and site:example.com.
     """
     wishes = {"threshold": threshold, "personal": not plain, "topic": topic, "page": page}
-    found = call("search.search", query=query_of(query), also=also, **wishes)
+    found = service.search.search(query=query_of(query), also=also, **wishes)
     if as_json:
         print_json(found)
         return

@@ -4,10 +4,10 @@ import json
 
 import click
 
-from agent.cli.client import call
+from agent.base.errors import BadUsage
+from agent.base.home import Home
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
-from agent.errors import BadUsage
-from agent.home import Home
 
 
 @click.command("settings")
@@ -23,11 +23,11 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
       personal-searcher settings search.threshold 0.3
       personal-searcher settings search.engines duckduckgo,wikipedia
     """
-    from agent import config, setting_text
+    from agent.base import config, setting_text
 
     home = Home.locate()
     if name and value is not None and "privacy.never" in setting_text.change(home, {name: value}):
-        call("forget.purge_excluded")
+        service.data.purge_excluded()
     shown = {
         key: "(hidden)" if key.endswith(".key") and held else held
         for key, held in setting_text.flatten(config.load(home)).items()

@@ -6,8 +6,8 @@ from functools import partial
 
 import click
 
-from agent.errors import Failure
-from agent.home import Home
+from agent.base.errors import Failure
+from agent.base.home import Home
 
 
 @click.command("setup")
@@ -24,8 +24,8 @@ def command(undo: bool, no_login: bool, yes: bool) -> None:
 
 
 def _set_up(home: Home, at_login: bool, ask: bool) -> None:
-    from agent import config
-    from agent.desktop import guards, login, pac, trust
+    from agent.base import config
+    from agent.features.setup import guards, login, pac, trust
 
     settings = config.load(home)
     stores, missing = trust.everyday_stores(), guards.missing(settings.proxy.port)
@@ -53,7 +53,7 @@ def _set_up(home: Home, at_login: bool, ask: bool) -> None:
 
 
 def _undo(home: Home, ask: bool) -> None:
-    from agent.desktop import guards, login, trust
+    from agent.features.setup import guards, login, trust
 
     if login.disable():
         click.echo("personal-searcher no longer starts at login.")
@@ -66,7 +66,7 @@ def _undo(home: Home, ask: bool) -> None:
 
 def _change_browsers(changes: list[Callable[[], object]], ask: bool) -> None:
     """One browser that cannot be changed does not hold up the others."""
-    from agent.desktop.guards import BrowserIsOpen
+    from agent.features.setup.guards import BrowserIsOpen
 
     problems = []
     while changes:

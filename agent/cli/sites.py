@@ -2,7 +2,7 @@
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
 
@@ -17,11 +17,11 @@ def command(rule: str | None, sites: tuple[str, ...], as_json: bool) -> None:
     """
     if rule and not sites:
         raise click.UsageError("Give a rule and a site, as in: sites block example.com")
-    done = call("sites.set_rule", rule=rule, sites=sites) if rule else None
+    done = service.search.set_rule(rule=rule, sites=sites) if rule else None
     if as_json:
-        print_json(call("sites.rules"))
+        print_json(service.search.rules())
     elif done:
         click.echo(inert(done))
     else:
-        lines = [f"{rule:<6} {inert(site)}" for site, rule in call("sites.rules").items()]
+        lines = [f"{rule:<6} {inert(site)}" for site, rule in service.search.rules().items()]
         click.echo("\n".join(lines) or "No site has a rule yet.")

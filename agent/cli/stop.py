@@ -2,13 +2,13 @@
 
 import click
 
-from agent.home import Home
+from agent.base.home import Home
 
 
 @click.command("stop")
 def command() -> None:
     """Stop the service and the proxy, however they were started."""
-    from agent import processes
+    from agent.base import processes
 
     home = Home.locate()
     # The service first: left alive, it would start the proxy again.

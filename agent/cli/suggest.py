@@ -2,7 +2,7 @@
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
 
@@ -15,8 +15,8 @@ def command(hour: int | None, more: int | None, less: int | None, as_json: bool)
     """Print your newspaper: the items of your feeds and followed topics that suit this hour."""
     for item_id, rating in ((more, 1), (less, -1)):
         if item_id is not None:
-            click.echo(inert(call("newspaper.rate", item_id=item_id, rating=rating)), err=True)
-    paper = call("newspaper.suggest", hour=hour)
+            click.echo(inert(service.newspaper.rate(item_id=item_id, rating=rating)), err=True)
+    paper = service.newspaper.suggest(hour=hour)
     if as_json:
         return print_json(paper)
     if not paper["sections"]:

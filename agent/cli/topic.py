@@ -1,11 +1,12 @@
 """`topic`: inspect one topic, or correct the tree."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import click
 
-from agent.cli.client import call
+from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 from agent.cli.profile import print_topics
 
@@ -24,7 +25,7 @@ def command() -> None:
 @json_option
 def show(topic_id: int, page: int, as_json: bool) -> None:
     """Show its terms, weights and pages, and why each page counted."""
-    topic = call("topics.detail", topic_id=topic_id, page=page)
+    topic = service.topics.detail(topic_id=topic_id, page=page)
     if as_json:
         return print_json(topic)
     print_topics([topic, *topic["subtopics"]], top=topic["depth"])
@@ -37,7 +38,7 @@ def show(topic_id: int, page: int, as_json: bool) -> None:
 @json_option
 def unsorted(page: int, as_json: bool) -> None:
     """Show the pages in no topic: one-offs and dislikes."""
-    (print_json if as_json else _print_listing)(call("topics.unsorted", page=page))
+    (print_json if as_json else _print_listing)(service.topics.unsorted(page=page))
 
 
 @command.command()
@@ -46,7 +47,7 @@ def unsorted(page: int, as_json: bool) -> None:
 @json_option
 def rename(topic_id: int, label: str, as_json: bool) -> None:
     """Give it a name. An empty one hands the naming back."""
-    _edit("rename", as_json, topic_id=topic_id, label=label)
+    _report(service.topics.rename(topic_id=topic_id, label=label), as_json)
 
 
 @command.command()
@@ -55,7 +56,7 @@ def rename(topic_id: int, label: str, as_json: bool) -> None:
 @json_option
 def move(topic_id: int, parent: int | None, as_json: bool) -> None:
     """Move it under PARENT, or to the top level."""
-    _edit("move", as_json, topic_id=topic_id, parent_id=parent)
+    _report(service.topics.move(topic_id=topic_id, parent_id=parent), as_json)
 
 
 @command.command()
@@ -64,22 +65,30 @@ def move(topic_id: int, parent: int | None, as_json: bool) -> None:
 @json_option
 def merge(topic_id: int, into: int, as_json: bool) -> None:
     """Hand its pages and subtopics to the topic INTO."""
-    _edit("merge", as_json, topic_id=topic_id, into=into)
+    _report(service.topics.merge(topic_id=topic_id, into=into), as_json)
 
 
-def _add_simple_edit(name: str, summary: str, operation: str, **fixed: str) -> None:
+def _add_simple_edit(name: str, summary: str, operation: Callable[[int], Any]) -> None:
     @command.command(name, help=summary)
     @topic_argument
     @json_option
     def edit(topic_id: int, as_json: bool) -> None:
-        _edit(operation, as_json, topic_id=topic_id, **fixed)
+        _report(operation(topic_id), as_json)
 
 
-_add_simple_edit("split", "Set its subtopics beside it, or divide it in two.", "split")
-_add_simple_edit("delete", "Remove it and its subtopics, and keep their pages.", "delete")
-_add_simple_edit("pin", "Keep it from fading.", "weigh", standing="pinned")
-_add_simple_edit("mute", "Stop suggesting pages like its own.", "weigh", standing="muted")
-_add_simple_edit("reset", "Undo pinning or muting.", "weigh", standing="normal")
+_add_simple_edit("split", "Set its subtopics beside it, or divide it in two.", service.topics.split)
+_add_simple_edit(
+    "delete", "Remove it and its subtopics, and keep their pages.", service.topics.delete
+)
+_add_simple_edit("pin", "Keep it from fading.", lambda topic: service.topics.weigh(topic, "pinned"))
+_add_simple_edit(
+    "mute",
+    "Stop suggesting pages like its own.",
+    lambda topic: service.topics.weigh(topic, "muted"),
+)
+_add_simple_edit(
+    "reset", "Undo pinning or muting.", lambda topic: service.topics.weigh(topic, "normal")
+)
 
 
 @command.command()
@@ -88,7 +97,7 @@ _add_simple_edit("reset", "Undo pinning or muting.", "weigh", standing="normal")
 @json_option
 def put(pages: tuple[int, ...], into: int | None, as_json: bool) -> None:
     """Move pages, by the numbers that `show` gives them."""
-    _edit("place_pages", as_json, page_ids=pages, topic_id=into)
+    _report(service.topics.place_pages(page_ids=pages, topic_id=into), as_json)
 
 
 @command.command()
@@ -97,7 +106,7 @@ def put(pages: tuple[int, ...], into: int | None, as_json: bool) -> None:
 @json_option
 def rate(page: int, wish: str, as_json: bool) -> None:
     """Ask for more or less like a page."""
-    _edit("rate_page", as_json, page_id=page, rating=1 if wish == "more" else -1)
+    _report(service.topics.rate_page(page_id=page, rating=1 if wish == "more" else -1), as_json)
 
 
 def print_pages(pages: list[dict[str, Any]]) -> None:
@@ -117,8 +126,7 @@ def _print_listing(listing: dict[str, Any]) -> None:
         click.echo("There are no such pages.")
 
 
-def _edit(operation: str, as_json: bool, **arguments: Any) -> None:
-    done = call(f"topic_editing.{operation}", **arguments)
+def _report(done: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(done)
     else:

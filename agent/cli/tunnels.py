@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 import click
 
+from agent.base.home import Home
 from agent.cli.output import inert, json_option, print_json
-from agent.home import Home
 
 
 @click.group("tunnels", invoke_without_command=True)
@@ -19,7 +19,7 @@ def command(context: click.Context, as_json: bool) -> None:
     """
     if context.invoked_subcommand:
         return
-    from agent.tunnels import Tunnels
+    from agent.base.tunnels import Tunnels
 
     tunnels = Tunnels(Home.locate())
     listed = tunnels.all()
@@ -40,7 +40,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @click.argument("site")
 def add(site: str) -> None:
     """Tunnel a site and its subdomains for good. What was learned from it stays."""
-    from agent.tunnels import Tunnels
+    from agent.base.tunnels import Tunnels
 
     click.echo(Tunnels(Home.locate()).choose(site))
 
@@ -49,6 +49,6 @@ def add(site: str) -> None:
 @click.argument("site")
 def remove(site: str) -> None:
     """Stop tunnelling a site."""
-    from agent.tunnels import Tunnels
+    from agent.base.tunnels import Tunnels
 
     click.echo(Tunnels(Home.locate()).release(site))

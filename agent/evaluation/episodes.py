@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-from agent.addresses import host_of, path_of
-from agent.errors import Failure
+from agent.base.addresses import host_of, path_of
+from agent.base.errors import Failure
 from agent.text import json_lines
 from agent.text.document import Document
 from agent.text.extraction import extract
@@ -50,25 +50,25 @@ class Episode(_Line):
     topics: list[list[str]] | None = None
 
 
-class Result(_Line):
+class GradedResult(_Line):
     url: str
     title: str = ""
     snippet: str = ""
     grade: int | None = Field(None, ge=0, le=3)
 
 
-class Search(_Line):
+class EverydaySearch(_Line):
     """Each engine's results for a query, whose reader has read every page that has no id."""
 
     type: Literal["search"]
     id: str = ""
     group: str = "all"
     query: str
-    engines: dict[str, Annotated[list[Result], Field(max_length=MAX_CANDIDATES)]]
+    engines: dict[str, Annotated[list[GradedResult], Field(max_length=MAX_CANDIDATES)]]
 
 
-_LINE: TypeAdapter[_Page | Episode | Search] = TypeAdapter(
-    Annotated[_Page | Episode | Search, Field(discriminator="type")]
+_LINE: TypeAdapter[_Page | Episode | EverydaySearch] = TypeAdapter(
+    Annotated[_Page | Episode | EverydaySearch, Field(discriminator="type")]
 )
 
 
@@ -76,7 +76,7 @@ _LINE: TypeAdapter[_Page | Episode | Search] = TypeAdapter(
 class EpisodeFile:
     pages: dict[str, Document]
     episodes: list[Episode]
-    searches: list[Search] = field(default_factory=list)
+    searches: list[EverydaySearch] = field(default_factory=list)
     profile: list[str] = field(default_factory=list)
     """The pages that the searches' reader has read."""
 
@@ -94,7 +94,7 @@ def load(path: Path) -> EpisodeFile:
                 loaded.profile.append(place)
             loaded.pages[place if entry.id is None else entry.id] = _document(entry, number)
             continue
-        if isinstance(entry, Search):
+        if isinstance(entry, EverydaySearch):
             loaded.searches.append(entry)
             continue
         for page in (*(reading.page for reading in entry.read), *entry.candidates):

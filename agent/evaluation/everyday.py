@@ -7,16 +7,16 @@ from typing import get_args
 
 import numpy as np
 
-from agent import config
-from agent.addresses import key_of
-from agent.evaluation.episodes import EpisodeFile, Reading, Search
+from agent.base import config
+from agent.base.addresses import key_of
+from agent.evaluation.episodes import EpisodeFile, EverydaySearch, Reading
 from agent.evaluation.replay import reader
-from agent.search.asking import tidy
-from agent.search.engines.contract import Engine, Hit, Kind
-from agent.search.engines.registry import engine_named
-from agent.search.merging import Candidate, merge
-from agent.search.ranking.ranker import SearchRanking
-from agent.service.searching.search_scoring import judge_results
+from agent.features.search.asking import tidy
+from agent.features.search.engines.contract import Engine, Hit, Kind
+from agent.features.search.engines.registry import engine_named
+from agent.features.search.merging import Candidate, merge
+from agent.features.search.ranking.ranker import SearchRanking
+from agent.features.search.scoring import judge_results
 from agent.text.description import Describer
 
 FIRST_PAGE = 10
@@ -26,13 +26,13 @@ ENGINES_BEST = 3  # How many of the general engine's first results must not be l
 
 @dataclass(frozen=True)
 class SearchAnswer:
-    search: Search
+    search: EverydaySearch
     order: list[str]  # of addresses
     shown: list[str]
 
     @classmethod
     def of(
-        cls, search: Search, candidates: Sequence[Candidate], ranking: SearchRanking
+        cls, search: EverydaySearch, candidates: Sequence[Candidate], ranking: SearchRanking
     ) -> "SearchAnswer":
         urls, shown = [each.hit.url for each in candidates], ranking.shown()
         order = ranking.order
@@ -60,14 +60,14 @@ def replay(file: EpisodeFile, describer: Describer) -> Iterator[tuple[SearchAnsw
             yield personal, plain
 
 
-def candidates_of(search: Search) -> list[Candidate]:
+def candidates_of(search: EverydaySearch) -> list[Candidate]:
     return merge(
         (_engine(name), [tidy(Hit(each.url, each.title, each.snippet)) for each in results])
         for name, results in search.engines.items()
     )
 
 
-def engines_answer(search: Search) -> SearchAnswer:
+def engines_answer(search: EverydaySearch) -> SearchAnswer:
     """The first general engine's own list."""
     general = (
         found for name, found in search.engines.items() if _engine(name).kind is Kind.GENERAL
@@ -76,7 +76,7 @@ def engines_answer(search: Search) -> SearchAnswer:
     return SearchAnswer(search, urls, urls)
 
 
-def grades(search: Search) -> dict[str, int]:
+def grades(search: EverydaySearch) -> dict[str, int]:
     """By key, for the results that have one."""
     results = (each for found in reversed(search.engines.values()) for each in found)
     return {key_of(each.url): each.grade for each in results if each.grade is not None}

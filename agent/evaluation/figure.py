@@ -6,7 +6,7 @@ from itertools import cycle
 import numpy as np
 from sklearn.metrics import precision_recall_fscore_support
 
-from agent.errors import Failure
+from agent.base.errors import Failure
 from agent.evaluation import measures
 from agent.evaluation.replay import Answer
 

@@ -7,17 +7,17 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agent import config
-from agent.addresses import key_of
+from agent.base import config
+from agent.base.addresses import key_of
+from agent.base.home import Home
+from agent.base.observation import Observation
+from agent.core.agent import Agent
+from agent.core.scoring import judge
 from agent.evaluation.episodes import Episode, Reading
-from agent.home import Home
-from agent.observation import Observation
+from agent.features.search.engines.contract import Hit
+from agent.features.search.merging import Candidate, of_one_engine
+from agent.features.search.scoring import judge_results
 from agent.profile.judging.relevance import Ranking, Surface
-from agent.search.engines.contract import Hit
-from agent.search.merging import Candidate, of_one_engine
-from agent.service.agent import Agent
-from agent.service.scoring import judge
-from agent.service.searching.search_scoring import judge_results
 from agent.text.description import Describer, Description, content_of
 from agent.text.document import Document
 from profile_store import experiences

@@ -6,21 +6,21 @@ from statistics import fmean
 
 import numpy as np
 
-from agent import config
+from agent.base import config
+from agent.base.progress import Progress, no_progress
 from agent.evaluation import everyday, measures
 from agent.evaluation.episodes import EpisodeFile
 from agent.evaluation.everyday import SearchAnswer
 from agent.evaluation.references import GIVEN_ORDER, References, Scores
 from agent.evaluation.replay import Answer, SharedDescriber, replay
 from agent.profile.judging.relevance import DEFAULT_THRESHOLD
-from agent.progress import Progress, unheard
 
 OURS = "ours"
 NO_PROFILE = "no profile"
 
 
 @dataclass(frozen=True)
-class Result:
+class EpisodeResult:
     answer: Answer
     references: dict[str, Scores]
     """Nothing where no candidate is labelled relevant."""
@@ -38,23 +38,23 @@ class Row:
 def run(
     files: Sequence[EpisodeFile],
     settings: config.Profile,
-    progress: Progress = unheard,
-) -> list[Result]:
+    progress: Progress = no_progress,
+) -> list[EpisodeResult]:
     total = sum(len(file.episodes) for file in files)
     describer = SharedDescriber(settings)
-    results: list[Result] = []
+    results: list[EpisodeResult] = []
     for file in files:
         references = References(file, describer)
         for episode in file.episodes:
             progress("Episodes", len(results), total)
             answer = replay(episode, file.pages, describer)
             labelled = measures.labels(answer).any()
-            results.append(Result(answer, references.scores(episode) if labelled else {}))
+            results.append(EpisodeResult(answer, references.scores(episode) if labelled else {}))
     return results
 
 
 def run_searches(
-    files: Sequence[EpisodeFile], settings: config.Profile, progress: Progress = unheard
+    files: Sequence[EpisodeFile], settings: config.Profile, progress: Progress = no_progress
 ) -> list[tuple[SearchAnswer, SearchAnswer]]:
     """Each everyday search's answer with the profile, and without it."""
     total, describer = sum(len(file.searches) for file in files), SharedDescriber(settings)
@@ -80,9 +80,9 @@ def summarise_searches(answers: Sequence[tuple[SearchAnswer, SearchAnswer]]) -> 
     return rows
 
 
-def summarise(results: Sequence[Result]) -> list[Row]:
+def summarise(results: Sequence[EpisodeResult]) -> list[Row]:
     """The figures of each group that has labels."""
-    groups: dict[str, list[Result]] = {}
+    groups: dict[str, list[EpisodeResult]] = {}
     for result in results:
         groups.setdefault(result.answer.episode.group, []).append(result)
     rows = []
@@ -105,7 +105,7 @@ def _is_stranger(answer: Answer) -> bool:
     return episode.task == "search" and episode.relevant == [] and bool(episode.candidates)
 
 
-def _mean_average_precisions(results: Sequence[Result]) -> dict[str, float]:
+def _mean_average_precisions(results: Sequence[EpisodeResult]) -> dict[str, float]:
     precisions: dict[str, list[float]] = {}
     for result in results:
         orders = {OURS: np.array(result.answer.ranking.order)} | {
@@ -117,7 +117,7 @@ def _mean_average_precisions(results: Sequence[Result]) -> dict[str, float]:
     return {name: fmean(values) for name, values in precisions.items()}
 
 
-def _f1s(results: Sequence[Result]) -> dict[str, float]:
+def _f1s(results: Sequence[EpisodeResult]) -> dict[str, float]:
     answers = [result.answer for result in results]
     truth = np.concatenate([measures.labels(answer) for answer in answers])
     return {OURS: measures.pooled_f1(answers, DEFAULT_THRESHOLD)} | {

@@ -12,8 +12,8 @@ from pydantic import (
     model_validator,
 )
 
-from agent.addresses import is_web
-from agent.errors import Failure
+from agent.base.addresses import is_web
+from agent.base.errors import Failure
 from agent.profile.experience_manager import storable_line
 from agent.profile.topics.edits import MAX_LEVELS
 from agent.profile.topics.labels import MAX_LENGTH

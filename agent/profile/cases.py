@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.recent import Recent
+from agent.base.recent import Recent
 from agent.text.encoder import Vector, unit
 from profile_store.records import Case, Terms
 

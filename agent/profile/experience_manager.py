@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 from operator import attrgetter
 
-from agent.addresses import site_of, stripped
-from agent.observation import BROWSING, HISTORY, RATING, Observation
+from agent.base.addresses import site_of, stripped
+from agent.base.observation import BROWSING, HISTORY, RATING, Observation
 from agent.profile.page_history import fullness, with_text_attributed
 from agent.text.spelling import plainly_spelt
 from profile_store.records import DAY, Experience, Text, Visit

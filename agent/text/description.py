@@ -10,7 +10,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from agent import config, heap
+from agent.base import config, heap
 from agent.text import model
 from agent.text.document import Document
 from agent.text.encoder import Encoder, Vector, unit

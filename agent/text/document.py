@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agent.observation import Observation
+from agent.base.observation import Observation
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ import os
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.errors import Failure
+from agent.base.errors import Failure
 from agent.text import tokens
 from agent.text.model import ModelFiles
 

@@ -13,9 +13,9 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 from w3lib.encoding import html_to_unicode
 
-from agent.addresses import is_web
-from agent.errors import Failure
-from agent.privacy import Access
+from agent.base.addresses import is_web
+from agent.base.errors import Failure
+from agent.base.privacy import Access
 from agent.text.document import Document
 from agent.text.publication import refusal
 from agent.text.signs import Signs, signs_of

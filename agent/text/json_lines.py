@@ -10,7 +10,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from agent.errors import Failure
+from agent.base.errors import Failure
 from agent.text import bounded_json
 
 LONGEST_LINE = 20_000_000  # Characters; a page with the longest text and years of visits has 2 MB.

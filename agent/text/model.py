@@ -5,8 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent import config
-from agent.errors import Failure
+from agent.base import config
+from agent.base.errors import Failure
 
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")  # Read when the hub client is imported.
 

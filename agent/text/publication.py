@@ -9,9 +9,9 @@ from contextlib import suppress
 from enum import StrEnum
 from urllib.parse import unquote, urljoin
 
-from agent import privacy
-from agent.addresses import host_of, is_random, key_of, path_of
-from agent.privacy import Access
+from agent.base import privacy
+from agent.base.addresses import host_of, is_random, key_of, path_of
+from agent.base.privacy import Access
 from agent.text.document import Document
 from agent.text.signs import SIGN_IN_WORDS, Signs
 from agent.text.terms import words

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from agent.addresses import path_of, site_of
+from agent.base.addresses import path_of, site_of
 
 _SEPARATOR = re.compile(r"\s[-–—|·•»/]\s|\s::\s")
 

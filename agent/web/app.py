@@ -6,7 +6,6 @@ import sys
 from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from pathlib import Path
 
 import anyio.to_thread
 from starlette.applications import Starlette
@@ -14,50 +13,48 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Mount
+from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from agent.errors import EXPECTED, BadUsage
-from agent.service import jobs
-from agent.service.agent import Agent
-from agent.web import (
-    bridge,
-    cards,
-    data,
-    imports,
-    look_ahead,
-    newspaper,
-    operations,
-    page,
-    profile,
-    search,
-    settings,
-    setup,
-    sources,
-    tunnels,
-)
+from agent.application import Application
+from agent.base.errors import EXPECTED, BadUsage
+from agent.core import jobs
+from agent.core.rendering import back, refusal
+from agent.features.browsing import routes as browsing_routes
+from agent.features.browsing import window_routes
+from agent.features.data import routes as data_routes
+from agent.features.importing import routes as importing_routes
+from agent.features.newspaper import look_ahead_routes, source_routes
+from agent.features.newspaper import routes as newspaper_routes
+from agent.features.search import routes as search_routes
+from agent.features.setup import routes as setup_routes
+from agent.features.setup import settings_routes, tunnel_routes
+from agent.features.topics import card_routes
+from agent.features.topics import routes as topics_routes
+from agent.web import operations
 from agent.web.guard import Guard
-from agent.web.rendering import back, refusal
 
-AREAS = (
-    bridge, cards, data, imports, look_ahead, newspaper, operations, page, profile, search,
-    settings, setup, sources, tunnels,
-)  # fmt: skip
+STATIC_FOLDERS = (
+    "web",
+    "features.newspaper",
+    "features.search",
+    "features.setup",
+    "features.topics",
+)
 
 
-def create_app(agent: Agent) -> Starlette:
+def create_app(application: Application) -> Starlette:
+    agent = application.agent
+
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
         _never_queue_for_a_thread()
-        async with jobs.running(agent):
+        async with jobs.running(application.jobs()):
             yield
-        await agent.aclose()
+        await application.aclose()
 
     app = Starlette(
-        routes=[
-            *(route for area in AREAS for route in area.routes),
-            Mount("/static", StaticFiles(directory=Path(__file__).with_name("static"))),
-        ],
+        routes=_routes(application),
         middleware=[Middleware(Guard, agent.home)],
         exception_handlers={
             **dict.fromkeys(EXPECTED, _explain),
@@ -68,6 +65,27 @@ def create_app(agent: Agent) -> Starlette:
     )
     app.state.agent = agent
     return app
+
+
+def _routes(app: Application) -> list[BaseRoute]:
+    static = StaticFiles(packages=[(f"agent.{name}", "static") for name in STATIC_FOLDERS])
+    return [
+        *browsing_routes.routes(app.agent, app.browsing),
+        *window_routes.routes(app.browsing),
+        *search_routes.routes(app.search.engines, app.search.tracker),
+        *topics_routes.routes,
+        *card_routes.routes,
+        *newspaper_routes.routes(app.newspaper.intake),
+        *source_routes.routes(app.newspaper.poller),
+        *look_ahead_routes.routes(app.newspaper.scout),
+        *importing_routes.routes(app.importing.background_import),
+        *data_routes.routes,
+        *setup_routes.routes(app.browsing.unconfirmed),
+        *settings_routes.routes,
+        *tunnel_routes.routes,
+        *operations.routes(app),
+        Mount("/static", static),
+    ]
 
 
 def _never_queue_for_a_thread() -> None:

@@ -8,8 +8,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from agent.home import Home
-from agent.web.rendering import refusal
+from agent.base.home import Home
+from agent.core.rendering import POLICY, refusal
 
 COOKIE = "token"
 COOKIE_SECONDS = 400 * 86_400  # The longest that browsers allow.
@@ -17,10 +17,6 @@ COOKIE_SECONDS = 400 * 86_400  # The longest that browsers allow.
 # Browsers and feed readers fetch these without a cookie. The feed checks a key of its own.
 OPEN_PATHS = ("/static/", "/proxy.pac", "/opensearch.xml", "/newspaper.atom")
 
-POLICY = (
-    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
-    "frame-ancestors 'none'; object-src 'none'"
-)
 HEADERS = {
     "Content-Security-Policy": POLICY,
     "Cross-Origin-Opener-Policy": "same-origin",

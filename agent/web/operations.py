@@ -10,12 +10,11 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
-from agent import config
-from agent.errors import EXPECTED, BadUsage
-from agent.faults import describe
-from agent.service.agent import Agent
-from agent.service.operations import perform
-from agent.web.rendering import agent_of
+from agent.application import Application
+from agent.base import config
+from agent.base.errors import EXPECTED, BadUsage
+from agent.base.faults import describe
+from agent.core.operations import bind
 
 log = logging.getLogger(__name__)
 
@@ -24,8 +23,8 @@ MAX_BRACKETS = 100_000
 MAX_DEPTH = 16
 
 
-async def run_operation(request: Request) -> Response:
-    lines = _answer(agent_of(request), request.path_params["name"], await _arguments(request))
+async def run_operation(app: Application, request: Request) -> Response:
+    lines = _answer(app, request.path_params["name"], await _arguments(request))
     return StreamingResponse(lines, media_type="application/jsonl")
 
 
@@ -55,7 +54,7 @@ def _is_deeper(value: object, levels: int) -> bool:
     return not levels or any(_is_deeper(each, levels - 1) for each in value)
 
 
-async def _answer(agent: Agent, name: str, arguments: dict[str, Any]) -> AsyncIterator[str]:
+async def _answer(app: Application, name: str, arguments: dict[str, Any]) -> AsyncIterator[str]:
     loop = asyncio.get_running_loop()
     messages: asyncio.Queue[dict[str, Any]] = asyncio.Queue()
 
@@ -64,8 +63,8 @@ async def _answer(agent: Agent, name: str, arguments: dict[str, Any]) -> AsyncIt
 
     async def work() -> None:
         try:
-            config.load(agent.home)  # A command must not run on settings that have gone wrong.
-            outcome = {"result": await perform(agent, name, arguments, progress)}
+            config.load(app.agent.home)  # A command must not run on settings that have gone wrong.
+            outcome = {"result": await app.operation(name).perform(arguments, progress)}
         except EXPECTED as error:
             outcome = {"error": str(error), "exit_status": error.exit_status}
         except Exception as error:
@@ -82,4 +81,5 @@ async def _answer(agent: Agent, name: str, arguments: dict[str, Any]) -> AsyncIt
         task.cancel()
 
 
-routes: list[BaseRoute] = [Route("/api/operations/{name}", run_operation, methods=["POST"])]
+def routes(app: Application) -> list[BaseRoute]:
+    return [Route("/api/operations/{name}", bind(run_operation, app), methods=["POST"])]

@@ -11,11 +11,11 @@ from contextlib import ExitStack, contextmanager
 
 import uvicorn
 
-from agent import faults, heap, processes
-from agent.config import Settings
-from agent.errors import Failure
-from agent.home import Home
-from agent.stopping import Stop
+from agent.base import faults, heap, processes
+from agent.base.config import Settings
+from agent.base.errors import Failure
+from agent.base.home import Home
+from agent.base.stopping import Stop
 
 # A search that is still streaming must not hold up Ctrl-C.
 SHUTDOWN_SECONDS = 3
@@ -50,12 +50,13 @@ def _listen(home: Home, port: int) -> socket.socket:
 
 def _configure(home: Home) -> uvicorn.Config:
     # Imported here, so that the proxy starts up at the same time and a refusal comes at once.
-    from agent.service.agent import Agent
+    from agent.application import Application
+    from agent.core.agent import Agent
     from agent.web.app import create_app
 
     logging.getLogger("uvicorn.error").addFilter(_without_message)
     return uvicorn.Config(
-        create_app(Agent(home)),
+        create_app(Application(Agent(home))),
         access_log=False,
         log_config=None,
         date_header=False,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from inspect import unwrap
 
-from agent.errors import Failure
+from agent.base.errors import Failure
 
 
 def require(caller: Callable[..., object], name: str) -> None:

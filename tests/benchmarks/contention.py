@@ -10,14 +10,14 @@ from contextlib import closing
 
 import psutil
 
+from agent.base.worker import Worker
+from agent.core.agent import Agent
+from agent.features.search.engines.contract import Hit
+from agent.features.search.merging import of_one_engine
+from agent.features.search.scoring import judge_results
 from agent.profile.topics.topic_extractor import review
-from agent.search.engines.contract import Hit
-from agent.search.merging import of_one_engine
-from agent.service.agent import Agent
-from agent.service.searching.search_scoring import judge_results
 from agent.text.document import Document
 from agent.text.extraction import extract
-from agent.worker import Worker
 from tests.benchmarks.harness import Row, interleaved
 
 SEARCHES = 15

@@ -13,12 +13,16 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import StandardScaler
 
-from agent import config
-from agent.addresses import site_of
+from agent.base import config
+from agent.base.addresses import site_of
+from agent.base.observation import READ
 from agent.evaluation import episodes, everyday, measures
 from agent.evaluation.episodes import Episode, Reading
 from agent.evaluation.replay import Answer, SharedDescriber, results_of
-from agent.observation import READ
+from agent.features.search.ranking import quality
+from agent.features.search.ranking.ranker import rank
+from agent.features.search.ranking.shortlist import Shortlist, shortlist
+from agent.features.search.ranking.use import Use
 from agent.profile.cases import CaseBase, pack
 from agent.profile.judging import assessment, model
 from agent.profile.judging.model import Curve
@@ -26,10 +30,6 @@ from agent.profile.judging.retrieval import Retrieval
 from agent.profile.profile import Profile
 from agent.profile.similarity import Items
 from agent.profile.topics.hierarchy import Hierarchy
-from agent.search.ranking import quality
-from agent.search.ranking.ranker import rank
-from agent.search.ranking.shortlist import Shortlist, shortlist
-from agent.search.ranking.use import Use
 from profile_store.records import DAY, Case
 from tests.benchmarks import variations
 from tests.conftest import SHARED
@@ -74,7 +74,7 @@ OF_LISTS = {
 class Example:
     """A search, prepared as the product prepares it."""
 
-    labels: Episode | episodes.Search
+    labels: Episode | episodes.EverydaySearch
     candidates: list
     listed: Shortlist
     use: Use
@@ -82,7 +82,7 @@ class Example:
 
     @property
     def is_everyday(self):
-        return isinstance(self.labels, episodes.Search)
+        return isinstance(self.labels, episodes.EverydaySearch)
 
     @property
     def relevant(self):

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import batched
 
-from agent.observation import Observation
+from agent.base.observation import Observation
 from profile_store.records import DAY
 from tests.conftest import SHARED
 from tests.support.product import Product, make_home
@@ -101,7 +101,7 @@ class Bench:
 
     def _profile(self, pages):
         """Learned once through the real learner, and kept: 100,000 pages take many minutes."""
-        from agent.service.agent import Agent
+        from agent.core.agent import Agent
 
         kept = self._cache / f"profile-{pages}.db"
         if not kept.exists():

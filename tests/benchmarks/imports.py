@@ -9,10 +9,10 @@ from contextlib import closing
 
 import psutil
 
-from agent.importers.entries import Visit
-from agent.progress import unheard
-from agent.service.agent import Agent
-from agent.service.importing import imports
+from agent.base.progress import no_progress
+from agent.core.agent import Agent
+from agent.features.importing import imports
+from agent.features.importing.entries import HistoryEntry
 from agent.text import model
 from agent.text.encoder import Encoder
 from tests.benchmarks.harness import Row, interleaved
@@ -30,7 +30,7 @@ def run(bench):
 
     def record():
         agent = Agent(bench.home())
-        imports.record(agent, imports.look_through([file], unheard), unheard)
+        imports.record(agent, imports.look_through([file], no_progress), no_progress)
         agent.store.close()
 
     ours, bare = interleaved(record, lambda: copy_to_fts(file, bench.scratch / "fts.db"), rounds=2)
@@ -58,7 +58,7 @@ def history(bench, size):
         (page, chance.uniform(100, 3e6)) for page in chance.choices(pages, k=size - len(pages))
     ]
     seen = [*((page, 0) for page in pages), *again]
-    visits = (Visit(page.url, page.title, page.at - earlier) for page, earlier in seen)
+    visits = (HistoryEntry(page.url, page.title, page.at - earlier) for page, earlier in seen)
     return sorted(visits, key=lambda visit: visit.at)
 
 
@@ -89,7 +89,7 @@ def import_while_searching(product, file):
         while command.poll() is None:
             peak = max(peak, sum(each.memory_info().rss for each in processes))
             asked = time.perf_counter()
-            answer = api.post("/api/operations/history.search", json={"query": "music"})
+            answer = api.post("/api/operations/reading.search", json={"query": "music"})
             assert '"result"' in answer.text, answer.text
             searches.append((time.perf_counter() - asked) * 1000)
             time.sleep(1)

@@ -8,14 +8,16 @@ from itertools import batched, count
 
 import numpy as np
 
+from agent.core import habits
+from agent.core.agent import Agent
+from agent.features.newspaper import sources
+from agent.features.reading import history
 from agent.profile import routines
 from agent.profile.relationships import discover
 from agent.profile.routines import Forecast, Readings
-from agent.service.agent import Agent
-from agent.service.searching import history
-from agent.service.suggesting import habits, sources
 from profile_store.records import DAY
 from tests.benchmarks.harness import Row, interleaved
+from tests.support.application import app_of
 from tests.support.feeds import opml, rss
 from tests.support.pages import Article
 from tests.support.product import Product
@@ -33,7 +35,7 @@ def run(bench):
     for size in bench.sizes:
         home = bench.home(size)
         agent = Agent(home)
-        sources.add_opml(agent, opml(urls))
+        sources.add_opml(agent.store, opml(urls))
         started = time.perf_counter()
         asyncio.run(_refresh(agent))
         each = (time.perf_counter() - started) * 1000 / ITEMS
@@ -57,7 +59,7 @@ def _publish(bench):
 
 
 async def _refresh(agent):
-    await sources.refresh(agent)
+    await app_of(agent).newspaper.poller.refresh()
     await agent.aclose()
 
 

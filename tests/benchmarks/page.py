@@ -7,7 +7,7 @@ import time
 
 from playwright.sync_api import sync_playwright
 
-from agent import config
+from agent.base import config
 from agent.text.description import Describer
 from agent.text.document import Document
 from tests.benchmarks.harness import Row

@@ -3,12 +3,12 @@
 import itertools
 from contextlib import closing
 
+from agent.core.agent import Agent
+from agent.core.scoring import judge
+from agent.features.search.engines.contract import Hit
+from agent.features.search.merging import of_one_engine
+from agent.features.search.scoring import judge_results
 from agent.profile.judging.relevance import Surface
-from agent.search.engines.contract import Hit
-from agent.search.merging import of_one_engine
-from agent.service.agent import Agent
-from agent.service.scoring import judge
-from agent.service.searching.search_scoring import judge_results
 from agent.text.document import Document
 from tests.benchmarks.harness import Row, interleaved
 

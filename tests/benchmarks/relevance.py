@@ -3,7 +3,7 @@
 import time
 from statistics import fmean
 
-from agent import config
+from agent.base import config
 from agent.evaluation import report
 from agent.text import model
 from tests.benchmarks import variations

@@ -11,8 +11,8 @@ from contextlib import closing
 
 from playwright.sync_api import sync_playwright
 
-from agent.service.agent import Agent
-from agent.service.searching import history
+from agent.core.agent import Agent
+from agent.features.reading import history
 from agent.text.document import Document
 from tests.benchmarks.harness import Row, interleaved
 from tests.support.chromium import browser_for

@@ -16,7 +16,7 @@ from html import escape
 import httpx
 import psutil
 
-from proxy_addons.page import HOST
+from agent.page_scripts import HOST
 from tests.benchmarks.harness import Row
 from tests.support import pages
 from tests.support.product import PATIENCE, eventually

@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import batched
 from unittest import mock
 
+from agent.core import topic_storage
+from agent.core.agent import Agent
 from agent.profile.topics.hierarchy import Hierarchy
-from agent.service import topic_keeping
-from agent.service.agent import Agent
 from agent.text.description import Describer
 from tests.benchmarks.harness import Row
 
@@ -57,7 +57,7 @@ def _placing_titles(bench):
 
         with (
             timed(Hierarchy, "place", "hierarchy"),
-            timed(topic_keeping, "save", "hierarchy"),
+            timed(topic_storage, "save", "hierarchy"),
             timed(Describer, "describe", "describe"),
         ):
             agent.learner.study()

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from playwright.sync_api import BrowserContext, Error
 
-from agent.service.agent import Agent
+from agent.core.agent import Agent
 from profile_store import texts
 from tests.support.chromium import browser_for
 from tests.support.product import PATIENCE, Product, make_home

@@ -5,7 +5,7 @@ import html
 
 import pytest
 
-from agent.service.browsing.result_pages import FILE
+from agent.features.browsing.result_pages import FILE
 from tests.browser.browsing import desk_in, document, frame, wait
 from tests.support.engines import AGENTS, answer
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL

@@ -6,7 +6,7 @@ import pytest
 from huggingface_hub.constants import HF_HOME
 from playwright.sync_api import expect
 
-from agent.importers.entries import Bookmark, Visit
+from agent.features.importing.entries import Bookmark, HistoryEntry
 from tests.support import histories
 from tests.support.chromium import browser_for
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL
@@ -19,8 +19,10 @@ AT = time.time() - 3600
 @pytest.fixture(scope="module")
 def chromium_profile(tmp_path_factory):
     (folder := tmp_path_factory.mktemp("config") / "chromium" / "Default").mkdir(parents=True)
-    visits = [Visit(each.url, each.title, AT, 90) for each in SOFTWARE]
-    histories.chromium_history(folder / "History", [*visits, Visit(TRAVEL[0].url, "Trip", AT, 1)])
+    visits = [HistoryEntry(each.url, each.title, AT, 90) for each in SOFTWARE]
+    histories.chromium_history(
+        folder / "History", [*visits, HistoryEntry(TRAVEL[0].url, "Trip", AT, 1)]
+    )
     return folder
 
 
@@ -85,7 +87,7 @@ def test_a_file_of_the_wrong_kind_is_called_by_its_own_name(page, tmp_path):
 
 
 def test_a_form_cannot_name_a_folder_that_was_not_offered(page, tmp_path):
-    histories.chromium_history(tmp_path / "History", [Visit(TRAVEL[1].url, "Trip", AT)])
+    histories.chromium_history(tmp_path / "History", [HistoryEntry(TRAVEL[1].url, "Trip", AT)])
     page.locator("[name=profile]").evaluate("(box, to) => box.value = to", str(tmp_path))
     page.get_by_role("button", name="Read history and bookmarks").click()
     shows(page, "[role=alert]", "Choose at least one browser")

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from profile_store.records import DAY
-from tests.agent.service.owning.test_forget import SECRETS, traces
+from tests.agent.features.data.test_forget import SECRETS, traces
 from tests.browser.browsing import badge, desk_in, document, wait
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL
 

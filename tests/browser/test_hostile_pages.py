@@ -25,7 +25,7 @@ def desk(tmp_path_factory, playwright, describer):
 def busy_worker(desk):
     """The worker's process, once it has computed for longer than any ordinary page needs."""
     children = psutil.Process(desk.product.process.pid).children()
-    workers = (child for child in children if "agent.worker_process" in child.cmdline())
+    workers = (child for child in children if "agent.base.worker_process" in child.cmdline())
     return next((worker for worker in workers if worker.cpu_times().user > 3), None)
 
 

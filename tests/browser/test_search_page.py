@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from agent.service.agent import Agent
+from agent.core.agent import Agent
 from tests.support.chromium import browser_for
 from tests.support.engines import ADDRESSES, AGENTS, answer, play
 from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE

@@ -6,9 +6,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from agent import config
-from agent.addresses import is_private_host
-from agent.desktop import pac
+from agent.base import config
+from agent.base.addresses import is_private_host
+from agent.features.setup import pac
 from tests.browser.browsing import Desk
 from tests.support import pages
 from tests.support.account import Account, needs

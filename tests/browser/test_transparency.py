@@ -11,8 +11,8 @@ import brotli
 import pytest
 import zstandard
 
-from agent.tunnels import Tunnels
-from proxy_addons.page import HOST
+from agent.base.tunnels import Tunnels
+from agent.page_scripts import HOST
 from tests.conftest import SHARED
 from tests.support.chromium import chromium
 from tests.support.product import Product, eventually, make_home

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 from mitmproxy import tls
 from mitmproxy.test import tflow
 
-from agent.tunnels import Tunnels
+from agent.base.tunnels import Tunnels
 from proxy_addons.auto_tunnel import AutoTunnel
 from proxy_addons.local_hosts import LocalHosts
 from tests.support.proxy import NAVIGATION

@@ -5,8 +5,8 @@ import pytest
 from mitmproxy import http
 from mitmproxy.test import tflow
 
+from agent.page_scripts import ROLES, SCRIPT, frame_url
 from proxy_addons.frame_server import LARGEST_CALL, FrameServer
-from proxy_addons.page import ROLES, SCRIPT, frame_url
 
 OURS = "https://agent.invalid"
 

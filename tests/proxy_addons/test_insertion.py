@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from proxy_addons import page
+from agent import page_scripts
 from proxy_addons.insertion import LONGEST_HEAD, Inserter
 from proxy_addons.markup import LONGEST_TAG
 
@@ -151,7 +151,9 @@ def test_any_markup_in_any_chunks_gains_the_script_at_most_and_in_one_place(
 
 
 def test_the_real_script_holds_nothing_that_a_parser_or_a_charset_scan_reacts_to():
-    assert not [word for word in (b"<!--", b"</script", b"<meta") if word in page.SCRIPT.lower()]
+    assert not [
+        word for word in (b"<!--", b"</script", b"<meta") if word in page_scripts.SCRIPT.lower()
+    ]
 
 
 def test_every_real_page_but_those_in_utf_16_gets_the_script(shared):

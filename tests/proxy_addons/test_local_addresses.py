@@ -5,8 +5,8 @@ import httpx
 import pytest
 from mitmproxy.test import tflow
 
-from agent.config import LiveSettings
-from agent.tunnels import Tunnels
+from agent.base.config import LiveSettings
+from agent.base.tunnels import Tunnels
 from proxy_addons.auto_tunnel import MAX_FAILURES
 from proxy_addons.local_addresses import LocalAddressGuard
 from proxy_addons.local_hosts import LocalHosts

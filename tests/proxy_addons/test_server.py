@@ -12,9 +12,9 @@ import psutil
 import pytest
 
 import proxy_addons
-from agent.config import Network
-from agent.errors import Failure
-from agent.home import Home
+from agent.base.config import Network
+from agent.base.errors import Failure
+from agent.base.home import Home
 from proxy_addons import authority, upstream
 from tests.support.product import PATIENCE
 from tests.support.proxy import ELEMENT, Proxy

@@ -3,7 +3,7 @@ import ssl
 import httpx
 import pytest
 
-from agent.tunnels import Reason, Tunnels
+from agent.base.tunnels import Reason, Tunnels
 from proxy_addons.assets import ENOUGH_ASSETS, LARGE_DOWNLOAD, TUNNEL_SECONDS, AssetHosts
 from proxy_addons.auto_tunnel import MAX_FAILURES, MAX_REFUSED_HOSTS
 from tests.support.product import eventually

@@ -11,8 +11,8 @@ import sys
 import threading
 from contextlib import suppress
 
-from agent import addresses
-from agent.home import Home
+from agent.base import addresses
+from agent.base.home import Home
 from tests.support.product import make_home
 from tests.support.proxy import Proxy
 

@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from agent.observation import Observation
+from agent.base.observation import Observation
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from pathlib import Path
 import httpx
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from agent import config
-from agent.home import Home
+from agent.base import config
+from agent.base.home import Home
 
 COMMAND = str(Path(sys.executable).with_name("personal-searcher"))
 PATIENCE = 90  # Seconds. Only a failing test, or a very busy machine, waits this long.

@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import httpx
 import psutil
 
-from proxy_addons.page import SCRIPT
+from agent.page_scripts import SCRIPT
 from tests.support.product import PATIENCE, Product, eventually
 
 ELEMENT = b"<script>%b</script>" % SCRIPT

@@ -10,6 +10,7 @@ KINSHIP = 0.2  # Cases this alike are as likely to be on one subject as not.
 KINSHIP_SOFTNESS = 0.1
 MAX_KIN = 20
 DOUBT = 0.05  # What an interest loses, as a cosine, for each factor of e that it has faded.
+NEAREST_CASES = 0.25  # Their share in a page's nearness. Fitting it orders rated pages worse.
 
 FEW_LINKS = 5  # Fewer than this say little about their page,
 USUAL_LINK = 0.15  # and are compared with a link of this nearness instead.
@@ -19,11 +20,9 @@ CLOSE_LINK = 0.45  # Beside a link that is nearer than this, the others need to 
 def page_signals(pages: Vector, cases: Vector, strengths: Scores, lengths: Scores) -> Signals:
     """Signs that a page is of interest: none of them depends on the others."""
     cosines = pages @ cases.T
-    return {
-        "to_interest": _to_interests(cosines, cases @ cases.T, strengths),
-        "to_nearest_cases": mean_of_largest(cosines, 3),
-        "length": lengths,
-    }
+    nearness = (1 - NEAREST_CASES) * _to_interests(cosines, cases @ cases.T, strengths)
+    nearness += NEAREST_CASES * mean_of_largest(cosines, 3)
+    return {"nearness": nearness, "length": lengths}
 
 
 def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Signals:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.observation import READ, STAND_IN_SITE
+from agent.base.observation import READ, STAND_IN_SITE
 from agent.profile import forgetting
 from agent.profile.cases import NO_TOPIC, SHORTLIST, largest, site_code
 from agent.profile.profile import Profile

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from agent.errors import BadUsage
+from agent.base.errors import BadUsage
 from agent.profile.cases import spread
 from agent.profile.experience_manager import storable_line
 from agent.profile.topics.classifiers import fit

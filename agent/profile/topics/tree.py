@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from agent.errors import BadUsage
+from agent.base.errors import BadUsage
 from agent.profile.cases import NO_TOPIC, CaseBase, Ids, spread
 from agent.profile.topics.classifiers import TYPED_EVIDENCE, Classifier, fit
 from agent.text.encoder import Vector

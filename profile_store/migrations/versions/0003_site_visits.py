@@ -1,4 +1,4 @@
-"""Visits to habitual pages, and the indexes by which a search finds the user's usual sites."""
+"""Visits to habitual pages, and indexes for the user's usual sites, and a plainer table name."""
 
 from alembic import op
 
@@ -15,6 +15,8 @@ CREATE INDEX ix_site_visits_site ON site_visits (site)
 CREATE INDEX ix_experiences_site ON experiences (site)
 
 CREATE INDEX ix_clicks_site ON clicks (site)
+
+ALTER TABLE engine_rests RENAME TO engine_backoffs
 """
 
 

@@ -9,7 +9,7 @@ import time
 import pytest
 from huggingface_hub.constants import HF_HOME
 
-from agent.importers.entries import Bookmark, Visit
+from agent.features.importing.entries import Bookmark, HistoryEntry
 from tests.support import histories
 from tests.support.pages import BAKING, SOFTWARE
 from tests.support.product import COMMAND
@@ -27,7 +27,9 @@ def chromium(product, tmp_path):
     product.environment |= dict.fromkeys(("HOME", "APPDATA", "LOCALAPPDATA"), user)
     product.environment["XDG_CONFIG_HOME"] = f"{user}/.config"
     (folder := tmp_path / "user/.config/chromium/Default").mkdir(parents=True)
-    histories.chromium_history(folder / "History", [Visit(a.url, a.title, AT) for a in SOFTWARE])
+    histories.chromium_history(
+        folder / "History", [HistoryEntry(a.url, a.title, AT) for a in SOFTWARE]
+    )
     histories.chromium_bookmarks(folder / "Bookmarks", [Bookmark(BAKING[0].url, "Rye", AT)])
     return folder
 
@@ -35,7 +37,7 @@ def chromium(product, tmp_path):
 @pytest.fixture
 def long_history(tmp_path):
     visits = (
-        Visit(f"https://a.example/{n}", f"{SOFTWARE[n % 4].title} {n}", AT - 9000 * n)
+        HistoryEntry(f"https://a.example/{n}", f"{SOFTWARE[n % 4].title} {n}", AT - 9000 * n)
         for n in range(PAGES)
     )
     return histories.chromium_history(tmp_path / "History", visits)

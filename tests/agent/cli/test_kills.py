@@ -7,12 +7,12 @@ import sys
 
 import pytest
 
-from tests.agent.service.owning.test_forget import SECRETS, traces
+from tests.agent.features.data.test_forget import SECRETS, traces
 from tests.support.pages import BAKING
 
 KILL = "import os, signal; kill = lambda *_, **__: os.kill(os.getpid(), signal.SIGKILL)"
 HALFWAY = """
-from agent.service.owning import export
+from agent.features.data import export
 whole = export.as_jsonl
 def halfway(store):
     yield from list(whole(store)) * 20
@@ -64,7 +64,7 @@ def test_a_forget_that_is_killed_before_scrubbing_leaves_no_bytes(agent, product
     """The agent's open connection keeps the log alive, as a running service would."""
     for page in (*SECRETS, *BAKING):
         agent.learner.learn([page.observation()])
-    with agent.store.alone() as db:
+    with agent.store.exclusive() as db:
         db.exec_driver_sql("VACUUM INTO ?", (f"{agent.home.database}.0001.backup",))
     assert "profile.db-wal" in traces(agent)
     killed(product, BEFORE_SCRUBBING, "forget", *scope)

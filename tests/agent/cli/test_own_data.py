@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from agent import config
+from agent.base import config
+from agent.base.observation import Observation
 from agent.cli import COMMANDS, main
-from agent.observation import Observation
-from agent.service.suggesting import newspaper
+from agent.features.newspaper import editions
 from tests.support.pages import ALL, BAKING, SOFTWARE
 
 
@@ -133,7 +133,7 @@ def test_links_name_the_ports_in_use_until_a_restart(agent, ui):
     ui.post("/settings", data={"proxy.port": "7001", "ui.port": "7002"})
     assert 'value="7002"' in ui.get("/settings").text
     assert f"PROXY 127.0.0.1:{in_use.proxy.port};" in ui.get("/proxy.pac").text
-    assert f":{in_use.ui.port}/newspaper.atom" in newspaper.feed_url(agent)
+    assert f":{in_use.ui.port}/newspaper.atom" in editions.feed_url(agent)
 
 
 def test_the_data_page_previews_and_then_erases(agent, ui):

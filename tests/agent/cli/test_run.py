@@ -8,7 +8,7 @@ import httpx
 import psutil
 import pytest
 
-from agent import processes
+from agent.base import processes
 from tests.support import pages
 from tests.support.product import COMMAND, PATIENCE, eventually
 

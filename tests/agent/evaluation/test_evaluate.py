@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from agent.errors import Failure
+from agent.base.errors import Failure
 from agent.evaluation import episodes, measures, report
 from agent.evaluation.replay import Answer
 from agent.profile.judging.relevance import Judgement, Ranking

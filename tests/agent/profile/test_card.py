@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agent.errors import Failure
+from agent.base.errors import Failure
 from agent.profile import card
 
 CHAIN = [{"id": n + 1, "label": "A", "parent": n or None} for n in range(9)]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from agent import config
-from agent.errors import Failure
+from agent.base import config
+from agent.base.errors import Failure
 from agent.text import model
 from agent.text.description import Describer
 from agent.text.document import Document

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from agent.errors import Failure
+from agent.base.errors import Failure
 from agent.text.extraction import MAX_LINKS, MAX_TEXT, extract, extract_pdf, plain
 from tests.support.pages import BAKING
 

@@ -4,12 +4,12 @@ import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from agent import config
+from agent.base import config
 from agent.text import model
 from tests.support.product import free_port
 
 DOWNLOAD = """
-from agent import config, errors
+from agent.base import config, errors
 from agent.text import model
 settings = config.Profile(languages=("de",))
 try:

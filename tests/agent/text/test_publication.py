@@ -4,8 +4,8 @@ from collections import Counter
 
 import pytest
 
-from agent.config import Privacy
-from agent.privacy import Access, access_of, exclusion
+from agent.base.config import Privacy
+from agent.base.privacy import Access, access_of, exclusion
 from agent.text.document import Document
 from agent.text.extraction import extract
 from agent.text.publication import Refusal, refusal

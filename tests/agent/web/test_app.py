@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from starlette.concurrency import run_in_threadpool
 
-from agent.service.operations import invoke
+from agent.core.operations import invoke
 from tests.support import engines, pages
 from tests.support.product import PATIENCE
 

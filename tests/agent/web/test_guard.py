@@ -62,5 +62,5 @@ def test_a_change_by_cookie_needs_our_origin(product):
 
 def test_only_marked_functions_are_operations(product):
     with product.api() as api:
-        for name in ("recording.record", "os.system", "nothing"):
+        for name in ("recording.record", "os.system", "nothing", "agent.store", "search.engines"):
             assert "no operation" in api.post(f"/api/operations/{name}", json={}).json()["error"]

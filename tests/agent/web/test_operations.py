@@ -1,6 +1,6 @@
 import pytest
 
-PATHS = ["/api/operations/forget.forget", "/bridge/open", "/bridge/report", "/bridge/links"]
+PATHS = ["/api/operations/data.forget", "/bridge/open", "/bridge/report", "/bridge/links"]
 
 
 @pytest.mark.parametrize("path", PATHS)

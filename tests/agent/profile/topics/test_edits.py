@@ -1,6 +1,6 @@
 import pytest
 
-from agent.errors import BadUsage
+from agent.base.errors import BadUsage
 from agent.profile.topics import edits
 from tests.support.subjects import Reader
 

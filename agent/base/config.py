@@ -1,0 +1,344 @@
+"""The settings in `config.toml`. `config.example.toml` explains each one.
+
+A field's description says which values it takes, and is quoted when a value is wrong.
+"""
+
+import difflib
+import os
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from ipaddress import IPv6Address
+from pathlib import Path
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from agent.base.addresses import is_web, site_of
+from agent.base.errors import BadUsage, Failure
+from agent.base.home import Home, stamp_of
+
+EngineName = Literal[
+    "duckduckgo", "bing", "yahoo", "brave", "keenable", "kagi", "marginalia", "mwmbl", "searxng",
+    "wikipedia", "arxiv", "hackernews", "stackexchange", "github",
+]  # fmt: skip
+ENGINE_NAMES: tuple[str, ...] = get_args(EngineName)
+
+_COUNTRY_ENDING = re.compile(r"(com?|org)\.[a-z]{2}")
+
+
+def site_named(text: str) -> str:
+    """The site that a person means by "Example.com", "*.example.com" or a pasted address.
+
+    A site's past may be erased on this word, so what would cover more than was meant is refused
+    ("example.com/forum", the "co.uk" of "example,co.uk"), as is "*.gov", which would cover nothing.
+    """
+    text = text.strip()
+    is_pasted = "://" in text
+    with suppress(ValueError):
+        text = f"[{IPv6Address(text)}]"
+    site = site_of(text if is_pasted else f"https://{text.lstrip('*.')}")
+    is_section = not is_pasted and "/" in text.rstrip("/")
+    is_ending = _COUNTRY_ENDING.fullmatch(site) or (text.startswith(("*", ".")) and "." not in site)
+    if is_section or is_ending or not re.fullmatch(r"[\w:-]+(\.[\w:-]+)*", site):
+        raise ValueError
+    return site
+
+
+def site_or_refusal(text: str) -> str:
+    try:
+        return site_named(text)
+    except ValueError:
+        raise BadUsage(f"{text!r:.80} is not a site; give one such as example.com.") from None
+
+
+def whole_address(text: str) -> str:
+    """People leave the scheme out when they type an address."""
+    text = text.strip()
+    return text if "://" in text else f"https://{text}"
+
+
+def _web_address(text: str) -> str:
+    if text and not is_web(text):
+        raise ValueError
+    return text
+
+
+def _existing_file(text: str) -> str:
+    try:
+        if text and not Path(text).expanduser().is_file():
+            raise ValueError
+    except (OSError, RuntimeError) as error:  # The second is for the ~ of an unknown user.
+        raise ValueError from error
+    return text and str(Path(text).expanduser())
+
+
+def _language(tag: str) -> str:
+    if not (match := re.fullmatch(r"([a-z]{2,3})([-_.@].*)?", tag.lower())):
+        raise ValueError
+    return match[1]
+
+
+def _locale_languages() -> tuple[str, ...]:
+    for variable in ("LC_ALL", "LC_MESSAGES", "LANG"):
+        with suppress(ValueError):
+            return (_language(os.environ.get(variable, "")),)
+    return ("en",)
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError
+    return value
+
+
+def _lower(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _between(low: float, high: float) -> Any:
+    return Field(ge=low, le=high, description=f"a number from {low} to {high}")
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Port = Annotated[Whole, _between(1, 65535)]
+Switch = Annotated[bool, Field(description="true or false")]
+Line = Annotated[str, Field(pattern=r"^[ -~]*$", description="one line of ASCII text, in quotes")]
+Address = Annotated[
+    str, AfterValidator(_web_address), Field(description="an http or https address, in quotes")
+]
+Sites = Annotated[
+    tuple[Annotated[str, AfterValidator(site_named)], ...],
+    Field(description='a list of hosts, such as ["example.com"]'),
+]
+Folders = Annotated[tuple[str, ...], Field(description="a list of browsers or profile folders")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, str_strip_whitespace=True)
+
+
+class Proxy(Section):
+    port: Port = 8642
+
+
+class Ui(Section):
+    port: Port = 8643
+
+
+class Search(Section):
+    threshold: Annotated[Number, _between(0, 1)] = 0.5
+    engines: Annotated[
+        tuple[Annotated[EngineName, BeforeValidator(_lower)], ...],
+        Field(description=f"a list of names from {', '.join(ENGINE_NAMES)}"),
+    ] = ("duckduckgo", "mwmbl", "wikipedia")
+    region: Annotated[
+        str,
+        BeforeValidator(_lower),
+        Field(pattern=r"^([a-z]{2})?$", description='a country code such as "de", or ""'),
+    ] = ""
+    safe: Annotated[
+        Literal["off", "moderate", "strict"],
+        BeforeValidator(_lower),
+        Field(description='"off", "moderate" or "strict"'),
+    ] = "moderate"
+    timeout: Annotated[Number, _between(0.1, 60)] = 5
+    full_text: Switch = False
+    contact: Line = ""
+
+
+class Engine(Section):
+    url: Address = ""
+    key: Line = ""
+
+
+class Network(Section):
+    upstream_proxy: Address = ""
+    ca_file: Annotated[
+        str, AfterValidator(_existing_file), Field(description="the path of an existing file")
+    ] = ""
+
+
+class Privacy(Section):
+    never: Sites = ()
+    always: Sites = ()
+    allow_list: Switch = False
+    check_history: Switch = True
+    confirm_with: Folders = ()
+
+
+class Profile(Section):
+    languages: Annotated[
+        tuple[Annotated[str, AfterValidator(_language)], ...],
+        Field(min_length=1, description='a list of language codes, such as ["en", "de"]'),
+    ] = Field(default_factory=_locale_languages)
+    model: Annotated[str, Field(description="a Hugging Face name or a folder, in quotes")] = ""
+
+
+class Pages(Section):
+    marks: Switch = True
+    badge: Switch = True
+    engine_pages: Switch = True
+
+
+class Browsers(Section):
+    watch: Folders = ()
+
+
+class Newspaper(Section):
+    items: Annotated[Whole, _between(1, 200)] = 24
+    poll_minutes: Annotated[Whole, _between(5, 1440)] = 60
+
+
+class LookAhead(Section):
+    always: Switch = False
+    pages: Annotated[Whole, _between(1, 200)] = 20
+    seconds: Annotated[Number, _between(1, 300)] = 20
+
+
+class Settings(Section):
+    proxy: Proxy = Proxy()
+    ui: Ui = Ui()
+    search: Search = Search()
+    engines: dict[EngineName, Engine] = {}
+    network: Network = Network()
+    privacy: Privacy = Privacy()
+    profile: Profile = Field(default_factory=Profile)
+    pages: Pages = Pages()
+    browsers: Browsers = Browsers()
+    newspaper: Newspaper = Newspaper()
+    look_ahead: LookAhead = LookAhead()
+
+    @property
+    def engines_in_use(self) -> tuple[EngineName, ...]:
+        """The user's list; without one, the default engines and their own SearXNG."""
+        if "engines" not in self.search.model_fields_set and "searxng" in self.engines:
+            return (*self.search.engines, "searxng")
+        return tuple(dict.fromkeys(self.search.engines))
+
+    def on_ports(self, proxy: int, ui: int) -> "Settings":
+        return self.model_copy(update={"proxy": Proxy(port=proxy), "ui": Ui(port=ui)})
+
+
+def load(home: Home) -> Settings:
+    return _parse(read_toml(home.config), home.config)
+
+
+def change(home: Home, values: Mapping[str, object]) -> Settings:
+    """Write settings given by dotted name, keeping the file's comments; if one is wrong, none."""
+    import tomlkit
+
+    with locked(home):
+        load(home)
+        document = tomlkit.parse(read_toml(home.config))
+        for name, value in values.items():
+            _put(document, name, list(value) if isinstance(value, tuple) else value)
+        text = tomlkit.dumps(document)
+        settings = _parse(text, home.config)
+        home.write(home.config.resolve(), text)
+    return settings
+
+
+@contextmanager
+def locked(home: Home) -> Iterator[None]:
+    """Keeps other threads and processes from changing the settings. It can be nested."""
+    from filelock import FileLock
+
+    try:
+        with FileLock(home.path / "config.lock", mode=0o600, is_singleton=True):
+            yield
+    except OSError as error:
+        raise Failure(f"Cannot change {home.config}: {error.strerror}.") from error
+
+
+def _put(document: Any, name: str, value: object) -> None:
+    import tomlkit
+
+    table, keys = document, name.split(".")
+    while len(keys) > 1 and isinstance(table, dict) and keys[0] in table:
+        table = table[keys.pop(0)]
+    if not (isinstance(table, dict) and name.isprintable()):
+        raise BadUsage(f"There is no setting {name!r:.80}.")
+    # A new section goes in whole: where its neighbours lie apart, tomlkit loses later additions.
+    # Among dotted keys it goes in on one line, since a heading would take over the keys below it.
+    is_dotted = table is not document and any(key and key.is_dotted() for key, _ in document.body)
+    for key in reversed(keys[1:]):
+        value = tomlkit.inline_table().add(key, value) if is_dotted else {key: value}
+    table[keys[0]] = value
+
+
+class LiveSettings:
+    """The settings as the file now has them. While it is wrong, the last good ones hold.
+
+    The ports in `current` stay those of the start, since that is where the processes listen.
+    """
+
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._stamp = stamp_of(home.config)
+        self._current = self._written = load(home)
+        self.problem: str | None = None
+
+    @property
+    def current(self) -> Settings:
+        self._refresh()
+        return self._current
+
+    @property
+    def written(self) -> Settings:
+        self._refresh()
+        return self._written
+
+    def _refresh(self) -> None:
+        if (stamp := stamp_of(self._home.config)) != self._stamp:
+            try:
+                self._written, self.problem = load(self._home), None
+            except BadUsage as error:
+                self.problem = str(error)
+            self._current = self._written.on_ports(self._current.proxy.port, self._current.ui.port)
+            self._stamp = stamp
+
+
+def read_toml(path: Path) -> str:
+    """The text of an optional TOML file."""
+    try:
+        return path.read_text("utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except UnicodeError as error:
+        raise BadUsage(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+    except OSError as error:
+        raise BadUsage(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _parse(text: str, path: Path) -> Settings:
+    try:
+        settings = Settings.model_validate(tomllib.loads(text))
+    except ValidationError as error:
+        # A list whose only member is wrong is also reported as too short.
+        causes = (e for e in error.errors() if not (e["type"] == "too_short" and e["input"]))
+        problems = dict.fromkeys(_explain(each["loc"], each["input"]) for each in causes)
+        raise BadUsage(f"{path}: {' '.join(problems)}") from error
+    except (ValueError, RecursionError) as error:
+        raise BadUsage(f"{path} is not valid TOML: {error}.") from error
+    if settings.proxy.port == settings.ui.port:
+        raise BadUsage(f"{path}: proxy.port and ui.port are both {settings.ui.port}; change one.")
+    return settings
+
+
+def _explain(location: tuple[int | str, ...], value: object) -> str:
+    known: Mapping[str, Any] = {name: f.annotation for name, f in Settings.model_fields.items()}
+    known = {**known, "engines": dict.fromkeys(ENGINE_NAMES, Engine)}
+    for depth, key in enumerate(map(str, location), start=1):
+        name = ".".join(map(str, location[:depth]))
+        if key not in known:
+            hint = "".join(f" Did you mean {k}?" for k in difflib.get_close_matches(key, known, 1))
+            return f"{name} is not a setting; allowed here: {', '.join(known)}.{hint}"
+        found = known[key]
+        if description := getattr(found, "description", None):
+            shown = "" if key == "key" else f", not {value!r:.80}"
+            return f"{name} must be {description}{shown}."
+        known = getattr(found, "model_fields", found)
+    return f"{name} must be a section, written [{name}]."

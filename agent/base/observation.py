@@ -1,0 +1,37 @@
+"""What the learner is told, whether by the proxy, an importer or the evaluator."""
+
+from dataclasses import dataclass
+
+from agent.base.addresses import site_of
+
+READ = 0.8  # The interest of a page that was read through, where nothing finer is known.
+
+# The site of an interest given in words. An experience needs an address; this one leads nowhere.
+STAND_IN_SITE = "interests.invalid"
+
+BROWSING = "browsing"
+HISTORY = "history"
+RATING = "rating"
+
+
+def is_stand_in(url: str) -> bool:
+    return site_of(url) == STAND_IN_SITE
+
+
+@dataclass(frozen=True, slots=True)
+class Observation:
+    """A page that was read with interest, or rated (section 3.1)."""
+
+    url: str
+    at: float  # Unix seconds. The same page within a minute is the same visit.
+    title: str = ""
+    text: str = ""
+    emphasis: str = ""  # Headings and bold text, a line each.
+    language: str = ""
+    interest: float = READ  # From 0 to 1.
+    reason: str = ""  # Why it counted, in words for the user.
+    source: str = BROWSING
+    seconds: float = 0
+    rating: int = 0  # 1 for "more like this", -1 for "less like this".
+    folder: tuple[str, ...] = ()  # A bookmark's folders, as a hint for its topic.
+    dated: bool = True  # If not, `at` is only when we heard of it, and says nothing of habits.

@@ -1,0 +1,196 @@
+"""Which hosts are left encrypted, and which addresses are never learned from."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from enum import Enum
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+from agent.base.addresses import (
+    host_of,
+    is_private_host,
+    is_random,
+    normal_host,
+    path_of,
+    within_any,
+)
+from agent.base.config import Privacy
+
+EXCLUDED = "excluded site"
+
+# No list can name every bank, so each label of a host is also tried against these.
+_SENSITIVE_LABEL = re.compile(
+    r"(.*-)?("
+    r"(?!(world|bur|data|gen|drug|food|bio|seed|south|river)bank|bank(sy|rate|rupt))"
+    r"(.*(bank|banking|banca|banco|banque|creditunion|sparkasse)"
+    r"|(bank|banco|banque|sparkasse).*)"
+    r"|barclays|bbva|hsbc|nordea|paypal|raiffeisen|santander|unicredit"  # In many countries.
+    r"|pay|payments?|checkout|billing|wallet|(web|e)?mail\d*|owa|inbox|chat"
+    r"|log[io]n\d*|sign-?in|o?auth\d*|sso|idp|adfs|(my)?accounts?|secure\d*|passwords?|vault"
+    r"|mychart.*|myhealth.*|patients?(portal|access)?"
+    r"|(my|e)?(payroll|payslips?|paystubs?)|(?<!carbon-)dating|.*porn.*|.*hentai.*"
+    r")(-.*)?"
+)
+_NOT_SENSITIVE = ("mail-archive.com", "mail.python.org")
+_SEGMENT = r"[/!](?:{})(\.\w+)?([/;?#]|$)"
+_PATH_RULES = {
+    reason: re.compile(_SEGMENT.format(words), re.IGNORECASE)
+    for reason, words in {
+        "sign-in address": (
+            r"log[-_]?(in|on|out|off)|sign[-_]?(in|on|up|out)|wp-(login|admin)|register|o?auth2?"
+            r"|authori[sz]e|sso|saml2?|2fa|mfa|(reset|forgot|change)[-_]?password"
+            r"|password([-_]?reset)?|(confirm|verify)[-_]?(email|account)|verify|magic[-_]?link"
+            r"|reset(?=/[^/]+/[^/])"
+        ),
+        "checkout address": r"check[-_]?outs?|cart|basket|payments?|billing",
+        "account address": r"(my[-_]?)?account|unsubscribe",
+        "mailbox address": r"inbox|webmail",
+    }.items()
+}
+# Followed by a token, these are links that were sent to one person.
+_ONE_TIME_LINK = re.compile(
+    r"[/!](?:(?:pwd?[-_]?)?(?:reset|recover|activat|confirm|invit|unlock)(?:e|y|ion|ation)?s?"
+    r"(?:[-_]?(?:pwd?|token|link|key)|/accept)?|magic|secret)/([\w=.~%:-]{6,})",
+    re.IGNORECASE,
+)
+# Private pages of sites that are otherwise public. Deeper in a path, these words are subjects.
+_PERSONAL_PATH = re.compile(
+    r"(/\w\w?)?/(messag(es?|ing)|chats?|direct|dms?|mail|owa|roundcube|mychart|settings"
+    r"|notifications|payslips?|order-history|your-(account|orders))(/|$)",
+    re.IGNORECASE,
+)
+# After one of these, those words are subjects: /wiki/Password is an article.
+_ARTICLE_PATH = re.compile(r"/(wiki|docs?|tags?|tagged|topics?|r|packages?|crates|articles?)/")
+# On any code host, owners name their repositories and files as they like.
+REPOSITORY_PATH = re.compile(
+    r"(/[^/]+){2,}?/(-/\w|(blob|blame|tree|raw|commits?|src/(branch|commit))/"
+    r"|(pulls?|pull-requests|issues|discussions)/\d+(/|$))"
+)
+
+
+class Access(Enum):
+    """What the headers say about who else could have had a response."""
+
+    OPEN = "open"  # It was asked for without credentials, or its server calls it public.
+    UNKNOWN = "unknown"
+    RESTRICTED = "restricted"  # It was asked for with credentials, and is not to be shared.
+
+
+def access_of(cache_control: str, *, has_cookie: bool, has_authorization: bool = False) -> Access:
+    """HTTP itself makes the answer to an `Authorization` header private, unless it says otherwise.
+
+    >>> [access_of("max-age=0, Private", has_cookie=each).name for each in (True, False)]
+    ['RESTRICTED', 'OPEN']
+    """
+    if not (has_cookie or has_authorization):
+        return Access.OPEN
+    directives = {each.strip() for each in cache_control.lower().split(",")}
+    if directives & {"private", "no-store"}:
+        return Access.RESTRICTED
+    if "public" in directives:
+        return Access.OPEN
+    return Access.RESTRICTED if has_authorization else Access.UNKNOWN
+
+
+def may_decrypt(host: str, privacy: Privacy) -> bool:
+    return _host_exclusion(normal_host(host), privacy) is None
+
+
+def is_allowed(url: str, privacy: Privacy) -> bool:
+    """Whether the user has lifted the built-in rules for this address's site."""
+    return within_any(host_of(url), privacy.always)
+
+
+def exclusion(url: str, privacy: Privacy) -> str | None:
+    """Why this address is not learned from, or None if it may be."""
+    if not (host := host_of(url)):
+        return "not a web address"
+    if reason := _host_exclusion(host, privacy):
+        return reason
+    return None if is_allowed(url, privacy) else _path_exclusion(host, path_of(url))
+
+
+def _path_exclusion(host: str, path: str) -> str | None:
+    if site := mixed_site(host):
+        if site.private.match(path):
+            return "personal address"
+        if site.names.match(path):
+            return None
+    if REPOSITORY_PATH.match(path):
+        return None
+    path = _ARTICLE_PATH.split(path, maxsplit=1)[0]
+    for reason, rule in _PATH_RULES.items():
+        if rule.search(path):
+            return reason
+    if any(map(_is_token, _ONE_TIME_LINK.findall(path))):
+        return "one-time link"
+    return "personal address" if _PERSONAL_PATH.match(path) else None
+
+
+def _is_token(segment: str) -> bool:
+    is_one_odd_word = segment.isalnum() and (len(segment) >= 16 or not segment.isalpha())
+    return is_one_odd_word or is_random(re.sub(r"%..|:", "-", segment))
+
+
+@dataclass(frozen=True)
+class MixedSite:
+    """A site whose private pages carry the same tags as its public ones. See mixed_sites.toml."""
+
+    private: re.Pattern[str]
+    public: re.Pattern[str]
+    names: re.Pattern[str]
+
+
+@lru_cache(maxsize=4096)
+def mixed_site(host: str) -> MixedSite | None:
+    sites, parent = _mixed_sites(), host.partition(".")[2]
+    own = re.sub(r"^(www|m|mobile|web)\.", "", host)
+    return sites.get(own) or sites.get(f"*.{parent}")
+
+
+@cache
+def _mixed_sites() -> dict[str, MixedSite]:
+    def paths(site: dict[str, str], key: str) -> re.Pattern[str]:
+        choices = "|".join(site.get(key, "").split()) or "(?!)"
+        return re.compile(f"(?:{choices})(?:/|$)", re.IGNORECASE)
+
+    return {
+        host: MixedSite(paths(site, "private"), paths(site, "public"), paths(site, "names"))
+        for site in _table("mixed_sites.toml").values()
+        for host in site["hosts"].split()
+    }
+
+
+def _host_exclusion(host: str, privacy: Privacy) -> str | None:
+    if within_any(host, privacy.never):
+        return EXCLUDED
+    if within_any(host, privacy.always):
+        return None
+    if privacy.allow_list:
+        return "not on the allow-list"
+    if is_private_host(host):
+        return "private address"
+    return "sensitive site" if _is_sensitive(host) else None
+
+
+@lru_cache(maxsize=4096)
+def _is_sensitive(host: str) -> bool:
+    labels = host.split(".")
+    if within_any(host, _NOT_SENSITIVE):
+        return False
+    return any(
+        _SENSITIVE_LABEL.fullmatch(label) or ".".join(labels[index:]) in _sensitive_hosts()
+        for index, label in enumerate(labels)
+    )
+
+
+@cache
+def _sensitive_hosts() -> frozenset[str]:
+    kinds = _table("sensitive_hosts.toml")
+    return frozenset(host for hosts in kinds.values() for host in hosts.split())
+
+
+def _table(name: str) -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name(name).read_text("utf-8"))

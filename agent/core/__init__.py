@@ -1,0 +1,1 @@
+"""What every feature builds on: the agent, the learner, the scorer, jobs and feedback."""

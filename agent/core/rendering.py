@@ -1,0 +1,111 @@
+"""What every page needs: the agent, the templates, and a way back after a form."""
+
+import time
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+import jinja2
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+
+from agent.base.addresses import is_web, site_of
+from agent.base.observation import is_stand_in
+from agent.core.agent import Agent
+from profile_store.records import DAY
+
+LONGEST_NOTICE = 400  # Characters; a cookie holds 4 KB.
+POLICY = (
+    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
+    "frame-ancestors 'none'; object-src 'none'"
+)
+_AGENT = Path(__file__).parents[1]
+
+
+def when(at: float) -> str:
+    """A past time as a person would say it: "today", "3 days ago", "2 Jan 2026"."""
+    then = datetime.fromtimestamp(at).astimezone()
+    days = (datetime.now().astimezone().date() - then.date()).days
+    if 0 <= time.time() - at < 7 * DAY:
+        return {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
+    return f"{then.day} {then:%b %Y}"
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+templates = jinja2.Environment(
+    loader=jinja2.ChoiceLoader(
+        [
+            jinja2.FileSystemLoader(_AGENT / "web" / "templates"),
+            jinja2.PrefixLoader(
+                {  # "search/web.html" is in the search feature's folder.
+                    folder.parent.name: jinja2.FileSystemLoader(folder)
+                    for folder in _AGENT.glob("features/*/templates")
+                }
+            ),
+        ]
+    ),
+    autoescape=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+templates.filters |= {
+    "counted": counted,
+    "link": lambda url: url if is_web(url) else "#",
+    "percent": lambda share: f"{share:.0%}",
+    "site": site_of,
+    "when": when,
+}
+# An interest that was typed, or taken from a card, is kept as a page that nobody can open.
+templates.tests["stand_in"] = is_stand_in
+
+
+def agent_of(request: Request) -> Agent:
+    agent: Agent = request.app.state.agent
+    return agent
+
+
+def page_context(request: Request) -> dict[str, Any]:
+    """What base.html needs."""
+    agent = agent_of(request)
+    kind, _, notice = unquote(request.cookies.get("notice", "")).partition(":")
+    return {
+        "request": request,
+        "settings": agent.settings,
+        "settings_problem": agent.live_settings.problem,
+        "paused": agent.home.paused,
+        "words_only": agent.describer.words_only,
+        "notice": notice,
+        "notice_is_problem": kind == "problem",
+    }
+
+
+def render(request: Request, name: str, /, status: int = 200, **context: Any) -> Response:
+    html = templates.get_template(name).render(page_context(request) | context)
+    response = HTMLResponse(html.encode(errors="replace"), status)
+    if "notice" in request.cookies:
+        response.delete_cookie("notice")
+    return response
+
+
+def back(request: Request, notice: str = "", *, to: str = "", problem: bool = False) -> Response:
+    """Return to the page that sent a form, or go `to` another, with a notice at its top."""
+    referer = request.headers.get("referer", "")
+    is_ours = referer.startswith(str(request.base_url))
+    response = RedirectResponse(to or (referer if is_ours else "/"), 303)
+    if notice:
+        value = f"{'problem' if problem else 'done'}:{notice[:LONGEST_NOTICE]}"
+        response.set_cookie("notice", quote(value, safe="", errors="replace"), 30, httponly=True)
+    return response
+
+
+def refusal(request: Request, message: str, status: int) -> Response:
+    """An error for a browser or a script. It shows nothing of the profile."""
+    if "text/html" not in request.headers.get("accept", ""):
+        return JSONResponse({"error": message.encode(errors="replace").decode()}, status)
+    page = templates.get_template("refusal.html")
+    html = page.render(request=request, message=message, status=status)
+    return HTMLResponse(html.encode(errors="replace"), status)

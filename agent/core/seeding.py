@@ -1,0 +1,61 @@
+"""Starts topics from words alone, as a stereotype does, for a profile that has little to go on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+from agent.base.addresses import key_of
+from agent.base.observation import STAND_IN_SITE, Observation
+from agent.core.agent import Agent
+from agent.profile.topics.edits import place_pages
+from agent.profile.topics.labels import MAX_LENGTH, label_key
+from profile_store import experiences
+
+
+@dataclass(frozen=True)
+class Seed:
+    label: str
+    terms: Sequence[str] = ()
+    parent: str = ""  # The label of an earlier seed.
+
+
+def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reason: str) -> int:
+    """Gives each seed an experience, in a topic of its name. Tells how many were new."""
+    observations = [
+        Observation(
+            url=_address(seed),
+            at=agent.now(),
+            title=seed.label,
+            text=", ".join(seed.terms),
+            interest=interest,
+            reason=reason,
+            source=source,
+            dated=False,
+        )
+        for seed in seeds
+    ]
+    with agent.learner.reading() as profile:
+        earlier = set(profile.hierarchy.topics)
+    agent.learner.learn(observations)
+    sown = 0
+    with agent.learner.changing() as (db, profile):
+        tree = profile.hierarchy
+        pages = experiences.by_key(db, [key_of(each.url) for each in observations])
+        named = {label_key(tree.topics[each].label): each for each in earlier & tree.topics.keys()}
+        for seed in seeds:
+            page = pages.pop(key_of(_address(seed)), None)
+            if page is None or page.rating < 0 or page.id not in tree.cases:
+                continue
+            if page.placed_by_user and page.topic_id:
+                continue  # It was sown before, and its topic has not been deleted since.
+            if (key := label_key(seed.label)) not in named:
+                parent = named.get(label_key(seed.parent)) if seed.parent else None
+                label = seed.label[:MAX_LENGTH]
+                named[key] = tree.add_topic(parent, label=label, named_by_user=True)
+            place_pages(tree, [page.id], named[key])
+            sown += 1
+    return sown
+
+
+def _address(seed: Seed) -> str:
+    return f"https://{STAND_IN_SITE}/{sha256(seed.label.lower().encode()).hexdigest()[:16]}"

@@ -1,0 +1,1 @@
+"""One folder for each feature. Another feature may import its `api` module, and nothing else."""

@@ -1,0 +1,1 @@
+"""Learning from page views, marking links, and ranking the results on engines' own pages."""

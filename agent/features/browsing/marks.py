@@ -1,0 +1,112 @@
+"""Which of a page's links are promising, as in Letizia and Personal WebWatcher."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from agent.base.addresses import key_of
+from agent.base.privacy import exclusion
+from agent.base.recent import Recent
+from agent.core import feedback, sites
+from agent.core.agent import Agent
+from agent.core.rules import Rule, rule_for
+from agent.core.scoring import judge
+from agent.features.browsing.private_windows import Unconfirmed
+from agent.features.browsing.rate_limits import Allowance
+from agent.features.browsing.reports import Followed, Links
+from agent.features.browsing.result_pages import layout_to_rank
+from agent.features.browsing.views import Views
+from agent.profile.judging.relevance import Judgement, Surface
+from agent.text.document import Document
+from agent.text.terms import language_code
+
+MOST_PAGES = 30
+MOST_LINKS_OF_A_PAGE = 500
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What was thought of one link."""
+
+    link: Document
+    judgement: Judgement
+    is_marked: bool
+
+
+class Marks:
+    """Judges links, and remembers the advice for long enough to explain it and to learn from it."""
+
+    def __init__(self, agent: Agent, views: Views, unconfirmed: Unconfirmed) -> None:
+        self._agent = agent
+        self._views = views
+        self._unconfirmed = unconfirmed
+        self._pages: Recent[str, Recent[str, Advice]] = Recent(MOST_PAGES)
+        self._judging = Allowance(most=3000, seconds=0.02)
+        self._following = Allowance(most=10, seconds=300)
+        # Advice on any page may name a forgotten one, as a link or as a reason.
+        agent.on_forget.add(lambda _: self._pages.clear())
+
+    def strengths(self, message: Links) -> list[float]:
+        """For each link its relevance if it gets a mark, and otherwise 0."""
+        agent, settings = self._agent, self._agent.settings
+        language = language_code(message.language)
+        links = [Document(link.url, link.text, language=language) for link in message.links]
+        if not (self._takes_marks(message.url) and self.may_judge(message.url, len(links))):
+            return [0.0] * len(links)
+        rules = sites.rules(agent.store)
+        candidates = [
+            link
+            for link in links
+            if not exclusion(link.url, settings.privacy)
+            and rule_for(link.url, rules) not in (Rule.LOWER, Rule.BLOCK)
+        ]
+        ranking = judge(agent, candidates, Surface.LINKS)
+        marked = ranking.shown()
+        advice = [
+            Advice(link, ranking.judgements[index], index in marked)
+            for index, link in enumerate(candidates)
+        ]
+        self.remember(message.url, ((each.link.url, each) for each in advice))
+        strengths = {each.link: each.judgement.relevance for each in advice if each.is_marked}
+        return [strengths.get(link, 0.0) for link in links]
+
+    def _takes_marks(self, url: str) -> bool:
+        settings = self._agent.settings
+        is_ranked = layout_to_rank(self._agent, url)
+        return settings.pages.marks and not is_ranked and not exclusion(url, settings.privacy)
+
+    def may_judge(self, url: str, count: int) -> bool:
+        return self._judging.admits(url, self._agent.now(), count)
+
+    def remember(self, url: str, advice: Iterable[tuple[str, Advice]]) -> None:
+        """Keep the advice given on a page, each under the address that a click on it reports."""
+        key = key_of(url)
+        known = self._pages[key] = self._pages.get(key) or Recent(MOST_LINKS_OF_A_PAGE)
+        for address, each in advice:
+            # A story is often linked twice, by its headline and by "more".
+            if each.is_marked or address not in known:
+                known[address] = each
+
+    def given_on(self, url: str) -> dict[str, Advice]:
+        return dict(self._pages.get(key_of(url), {}))
+
+    def topic_of(self, advice: Advice) -> str:
+        """The label of the topic behind a mark."""
+        if not (advice.is_marked and advice.judgement.topics):
+            return ""
+        with self._agent.learner.reading() as profile:
+            topic = profile.hierarchy.topics.get(advice.judgement.topics[0][0])
+        return topic.label if topic else ""
+
+    def followed(self, message: Followed) -> None:
+        """A link was followed. A page's word never counts against the links that were not."""
+        agent, given = self._agent, self.given_on(message.url)
+        view = self._views.latest(message.url)
+        if not (chosen := given.get(message.link)) or (view and view.private):
+            return
+        if not self._following.admits(message.url, agent.now()):
+            return
+        cases = chosen.judgement.cases if chosen.is_marked else []
+        teach = partial(feedback.link_followed, agent, chosen.link, cases, message.url)
+        user_agent = view.user_agent if view else ""
+        self._unconfirmed.unless_private(message.url, agent.now(), teach, user_agent)

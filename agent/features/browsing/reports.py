@@ -1,0 +1,70 @@
+"""What the frames tell the service about a page. All of it but `origin` is the page's own word."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, Field, model_validator
+
+from agent.base.addresses import is_web
+from agent.text.query import one_line
+
+MOST_LINKS = 150  # On one screen.
+MOST_RESULTS = 100
+LONGEST_TEXT = 400
+
+Line = Annotated[str, AfterValidator(lambda text: one_line(text[:LONGEST_TEXT]))]
+
+
+class Message(BaseModel, frozen=True):
+    origin: str
+    url: str
+
+    @model_validator(mode="after")
+    def _is_about_its_sender(self) -> Self:
+        if not (is_web(self.url) and self.url.startswith(f"{self.origin}/")):
+            raise ValueError("a page can speak only of its own origin")
+        return self
+
+
+class Report(Message, frozen=True):
+    """How a view has gone so far."""
+
+    view: Annotated[str, Field(max_length=32)]
+    seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
+    depth: Annotated[float, Field(ge=0, le=1)] = 0
+    selected: bool = False
+    copied: bool = False
+    printed: bool = False
+    # What only the browser can see. `view.py` draws the conclusions.
+    restricted: bool = False  # The document's headers, which outlast its routes and the cache.
+    noindex: bool = False
+    password_field: bool = False  # One can be seen at present.
+    card_field: bool = False
+    signing_in: bool = False  # In a password field that no rendered page would show.
+    private: bool = False  # The route repeats what was typed.
+    html: str = ""  # The rendered page without form values, sent only when the service asks.
+
+
+class Link(BaseModel, frozen=True):
+    url: str
+    text: Line
+
+
+class Links(Message, frozen=True):
+    links: Annotated[list[Link], Field(max_length=MOST_LINKS)]
+    language: Line = ""  # As the page declares it. A link alone is too short to tell.
+
+
+class Followed(Message, frozen=True):
+    link: str
+
+
+class ReportedResult(BaseModel, frozen=True):
+    url: str
+    title: Line
+    snippet: Line = ""
+    site: Line = ""  # As the engine shows it; all there is to go by when its link is opaque.
+
+
+class Results(Message, frozen=True):
+    query: Line = ""
+    results: Annotated[list[ReportedResult], Field(max_length=MOST_RESULTS)]

@@ -1,0 +1,149 @@
+"""One view of a page: how it was read, which text it has, and whether that may be kept."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+
+from agent.base.observation import Observation
+from agent.base.privacy import Access
+from agent.features.browsing.reports import Report
+from agent.profile import interest
+from agent.text import publication
+from agent.text.extraction import Page
+from agent.text.publication import Refusal
+from agent.text.terms import words
+
+WORTH_READING_SECONDS = 2  # The text of a shorter view is not even extracted.
+SHELL_WORDS = 150  # With fewer, a page may be a shell that its scripts fill.
+MOST_RENDERINGS = 2
+
+# What only the script can see, by the field of its report.
+_REPORTED = {
+    "private": Refusal.TYPED,
+    "signing_in": Refusal.SIGN_IN,
+    "card_field": Refusal.CARD,
+    "noindex": Refusal.NOINDEX,
+}
+
+
+@dataclass(frozen=True)
+class Version:
+    """The page as its server sent it, or as the browser rendered it, with both verdicts on it."""
+
+    page: Page
+    words: int
+    refusal: Refusal | None
+    refusal_if_allowed: Refusal | None
+
+    @classmethod
+    def of(cls, page: Page, access: Access, *, is_rendered: bool = False) -> "Version":
+        usual, allowed = (
+            publication.refusal(
+                page.document, page.signs, access, is_rendered=is_rendered, is_allowed=is_allowed
+            )
+            for is_allowed in (False, True)
+        )
+        return cls(page, len(words(page.document.text)), usual, allowed)
+
+
+@dataclass
+class View:
+    """Not safe to share between threads: `Views` guards its own, and hands out copies."""
+
+    url: str
+    began: float
+    user_agent: str = ""
+    seconds: float = 0
+    reported_seconds: float = 0
+    age: float = 0  # At its last report.
+    depth: float = 0
+    signs: frozenset[str] = frozenset()
+
+    is_allowed: bool = False  # By `privacy.always`, which can change while the page is open.
+    is_restricted: bool = False
+    is_forgotten: bool = False
+    shows_password_field: bool = False
+    reported_refusals: frozenset[Refusal] = frozenset()
+
+    served: Version | None = None
+    rendered: tuple[Version, ...] = ()
+    has_tried_served: bool = False
+    renderings: int = 0  # Those that could not be parsed count too.
+    parsing: Future[None] | None = field(default=None, repr=False)
+    has_shared_links: bool = False
+    submitted: Observation | None = None
+
+    def note(self, report: Report) -> None:
+        self.depth = max(self.depth, report.depth)
+        self.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
+        self.is_restricted |= report.restricted
+        self.shows_password_field = report.password_field
+        self.reported_refusals |= {why for name, why in _REPORTED.items() if getattr(report, name)}
+
+    def forget(self) -> None:
+        """The view itself stays, or the open tab's next report would begin it again."""
+        self.is_forgotten, self.served, self.rendered, self.submitted = True, None, (), None
+
+    @property
+    def refusal(self) -> Refusal | None:
+        """The rule that keeps the page out. Only a lack of signs can be mended by a later text."""
+        reported = (each for each in Refusal if each in self.reported_refusals)
+        found = [
+            *(each for each in reported if not (self.is_allowed and each.can_be_allowed)),
+            *map(self._refusal_of, self._versions),
+        ]
+        final = (each for each in found if each and each is not Refusal.UNPUBLISHED)
+        return next(final, found[-1] if found else None)
+
+    @property
+    def private(self) -> bool:
+        """Whether nothing may be taken from the page, its links included, at least for now."""
+        is_unproven = self.is_restricted and not (self._versions or self.is_allowed)
+        return bool(self.refusal or is_unproven or self.is_forgotten)
+
+    @property
+    def best(self) -> Version | None:
+        """The fullest text that may be kept, unless a new title shows that it was another page."""
+        best = None
+        for each in [] if self.private else self._versions:
+            is_retitled = best and best.page.document.title != each.page.document.title
+            is_better = not best or each.words >= best.words or (each.words and is_retitled)
+            if is_better and not self._refusal_of(each):
+                best = each
+        return best
+
+    @property
+    def interest(self) -> float:
+        length, signs = self.best.words if self.best else 0, dict.fromkeys(self.signs, True)
+        return interest.estimate(self.seconds, length, depth=self.depth, **signs)
+
+    @property
+    def wants_text(self) -> bool:
+        has_served_text = self.served and self.served.words >= SHELL_WORDS
+        has_enough = has_served_text or self.renderings >= MOST_RENDERINGS
+        is_settled = self.is_forgotten or self.refusal not in (None, Refusal.UNPUBLISHED)
+        is_due = self.age >= WORTH_READING_SECONDS and not self.parsing
+        return is_due and not (has_enough or is_settled)
+
+    @property
+    def may_be_signing_in(self) -> bool:
+        """A script may have added the field, and then only the rendered page shows its place."""
+        is_thin = not self.served or self.served.words < SHELL_WORDS
+        return self.shows_password_field and is_thin and not self.rendered
+
+    def with_rendering(self, page: Page, access: Access) -> Version:
+        """Judge a rendered page in the light of the served one."""
+        served = self.served
+        is_unchanged = served and served.page.document.text == page.document.text
+        if served and is_unchanged and served.refusal is not Refusal.UNPUBLISHED:
+            return Version.of(page, Access.OPEN)  # No script added text that could be private.
+        if page.signs:  # The frame removes JSON-LD, and a later route would have the first one's.
+            types = served.page.signs.schema_types if served and served.page.signs else frozenset()
+            page = replace(page, signs=replace(page.signs, schema_types=types))
+        return Version.of(page, access, is_rendered=True)
+
+    @property
+    def _versions(self) -> tuple[Version, ...]:
+        return (self.served, *self.rendered) if self.served else self.rendered
+
+    def _refusal_of(self, version: Version) -> Refusal | None:
+        return version.refusal_if_allowed if self.is_allowed else version.refusal

@@ -1,0 +1,239 @@
+"""The paper's observation component: follows each view of a page until it is an experience.
+
+A view is learned as soon as it is interesting, and again as its interest grows, so nothing
+depends on hearing that it ended.
+
+Reports arrive in several threads, and parsed pages in the worker's. One lock guards all views. It
+is never held while parsing, learning or reading a history: those steps are collected under the
+lock and run after it.
+"""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from copy import copy
+from dataclasses import replace
+from functools import partial
+
+from agent.base import faults, privacy
+from agent.base.addresses import host_of, is_search, key_of
+from agent.base.privacy import Access
+from agent.base.recent import Recent
+from agent.core.agent import Agent
+from agent.core.events import Forgotten
+from agent.features.browsing import result_pages
+from agent.features.browsing.private_windows import Unconfirmed
+from agent.features.browsing.rate_limits import Allowance
+from agent.features.browsing.reports import Report
+from agent.features.browsing.served import Served, ServedDocuments
+from agent.features.browsing.view import Version, View
+from agent.profile import interest
+from agent.text.extraction import Page, extract
+
+log = logging.getLogger(__name__)
+
+MOST_VIEWS = 100
+INTEREST_STEP = 0.1
+CLOCK_SLACK_SECONDS = 2  # A view begins a little before its first report arrives.
+
+# Where no script runs, only the time until the next page is known, and not all of it was reading.
+UNSCRIPTED_SHARE = 0.5
+UNSCRIPTED_BREAK_SECONDS = 20 * 60
+
+type Steps = list[Callable[[], object]]
+
+
+def why_ignored(agent: Agent, url: str) -> str | None:
+    """Why no view of this address is learned from at present."""
+    if is_search(url) or result_pages.layout_for(agent.home, url):
+        return "search results"
+    reason = privacy.exclusion(url, agent.settings.privacy)
+    return reason or ("learning is paused" if agent.home.paused else None)
+
+
+class Views:
+    def __init__(self, agent: Agent, served: ServedDocuments, unconfirmed: Unconfirmed) -> None:
+        self._agent = agent
+        self.served = served
+        self._unconfirmed = unconfirmed
+        self._lock = threading.Lock()
+        self._views: Recent[tuple[str, str], View] = Recent(MOST_VIEWS)
+        self._unscripted: tuple[Served, View] | None = None
+        # Hashes, so that they can outlast the forgetting of a site that is still open.
+        self._restricted_hosts: Recent[int, None] = Recent()
+        self._load_times: Recent[int, float] = Recent(MOST_VIEWS)
+        # However many views a site claims, it is read for one second a second.
+        self._reading_time = Allowance(most=120, seconds=1)
+        self._extractions = Allowance(most=60, seconds=1)
+        self._new_pages = Allowance(most=40, seconds=300)
+        agent.on_forget.add(self._forget)
+
+    def latest(self, url: str, name: str | None = None) -> View | None:
+        """A copy of the page's view of that name, or else of the one that reported last."""
+        key = key_of(url)
+        with self._lock:
+            views = (
+                v
+                for (page, n), v in reversed(self._views.items())
+                if page == key and name in (n, None)
+            )
+            view = copy(next(views, None))
+        if view:
+            view.is_allowed = privacy.is_allowed(url, self._agent.settings.privacy)
+        return view
+
+    def note_restricted(self, url: str) -> None:
+        """This page was sent something for the user alone, which its site may show on any route."""
+        with self._lock:
+            self._restricted_hosts[hash(host_of(url))] = None
+
+    def arrived(
+        self, served: Served, at: float, user_agent: str, *, has_script: bool, is_prefetch: bool
+    ) -> None:
+        """A document went through the proxy, which does not yet mean that anyone saw it."""
+        is_permitted = served.body and not why_ignored(self._agent, served.url)
+        if is_permitted:
+            self.served.add(served)
+        if not is_prefetch:
+            with self._changing() as steps:
+                self._end_unscripted(at, steps)
+                self._load_times[hash(key_of(served.url))] = at
+                if is_permitted and not has_script:
+                    self._unscripted = served, View(served.url, at, user_agent)
+
+    def report(self, report: Report, user_agent: str) -> View:
+        """Take in a page's report, believing no more of its time than the clock allows."""
+        now, name = self._agent.now(), (key_of(report.url), report.view)
+        is_ignored, served = why_ignored(self._agent, report.url), self.served.get(report.url)
+        with self._changing() as steps:
+            view = self._views[name] = self._views.get(name) or View(report.url, now, user_agent)
+            added = max(0, report.seconds - view.reported_seconds)
+            view.reported_seconds += added
+            # The page that linked to an unscripted one still reports time from before the click.
+            if added and self._unscripted and now - added > self._unscripted[1].began:
+                self._end_unscripted(now - added, steps)
+            if not is_ignored:
+                view.age = now - view.began
+                possible = max(0, view.age + CLOCK_SLACK_SECONDS - view.seconds)
+                view.seconds += self._reading_time.take(view.url, min(added, possible), now)
+                view.note(report)
+                self._advance(view, steps, served, report.html)
+            return copy(view)
+
+    @contextmanager
+    def _changing(self) -> Iterator[Steps]:
+        steps: Steps = []
+        with self._lock:
+            yield steps
+        for step in steps:
+            step()
+
+    def _advance(self, view: View, steps: Steps, served: Served | None, rendered: str) -> None:
+        """What the server sent comes first, because it cannot hold anything that was typed."""
+        view.is_allowed = privacy.is_allowed(view.url, self._agent.settings.privacy)
+        if view.has_tried_served or view.rendered:
+            served = None
+        may_parse = (served or rendered) and view.wants_text
+        if may_parse and self._extractions.admits(view.url, self._agent.now()):
+            self._parse(view, steps, served, rendered)
+        self._learn(view, steps)
+
+    def _parse(self, view: View, steps: Steps, served: Served | None, rendered: str = "") -> None:
+        worker, done = self._agent.worker, Future[None]()
+        done.set_running_or_notify_cancel()  # Now nobody who waits for it can cancel it.
+        view.parsing = done
+        view.has_tried_served |= bool(served)
+        view.renderings += not served
+
+        def start() -> None:
+            if served:
+                job = served.parse(worker)
+            else:
+                job = worker.submit(view.url, extract, rendered, view.url)
+            job.add_done_callback(finish)
+
+        def finish(job: Future[Page]) -> None:
+            following = None
+            try:
+                following = self._take(view, job, served, rendered if served else "")
+            except Exception as error:  # The future would log its message, which may be private.
+                log.error("%s", faults.describe(error))
+            (following or job).add_done_callback(lambda _: done.set_result(None))
+
+        steps.append(start)
+
+    def _take(
+        self, view: View, job: Future[Page], served: Served | None, waiting: str
+    ) -> Future[None] | None:
+        """Give the view its parsed page, and start on the rendered one that was `waiting`."""
+        page = None if job.exception() else job.result()  # The worker logs our own bugs.
+        is_ignored = why_ignored(self._agent, view.url)
+        with self._changing() as steps:
+            view.parsing = None
+            if page and not view.is_forgotten:
+                if served:
+                    access = Access.RESTRICTED if view.is_restricted else served.access
+                    view.served = Version.of(page, access)
+                    view.is_restricted = access is Access.RESTRICTED
+                else:
+                    view.is_restricted |= hash(host_of(view.url)) in self._restricted_hosts
+                    access = Access.RESTRICTED if view.is_restricted else Access.UNKNOWN
+                    view.rendered += (view.with_rendering(page, access),)
+            if not is_ignored:
+                self._advance(view, steps, None, waiting)
+            return view.parsing
+
+    def _end_unscripted(self, at: float, steps: Steps) -> None:
+        """The user is on another page: judge the last one that could not speak for itself."""
+        unscripted, self._unscripted = self._unscripted, None
+        if not unscripted:
+            return
+        served, view = unscripted
+        view.seconds = (at - view.began) * UNSCRIPTED_SHARE
+        if view.seconds >= interest.GLANCE_SECONDS and at - view.began < UNSCRIPTED_BREAK_SECONDS:
+            self._views[key_of(view.url), ""] = view
+            self._parse(view, steps, served)
+
+    def _learn(self, view: View, steps: Steps) -> None:
+        if view.parsing or view.may_be_signing_in or not (best := view.best):
+            return
+        agent, page, before = self._agent, best.page, view.submitted
+
+        def unless_private(action: Callable[[], object]) -> None:
+            loaded_at = self._load_times.get(hash(key_of(view.url)))
+            confirm = partial(self._unconfirmed.unless_private, loaded_at=loaded_at)
+            steps.append(partial(confirm, view.url, view.began, action, view.user_agent))
+
+        if not view.has_shared_links:
+            view.has_shared_links = True
+            unless_private(partial(agent.on_view.notify, view.url, page.links))
+        if not best.words or view.interest < interest.THRESHOLD:
+            return
+        if before:
+            is_same = (page.document.title, page.document.text) == (before.title, before.text)
+            if is_same and view.interest < before.interest + INTEREST_STEP:
+                return
+        elif not self._new_pages.admits(view.url, agent.now()):
+            return
+        view.submitted = replace(page.document, url=view.url).observed(
+            view.began, interest=view.interest, reason=_reason(view), seconds=view.seconds
+        )
+        unless_private(partial(agent.learner.learn, [view.submitted]))
+        if page.feeds and not before:
+            unless_private(partial(agent.on_learn.notify, view.url, page.feeds))
+
+    def _forget(self, forgotten: Forgotten) -> None:
+        with self._lock:
+            for view in self._views.values():
+                times = view.began, view.began + view.age
+                if any(forgotten.covers(view.url, at) for at in times):
+                    view.forget()
+            if self._unscripted and forgotten.covers(self._unscripted[0].url):
+                self._unscripted = None
+
+
+def _reason(view: View) -> str:
+    scrolled = ["scrolled"] if view.depth else []
+    return ", ".join([f"read for {view.seconds:.0f} s", *scrolled, *sorted(view.signs)])

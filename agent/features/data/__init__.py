@@ -1,0 +1,1 @@
+"""Pausing, exporting, restoring and forgetting."""

@@ -1,0 +1,74 @@
+"""Writing the profile out: whole, for `import` to read again, or as a table of pages."""
+
+import csv
+import io
+import re
+from collections.abc import Generator, Iterator
+from datetime import UTC, datetime
+
+from agent.features.data import export_format as lines
+from agent.features.data import page_histories
+from profile_store import experiences, feedback, habits, sources, topics, transfer
+from profile_store.database import Connection, Store
+
+# Spreadsheets run a cell that begins so, and in many locales they also split cells at semicolons.
+_FORMULA = re.compile(r"(^|[;,\t])(?=[\s\"]*[=+\-@＝＋－＠])")
+
+
+def as_jsonl(store: Store) -> Generator[bytes]:
+    with store.reading() as db:
+        for line in _lines(db):
+            yield line.model_dump_json().encode() + b"\n"
+
+
+def as_csv(store: Store) -> Generator[bytes]:
+    yield "url,title,read_at,interest,rating,topic\r\n".encode("utf-8-sig")
+    with store.reading() as db:
+        labels: dict[int | None, str] = {topic.id: topic.label for topic in topics.load(db)}
+        for batch in transfer.all_experiences(db):
+            csv.writer(rows := io.StringIO()).writerows(
+                (
+                    _as_text(page.url),
+                    _as_text(page.title),
+                    datetime.fromtimestamp(page.read_at, UTC).isoformat(timespec="seconds"),
+                    round(page.interest, 3),
+                    page.rating,
+                    _as_text(labels.get(page.topic_id, "")),
+                )
+                for page in batch
+            )
+            yield rows.getvalue().encode()
+
+
+def _as_text(cell: str) -> str:
+    return _FORMULA.sub(r"\1'", cell)
+
+
+def _lines(db: Connection) -> Iterator[lines.Line]:
+    yield lines.HeaderLine()
+    quiet = habits.all_quiet_hours(db)
+    searches = {source.topic_id: source for source in sources.load(db)}
+    for topic in topics.load(db):
+        decided = vars(topic) | {"quiet_hours": quiet.get(topic.id)}
+        if search := searches.get(topic.id):
+            decided |= {"standing_search": search.title, "search_from_label": search.from_label}
+        yield lines.TopicLine.model_validate(decided)
+    for batch in transfer.all_experiences(db):
+        ids = [page.id for page in batch]
+        cases, terms = experiences.cases_of(db, ids), experiences.terms_of(db, ids)
+        successes = feedback.link_successes_of(db, ids)
+        for history in page_histories.load(db, batch):
+            page = history.experience
+            line = lines.PageLine.model_validate(page)
+            line.text, line.emphasis = history.text.text, history.text.emphasis
+            line.visits = list(map(lines.VisitLine.model_validate, history.visits))
+            line.earlier_texts = list(map(lines.TextLine.model_validate, history.earlier_texts))
+            line.link_successes = list(
+                map(lines.LinkSuccessLine.model_validate, successes[page.id])
+            )
+            if page.model:
+                vector = cases[page.id].vector
+                line.case = lines.CaseLine(model=page.model, terms=terms[page.id], vector=vector)
+            yield line
+    yield from map(lines.records.validate_python, transfer.plain_rows(db))
+    yield lines.EndLine()

@@ -1,0 +1,177 @@
+"""Erasing part of the profile, or all of it, at the user's word."""
+
+import math
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import batched
+from typing import Any
+
+from agent.base import config, scratch
+from agent.base.addresses import is_web, key_of, site_of
+from agent.base.errors import BadUsage
+from agent.base.tunnels import Tunnels
+from agent.core.agent import Agent
+from agent.core.events import Forgotten
+from agent.core.learner import Learner
+from agent.core.recording import EVERY_ADDRESS, site_subject
+from agent.features.data import drafts, labels, page_histories
+from agent.profile.profile import Profile
+from profile_store import erasure, experiences, forgotten, state, transfer
+from profile_store.database import Connection, Store
+from profile_store.erasure import Scope
+from profile_store.forgotten import Span
+
+SAMPLE = 10  # Pages named in the answer.
+
+
+def forget(
+    agent: Agent,
+    url: str | None = None,
+    site: str | None = None,
+    topic: int | None = None,
+    since: float | None = None,
+    until: float | None = None,
+    everything: bool = False,
+    dry_run: bool = False,
+) -> dict[str, Any]:
+    """Erase what meets every condition given, and keep imports from bringing it back."""
+    scope = Scope(
+        key=None if url is None else _key(url),
+        site=None if site is None else config.site_or_refusal(site),
+        topic_ids=None if topic is None else _branch(agent.learner, topic),
+        span=_span(agent, since, until),
+    )
+    if (scope == Scope()) != everything:
+        raise BadUsage("Say what to forget: an address, a site, a topic or a time; or everything.")
+    with agent.store.reading() as db:
+        ids = list(erasure.pages(db, scope))
+        sample = experiences.by_id(db, ids[:SAMPLE])
+        visits, undated = erasure.visit_count(db, scope), erasure.undated_count(db, scope)
+    if not dry_run:
+        _erase(agent, scope, keep_out=True)
+        erasure.scrub(agent.store)
+        if scope.span:  # Pages that lost only some visits need their cases made again.
+            agent.learner.study()
+    return {
+        "pages": len(ids),
+        "visits": visits,
+        "undated": undated,
+        "sample": [{"url": sample[id].url, "title": sample[id].title} for id in ids[:SAMPLE]],
+        "dry_run": dry_run,
+    }
+
+
+def allow_again(store: Store) -> None:
+    """Let imports bring back what was forgotten."""
+    with store.writing() as db:
+        forgotten.clear(db)
+        state.put(db, "merged", [])
+
+
+def exclude(agent: Agent, site: str) -> str:
+    """Never observe a site again, and erase its past. Gives the site's name."""
+    site = config.site_or_refusal(site)
+    with config.locked(agent.home):
+        never = dict.fromkeys([*agent.settings.privacy.never, site])
+        config.change(agent.home, {"privacy.never": list(never)})
+    purge_excluded(agent)
+    return site
+
+
+def purge_excluded(agent: Agent) -> None:
+    """Erase the past of each site that is new in `privacy.never`."""
+    sites = {forgotten.digest(site): site for site in agent.settings.privacy.never}
+    with agent.store.reading() as db:
+        purged = set(state.get(db, "purged") or ())
+    if purged != sites.keys():
+        for digest in sites.keys() - purged:
+            _erase(agent, Scope(site=sites[digest]), keep_out=False)
+        with agent.store.writing() as db:
+            state.put(db, "purged", list(sites))
+        erasure.scrub(agent.store)
+
+
+def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:
+    """Copies go first and the profile last, so a kill never leaves a copy of what was erased."""
+    if scope.site or replace(scope, span=None) == Scope():
+        Tunnels(agent.home).forget(scope.site)
+    scratch.sweep()
+    drafts.sweep(agent.home)
+    erasure.prepare(agent.store)
+    with agent.learner.changing() as (db, profile):
+        doomed = erasure.pages(db, scope)
+        if keep_out:
+            _keep_out(db, scope, doomed.values(), agent.now())
+        revised = _take_back_visits(db, profile, scope, doomed) if scope.span else []
+        profile.hierarchy.withdraw(doomed)
+        profile.cases.remove(doomed)
+        erasure.erase(db, scope, doomed)
+        keys = frozenset(filter(None, [*doomed.values(), *revised, scope.key]))
+        # Reports are noted by site alone, because the address of a page of results holds a query.
+        sites = {site_of(f"https://{key}") for key in keys}
+        for id, count in erasure.erase_reports(db, scope, sites).items():
+            profile.cases.credit([id], successes=-count, failures=0)
+        labels.renew(db, profile, agent.describer)
+        erasure.overwrite(db)
+    agent.describer.clear_caches()
+    agent.on_forget.notify(Forgotten(scope, keys))
+
+
+def _take_back_visits(
+    db: Connection, profile: Profile, scope: Scope, doomed: Collection[int]
+) -> list[str]:
+    """Return the pages that stay to what their other visits made of them. Gives their keys."""
+    keys = []
+    staying = [id for id in erasure.visited(db, scope) if id not in doomed]
+    for ids in batched(staying, transfer.BATCH):
+        histories = [
+            page.without({visit.at for visit in page.visits if visit.at in (scope.span or ())})
+            for page in page_histories.load(db, experiences.by_id(db, ids).values())
+        ]
+        page_histories.save(db, histories)
+        keys += [page.experience.key for page in histories]
+        profile.cases.remove(ids)  # They are studied again, which also gives back their folders.
+        for id in ids:
+            profile.hierarchy.folders.pop(id, None)
+    return keys
+
+
+def _keep_out(db: Connection, scope: Scope, keys: Collection[str], now: float) -> None:
+    """Note what no import may bring back, such as visits that only a browser's history has."""
+    so_far = Span(0, now)
+    spans = dict.fromkeys(keys, so_far)
+    if scope == Scope():  # A fresh start, in which pages that were never here are welcome.
+        spans |= dict.fromkeys(erasure.traced_keys(db), so_far)
+    elif scope.topic_ids is None:
+        subject = scope.key or (site_subject(scope.site) if scope.site else EVERY_ADDRESS)
+        span = scope.span or so_far
+        spans[subject] = Span(span.since, min(span.until, now))
+    forgotten.add(db, ((forgotten.digest(subject), span) for subject, span in spans.items()))
+
+
+def _key(url: str) -> str:
+    if not is_web(whole := config.whole_address(url)):
+        raise BadUsage(f"{url!r:.80} is not a web address.")
+    return key_of(whole)
+
+
+def _branch(learner: Learner, topic_id: int) -> list[int]:
+    with learner.reading() as profile:
+        profile.hierarchy.require(topic_id)
+        return profile.hierarchy.branch(topic_id)
+
+
+def _span(agent: Agent, since: float | None, until: float | None) -> Span | None:
+    if since is None and until is None:
+        return None
+    # With no end it reaches into the future, where a fast clock may have put some visits.
+    span = Span(max(since or 0, 0), math.inf if until is None else until)
+    if span.since > min(span.until, agent.now()):
+        raise BadUsage("The time range is empty: it must begin in the past, and before it ends.")
+    return span
+
+
+def finish_erasing(agent: Agent) -> None:
+    """Go on from where a kill, a full disk or another program's reading stopped a `forget`."""
+    drafts.sweep(agent.home)
+    erasure.scrub(agent.store, reader_seconds=0)

@@ -1,0 +1,95 @@
+"""The page for pausing, exporting and erasing."""
+
+import asyncio
+import math
+from collections.abc import Generator, Mapping
+from contextlib import closing
+from datetime import datetime
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import BaseRoute, Route
+from starlette.types import Receive, Scope, Send
+
+from agent.base.errors import BadUsage
+from agent.core.rendering import agent_of, back, counted, render
+from agent.features.data import export, forget
+from profile_store import topics
+
+FIELDS = ("url", "site", "topic", "since", "until", "everything")
+
+
+def show(request: Request) -> Response:
+    """With conditions in the query, shows what they would erase, and the button that does it."""
+    agent = agent_of(request)
+    typed = {name: text for name in FIELDS if (text := request.query_params.get(name))}
+    preview = forget.forget(agent, dry_run=True, **_scope(typed)) if typed else None
+    with agent.store.reading() as db:
+        known = sorted(topics.load(db), key=lambda topic: topic.label)
+    return render(request, "data/data.html", typed=typed, preview=preview, topics=known)
+
+
+async def erase(request: Request) -> Response:
+    scope = _scope(await request.form())
+    erased = await asyncio.to_thread(forget.forget, agent_of(request), **scope)
+    counts = counted(erased["pages"], "page"), counted(erased["visits"], "visit")
+    return back(request, "Erased {} and {}.".format(*counts), to="/data")
+
+
+def download(request: Request) -> Response:
+    name, write = {"csv": ("pages.csv", export.as_csv)}.get(
+        request.query_params.get("as", ""), ("profile.jsonl", export.as_jsonl)
+    )
+    return _Download(name, write(agent_of(request).store))
+
+
+class _Download(StreamingResponse):
+    """Lets go of its snapshot even when cancelled: nothing can be erased while one is held."""
+
+    def __init__(self, name: str, chunks: Generator[bytes]) -> None:
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        super().__init__(chunks, headers=headers, media_type="application/octet-stream")
+        self._chunks = chunks
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with closing(self._chunks):
+            await super().__call__(scope, receive, send)
+
+
+async def pause(request: Request) -> Response:
+    agent, for_an_hour = agent_of(request), "hour" in await request.form()
+    agent.home.pause(agent.now() + 3600 if for_an_hour else math.inf)
+    return back(request)
+
+
+async def resume(request: Request) -> Response:
+    agent_of(request).home.resume()
+    return back(request, "Learning from your browsing again.")
+
+
+async def exclude(request: Request) -> Response:
+    typed = str((await request.form()).get("site", ""))
+    site = await asyncio.to_thread(forget.exclude, agent_of(request), typed)
+    return back(request, f"{site} is no longer observed, and what was learned there is erased.")
+
+
+def _scope(typed: Mapping[str, Any]) -> dict[str, Any]:
+    def moment(text: str) -> float:
+        return datetime.fromisoformat(text).timestamp()
+
+    readers: dict[str, Any] = {"topic": int, "since": moment, "until": moment, "everything": bool}
+    try:
+        return {name: readers.get(name, str)(typed[name]) for name in FIELDS if typed.get(name)}
+    except ValueError as error:
+        raise BadUsage("The topic or a time could not be read.") from error
+
+
+routes: list[BaseRoute] = [
+    Route("/data", show),
+    Route("/export", download),
+    Route("/forget", erase, methods=["POST"]),
+    Route("/pause", pause, methods=["POST"]),
+    Route("/resume", resume, methods=["POST"]),
+    Route("/exclude", exclude, methods=["POST"]),
+]

@@ -1,0 +1,1 @@
+"""Learning from browsers, exported files and typed interests."""

@@ -1,0 +1,49 @@
+"""The `History` database of Chrome, Edge, Brave, Vivaldi, Opera and the rest of the family."""
+
+from collections.abc import Iterator
+
+from agent.features.importing.entries import HistoryEntry, text
+from agent.features.importing.source import Source
+from agent.features.importing.times import from_chromium
+
+# A visit's `transition` has its kind in the low byte, and flags above it.
+FRAMES_RELOADS_AND_ECHOES = (3, 4, 8, 10)
+END_OF_REDIRECTS = 0x2000_0000
+HOME_PAGE = 0x0400_0000
+
+# `visit_duration` keeps counting in a background tab, so a long one proves little.
+MAX_SECONDS_OPEN = 60
+
+
+def recognises(source: Source) -> bool:
+    return source.has("visits", "transition") and source.has("urls", "url")
+
+
+def read(source: Source) -> Iterator[HistoryEntry]:
+    in_front = (
+        "(SELECT total_foreground_duration FROM context_annotations WHERE visit_id = v.id)"
+        if source.has("context_annotations", "total_foreground_duration")
+        else "0"
+    )
+    kept_open = "visit_duration" if source.has("visits", "visit_duration") else "0"
+    searched = (
+        "u.id IN (SELECT url_id FROM keyword_search_terms)"
+        if source.has("keyword_search_terms", "url_id")
+        else "0"
+    )
+    rows = source.database.execute(f"""
+        SELECT u.url, u.title, visit_time, transition & {HOME_PAGE} OR {searched},
+               coalesce({in_front}, 0) / 1e6, coalesce({kept_open}, 0) / 1e6
+        FROM visits v JOIN urls u ON u.id = v.url
+        WHERE transition & {END_OF_REDIRECTS} AND NOT coalesce(hidden, 0)
+          AND transition & 255 NOT IN {FRAMES_RELOADS_AND_ECHOES}
+    """)
+    for url, title, at, routine, seconds_in_front, seconds_open in rows:
+        seconds = seconds_in_front if seconds_in_front > 0 else min(seconds_open, MAX_SECONDS_OPEN)
+        yield HistoryEntry(
+            text(url),
+            text(title),
+            from_chromium(at),
+            seconds=seconds if seconds > 0 else None,
+            routine=bool(routine),
+        )

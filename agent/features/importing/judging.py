@@ -1,0 +1,163 @@
+"""What an imported visit, bookmark or page says about the user's interests.
+
+Each function gives an observation for the learner, or the reason why there is none.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agent.base.addresses import is_search, secrets_in, stripped
+from agent.base.config import Privacy, whole_address
+from agent.base.errors import Failure
+from agent.base.observation import HISTORY, Observation
+from agent.base.privacy import Access, exclusion, is_allowed
+from agent.base.worker import Worker
+from agent.features.importing import folders, habit
+from agent.features.importing.entries import Bookmark, HistoryEntry
+from agent.features.importing.pages_file import Line
+from agent.profile import interest
+from agent.text import publication
+from agent.text.document import Document
+from profile_store.records import DAY
+
+BOOKMARK = "bookmark"
+PAGES = "pages"
+
+BOOKMARKED = 0.9
+# Where no reading time was recorded, a visit counts, but for as little as one can.
+UNTIMED = interest.THRESHOLD
+LONGEST_STAY = DAY  # A damaged history can claim centuries.
+
+# A history keeps the title of whatever stood in a page's way. Those would make a topic together.
+_OBSTACLE = re.compile(
+    r"(just a moment|one moment, please|please wait|loading|redirecting|untitled( document)?"
+    r"|attention required! \| cloudflare|access denied|robot check|error|privacy error"
+    r"|problem loading page|(error )?[45]\d\d|(error )?([45]\d\d\W+)?((page )?not found|forbidden"
+    r"|bad gateway|internal server error|service unavailable|too many requests))\W*",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(r"https?://\S+|(?<!\S)[\w-]+(\.[\w-]+)+/\S*[?]\S+")
+DEFAULT_RULES = Privacy()
+
+
+def newest_first(
+    entries: Sequence[HistoryEntry | Bookmark], now: float, rules: Privacy = DEFAULT_RULES
+) -> Iterator[Observation | str]:
+    """Notes and summaries go in as emphasis, so that they never displace a page's own text."""
+    habits = habit.habits(entry for entry in entries if isinstance(entry, HistoryEntry))
+    for entry in sorted(entries, key=lambda entry: entry.at or 0, reverse=True):
+        if isinstance(entry, Bookmark):
+            yield _of_bookmark(entry, now)
+        elif entry.url in habits:
+            yield "habit"
+        else:
+            yield _of_visit(entry, now, rules)
+
+
+def _of_bookmark(bookmark: Bookmark, now: float) -> Observation | str:
+    if folders.is_preinstalled(bookmark):
+        return "came with the browser"
+    at, dated = _when(bookmark.at, now)
+    folder = folders.subjects(bookmark.folder)
+    reason = f"Bookmarked in {' / '.join(folder)}" if folder else "Bookmarked"
+    return Observation(
+        bookmark.url,
+        at,
+        _title(bookmark),
+        emphasis=f"{bookmark.tags}\n{bookmark.note}",
+        interest=UNTIMED if bookmark.only_read else BOOKMARKED,
+        reason="Listed in a table of pages read" if bookmark.only_read else reason,
+        source=BOOKMARK,
+        rating=-bookmark.disliked,
+        folder=folder,
+        dated=dated,
+    )
+
+
+def of_line(line: Line, now: float, rules: Privacy, worker: Worker) -> Observation | str:
+    page = Document()
+    if line.html:
+        from agent.text.extraction import extract
+
+        try:
+            extracted = worker.submit(line.url, extract, line.html, line.url).result()
+        except Failure:
+            return "too large or too tangled"
+        page, allowed = extracted.document, is_allowed(line.url, rules)
+        if why := publication.refusal(page, extracted.signs, Access.UNKNOWN, is_allowed=allowed):
+            return str(why)
+    at, dated = _when(line.at, now)
+    return Observation(
+        line.url,
+        at,
+        _without_secrets(line.title or page.title, line.url),
+        line.text or page.text,
+        page.emphasis,
+        page.language,
+        reason="Rated in a pages file" if line.rating else "Listed in a pages file",
+        source=PAGES,
+        rating=line.rating,
+        dated=dated,
+    )
+
+
+def _of_visit(visit: HistoryEntry, now: float, rules: Privacy) -> Observation | str:
+    if is_search(visit.url):
+        return "search results"
+    if visit.routine:
+        return "habit"
+    seconds = min(visit.seconds or 0, LONGEST_STAY)
+    if visit.seconds is None:
+        worth, reason = UNTIMED, "In the browser's history"
+    else:
+        worth = interest.estimate(seconds, depth=float(visit.scrolled))
+        scrolled = " and scrolled" if visit.scrolled else ""
+        reason = f"Open for at least {seconds // 1:.0f} s{scrolled}, by the browser's history"
+    if worth < interest.THRESHOLD:
+        return "glance"
+    if publication.seems_personal(visit.url, visit.title) and not is_allowed(visit.url, rules):
+        return exclusion(visit.url, rules) or "personal page"
+    at, dated = _when(visit.at, now)
+    return Observation(
+        visit.url,
+        at,
+        _title(visit),
+        emphasis=visit.summary,
+        interest=worth,
+        reason=reason,
+        source=HISTORY,
+        seconds=seconds,
+        dated=dated,
+    )
+
+
+def _when(at: float | None, now: float) -> tuple[float, bool]:
+    """A time from a wrong clock would keep its page the newest for ever, so it counts as none."""
+    return (now, False) if at is None or at > now + DAY else (at, True)
+
+
+def _title(entry: HistoryEntry | Bookmark) -> str:
+    # The address often stands in for a missing title, with any secrets that it holds.
+    is_address = "/" in entry.title and entry.title in entry.url
+    return (
+        ""
+        if is_address or _OBSTACLE.fullmatch(entry.title)
+        else _without_secrets(entry.title, entry.url)
+    )
+
+
+def _without_secrets(title: str, url: str) -> str:
+    """A title may quote an address, or a secret that is stripped from its own."""
+    if "/" in title:
+        title = _ADDRESS.sub(lambda match: _quotable(match[0]), title)
+    is_telling = publication.has_personal_details(title) or any(
+        secret in title for secret in secrets_in(url)
+    )
+    return "" if is_telling else title
+
+
+def _quotable(address: str) -> str:
+    whole = whole_address(address)
+    if exclusion(whole, DEFAULT_RULES):
+        return ""
+    return address if stripped(whole) == whole else stripped(whole)

@@ -1,0 +1,69 @@
+"""Fetching the text of imported pages, of which a history or a bookmark has only the title."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import batched
+
+from agent.base.addresses import key_of
+from agent.base.errors import Failure
+from agent.base.progress import Progress
+from agent.core.agent import Agent
+from agent.core.fetched_pages import fetch_page
+from profile_store import experiences, texts
+from profile_store.database import Store
+from profile_store.records import Experience
+
+# So that one much-read site neither takes the whole allowance nor feels it.
+PAGES_A_SITE = 50
+AT_ONCE = 4
+LOOKED_UP_AT_ONCE = 2000
+
+
+async def fetch(
+    agent: Agent, urls: Iterable[str], limit: int, progress: Progress
+) -> dict[str, int]:
+    """Ask for at most `limit` of the pages that were learned without text, the best first."""
+    wanted = (await asyncio.to_thread(_lacking, agent.store, urls))[:limit]
+    waiting, outcome = iter(wanted), Counter(fetched=0, failed=0)
+
+    async def work() -> None:
+        for experience in waiting:
+            outcome["fetched" if await _fill(agent, experience) else "failed"] += 1
+            progress("Fetching text", outcome.total(), len(wanted))
+
+    await asyncio.gather(*(work() for _ in range(AT_ONCE)))
+    return dict(outcome)
+
+
+def _lacking(store: Store, urls: Iterable[str]) -> list[Experience]:
+    lacking = []
+    with store.reading() as db:
+        for keys in batched({key_of(url) for url in urls}, LOOKED_UP_AT_ONCE):
+            known = experiences.by_key(db, keys).values()
+            said = texts.by_id(db, (each.id for each in known))
+            lacking += [each for each in known if each.rating >= 0 and not said[each.id].text]
+    lacking.sort(key=lambda each: (each.interest, each.read_at), reverse=True)
+    taken: Counter[str] = Counter()
+    chosen = []
+    for each in lacking:
+        taken[each.site] += 1
+        if taken[each.site] <= PAGES_A_SITE:
+            chosen.append(each)
+    return chosen
+
+
+async def _fill(agent: Agent, experience: Experience) -> bool:
+    try:
+        page = await fetch_page(agent, experience.url)
+    except Failure:
+        return False
+    if page.private or not page.document.text:
+        return False
+    title = experience.title or page.document.title
+    document = replace(page.document, url=experience.url, title=title)
+    # Undated and of no interest in itself: our fetching a page is not the user's reading it.
+    text = document.observed(agent.now(), interest=0, source="fetched", dated=False)
+    await asyncio.to_thread(agent.learner.record, [text])
+    return True

@@ -1,0 +1,1 @@
+"""Feeds, followed topics, editions and look-ahead."""

@@ -1,0 +1,5 @@
+"""What other features may use of the newspaper."""
+
+from agent.features.newspaper.sources import add_opml
+
+__all__ = ["add_opml"]

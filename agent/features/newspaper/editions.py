@@ -1,0 +1,236 @@
+"""The personal newspaper: putting an edition together, and learning from what is done with it."""
+
+import asyncio
+import hmac
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from agent.base.errors import BadUsage
+from agent.base.home import Home
+from agent.base.observation import is_stand_in
+from agent.base.progress import Progress, no_progress
+from agent.core import feedback
+from agent.core.agent import Agent
+from agent.core.habits import Outline
+from agent.features.newspaper.intake import Intake, document_of
+from agent.features.newspaper.polling import Poller
+from agent.features.newspaper.schedule import Moment
+from agent.features.newspaper.selection import apportioned, arranged, chosen, favouring
+from agent.features.newspaper.sources import offers
+from agent.profile.relationships import WINDOW, Relationship
+from profile_store import experiences, habits, newspaper, sources
+from profile_store.database import Connection, Store
+from profile_store.newspaper import Item, Verdict
+from profile_store.records import Experience
+
+EARLIER = 200
+LATEST = 500  # The items that fill an edition with no topics: more than one busy feed holds.
+
+
+@dataclass(frozen=True)
+class _Section:
+    topic_id: int | None
+    label: str
+    note: str
+    items: list[Item]
+    is_new: bool = False
+
+
+async def suggest(
+    agent: Agent, poller: Poller, hour: int | None = None, progress: Progress = no_progress
+) -> dict[str, Any]:
+    """The edition, after a look at the sources that are due."""
+    await poller.refresh(progress)
+    paper = await asyncio.to_thread(edition, agent, hour)
+    await asyncio.to_thread(mark_shown, agent, paper)
+    return paper
+
+
+def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
+    """The edition for now, or a preview of the one for an hour of today. It changes nothing."""
+    if hour is not None and not 0 <= hour < 24:
+        raise BadUsage("The hour must be from 0 to 23.")
+    moment = Moment.at(agent.now(), hour)
+    with agent.store.reading() as db:
+        outline = agent.habits.outline(db)
+        sections = _sections(agent, db, outline, moment, is_preview=hour is not None)
+        items = [item for section in sections for item in section.items]
+        pages = experiences.by_id(db, (case for item in items for case in item.cases[:1]))
+        liked = experiences.by_key(db, (item.key for item in items))
+        links = newspaper.links(db, [item.story for item in items])
+    return {
+        "edition": moment.edition,
+        "preview": hour is not None,
+        "sections": [
+            {
+                "topic_id": section.topic_id,
+                "label": section.label,
+                "note": section.note,
+                "items": [
+                    _described(item, section, outline, pages, links[item.story])
+                    | {"liked": item.key in liked}
+                    for item in section.items
+                ],
+            }
+            for section in sections
+        ],
+    }
+
+
+def mark_shown(agent: Agent, paper: Mapping[str, Any]) -> None:
+    """Keep an edition's stories out of later editions."""
+    first_time = [i["id"] for s in paper["sections"] for i in s["items"] if not i["shown_at"]]
+    if first_time and not paper["preview"]:
+        with agent.store.writing() as db:
+            newspaper.change(db, first_time, shown_at=agent.now())
+
+
+def side_notes(store: Store) -> dict[str, Any]:
+    """What the front page says beside the edition."""
+    with store.reading() as db:
+        return {
+            "has_read": habits.has_read(db),
+            "has_sources": sources.count(db) > 0,
+            "failing": sources.failing(db),
+            "offers": offers(db),
+        }
+
+
+def feed_key(home: Home) -> str:
+    """The Atom feed's own credential, from which the token cannot be worked out."""
+    return hmac.new(home.token.encode(), b"newspaper.atom", "sha256").hexdigest()[:32]
+
+
+def feed_url(agent: Agent) -> str:
+    # By number, since only browsers are sure to resolve a name under localhost.
+    return f"http://127.0.0.1:{agent.settings.ui.port}/newspaper.atom?key={feed_key(agent.home)}"
+
+
+def earlier(agent: Agent) -> list[Item]:
+    """What past editions held, the latest first."""
+    with agent.store.reading() as db:
+        return newspaper.shown_before(db, Moment.at(agent.now()).edition_began, EARLIER)
+
+
+def rate(agent: Agent, intake: Intake, item_id: int, rating: int) -> str:
+    """Learn "more like this" (1) or "less like this" (-1), and apply it to similar items."""
+    item = _required(agent.store, item_id)
+    with agent.store.writing() as db:
+        newspaper.change(db, [item.id], shown_at=item.shown_at or agent.now())
+    try:
+        return feedback.rate(agent, document_of(item), rating)
+    finally:  # A disliked item goes, even from a site that nothing is learned from.
+        intake.reconsider(item)
+        if rating < 0:
+            with agent.store.writing() as db:
+                newspaper.change(db, [item.id], verdict=Verdict.UNWANTED)
+
+
+def opened(agent: Agent, item_id: int) -> None:
+    """An item's link was followed: a success for the pages that spoke for it."""
+    feedback.followed(agent, _required(agent.store, item_id).cases)
+
+
+def _sections(
+    agent: Agent, db: Connection, outline: Outline, moment: Moment, *, is_preview: bool
+) -> list[_Section]:
+    if not sources.count(db):
+        return []
+    lineages, size = outline.lineages, agent.settings.newspaper.items
+    since = Moment.at(agent.now()).edition_began
+    snapshot = agent.habits.recent(db)
+    rules = [r for r in snapshot.relationships if {r.antecedent, r.consequent} <= lineages.keys()]
+    now = agent.now()
+    just_read = habits.topics_read(db, now - WINDOW, now) if rules and not is_preview else ()
+    in_mind = {above for topic in just_read for above in lineages[topic]}
+    up_next = [rule for rule in rules if rule.afterwards and rule.antecedent in in_mind]
+    forecast = snapshot.forecast.shares(moment.local)
+
+    silent = {topic.id for topic in outline.topics.values() if topic.muted}
+    silent |= {q.topic_id for q in habits.all_quiet_hours(db).values() if moment.is_within(q)}
+    stocked = [t for t in newspaper.stocked_topics(db) if silent.isdisjoint(lineages[t])]
+    wanted = apportioned(
+        stocked,
+        lineages,
+        favouring(forecast, up_next, lineages),
+        lambda topic: newspaper.wanted(db, topic, since),
+    )
+    unknown = [
+        item
+        for item in newspaper.unknown(db, since, size if stocked else LATEST)
+        if item.topic_id is None or silent.isdisjoint(lineages[item.topic_id])
+    ]
+    familiar, new = chosen(wanted, unknown, size)
+
+    by_top: dict[int, list[Item]] = defaultdict(list)
+    for item in familiar:
+        if item.topic_id is not None:
+            by_top[lineages[item.topic_id][0]].append(item)
+    related = ((lineages[r.antecedent][0], lineages[r.consequent][0]) for r in rules)
+    sections = [
+        _Section(
+            top, outline.topics[top].label, _note(top, forecast, up_next, outline), by_top[top]
+        )
+        for top in arranged(list(by_top), related)
+    ]
+    if unsorted := [item for item in familiar if item.topic_id is None]:
+        sections.append(_Section(None, "For you", "Like pages that have no topic yet", unsorted))
+    if new:
+        label, note = ("Something new", "Less like what you read") if familiar else ("Latest", "")
+        sections.append(_Section(None, label, note, new, is_new=True))
+    return sections
+
+
+def _note(
+    top: int, forecast: Mapping[int, float], up_next: Sequence[Relationship], outline: Outline
+) -> str:
+    for rule in up_next:
+        if top in outline.lineages[rule.consequent]:
+            return f"You usually read this after {outline.topics[rule.antecedent].label}"
+    share = round(100 * forecast.get(top, 0))
+    return f"{share}% of the forecast for this hour" if share else "Seldom read at this hour"
+
+
+def _described(
+    item: Item,
+    section: _Section,
+    outline: Outline,
+    pages: Mapping[int, Experience],
+    links: Mapping[str, str],
+) -> dict[str, Any]:
+    topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
+    page = pages.get(item.cases[0]) if item.cases and not section.is_new else None
+    if page and is_stand_in(page.url):
+        reason = f"Because you are interested in “{page.title}”"
+    elif page and page.key != item.key:
+        reason = f"Because you {page.verb} “{page.title or page.site}”"
+    elif page:
+        reason = "You liked this"
+    elif topic:
+        reason = f"Because you read about {topic.label}"
+    else:
+        reason = f"New from {item.source or item.site}"
+    return {
+        "id": item.id,
+        "story": item.story,
+        "url": item.url,
+        "title": item.title,
+        "summary": item.summary,
+        "source": item.site if item.followed else item.source or item.site,
+        "followed": item.followed,
+        "published_at": item.published_at,
+        "shown_at": item.shown_at,
+        "relevance": round(item.relevance, 3),
+        "topic": topic and topic.label,
+        "reason": f"{reason}, and follow “{item.source}”" if item.followed else reason,
+        "also": [{"site": site, "url": url} for site, url in links.items() if site != item.site],
+    }
+
+
+def _required(store: Store, item_id: int) -> Item:
+    with store.reading() as db:
+        for item in newspaper.by_id(db, [item_id]):
+            return item
+    raise BadUsage(f"There is no item {item_id} in the newspaper.")

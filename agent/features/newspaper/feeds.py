@@ -1,0 +1,142 @@
+"""Reading feeds (RSS and Atom) and lists of feeds (OPML). Both are untrusted."""
+
+import calendar
+import html
+import io
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import urljoin
+
+from w3lib.encoding import html_to_unicode
+
+from agent.base.addresses import is_web, key_of, site_of
+from agent.base.errors import Failure
+from agent.text.extraction import plain
+from agent.text.query import one_line
+
+MAX_FEED = 8_000_000  # Bytes. Podcasts with a thousand episodes come to about half of it.
+MAX_OPML = 2_000_000
+MAX_ENTRIES = 100  # The newest are kept.
+MAX_PROLOGUE = 10_000
+MAX_TITLE = 300
+MAX_SUMMARY = 600
+MAX_MARKUP = 20_000  # Of a summary or a title, before it is made plain.
+NOT_A_FEED = "it is not an RSS or Atom feed"
+
+_ROOT = re.compile(r"<(\w+:)?(rss|feed|RDF)[\s>]")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An item as its source gives it."""
+
+    key: str
+    url: str
+    site: str
+    title: str
+    summary: str
+    published_at: float
+
+
+@dataclass(frozen=True)
+class Feed:
+    title: str
+    entries: list[Entry]
+
+
+def read_feed(data: bytes, url: str, now: float) -> Feed:
+    """Raises `Failure` with a clause for a message, as the fetcher does."""
+    import feedparser
+
+    _, text = html_to_unicode(None, data)  # Servers name a feed's charset wrongly too often.
+    if not (root := _ROOT.search(text, endpos=MAX_PROLOGUE)):
+        raise Failure(NOT_A_FEED)
+    if "<!ENTITY" in text[: root.start()]:
+        raise Failure("it defines XML entities, which are not read")
+    try:
+        # A stream, because feedparser takes bytes for a file name; and without the prologue, so
+        # that the parser never sees a definition.
+        parsed = feedparser.parse(
+            io.BytesIO(text[root.start() :].encode(errors="replace")),
+            response_headers={"content-type": "text/xml; charset=utf-8"},
+            sanitize_html=False,
+            resolve_relative_uris=False,
+        )
+    except Exception as error:  # Its lenient parser raises all sorts on damaged markup.
+        raise Failure("its XML is damaged") from error
+    if parsed.bozo and not parsed.entries:
+        raise Failure("its XML is damaged")
+
+    linked = [entry for entry in parsed.entries if is_web(_link(entry, url))]
+    newest = sorted(linked, key=lambda entry: -_published(entry, now))[:MAX_ENTRIES]
+    title = _text(parsed.feed.get("title_detail"), MAX_TITLE)
+    return Feed(title, _told_apart([_entry(entry, url, now) for entry in newest]))
+
+
+def read_opml(data: bytes) -> dict[str, str]:
+    """The title of each feed, by its address."""
+    import listparser
+    from bs4 import UnicodeDammit
+
+    if len(data) > MAX_OPML:
+        raise Failure(f"This list of feeds is larger than {MAX_OPML // 1_000_000} MB.")
+    text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
+    # As ASCII, since listparser reads XML as HTML, where an undeclared encoding is Latin-1.
+    parsed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))
+    if not parsed.feeds:
+        raise Failure("This file lists no feeds; export OPML from your feed reader.")
+    return {feed.url: shortened(feed.title, MAX_TITLE) for feed in parsed.feeds}
+
+
+def entry_for(url: str, title: str, summary: str, published_at: float) -> Entry:
+    title = shortened(title or summary, MAX_TITLE) or site_of(url)
+    summary = shortened(summary, MAX_SUMMARY)
+    return Entry(key_of(url), url, site_of(url), title, summary * (summary != title), published_at)
+
+
+def shortened(text: str, most: int) -> str:
+    line = one_line(text)
+    return line if len(line) <= most else f"{line[:most].rsplit(' ', 1)[0]}…"
+
+
+def _entry(entry: Any, base: str, now: float) -> Entry:
+    bodies = (entry.get("summary_detail"), *entry.get("content", ()))
+    summary = next(filter(None, (_text(body, MAX_SUMMARY) for body in bodies)), "")
+    title = _text(entry.get("title_detail"), MAX_TITLE)
+    return entry_for(_link(entry, base), title, summary, _published(entry, now))
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """A changelog's items are parts of one page, and a podcast's may all link to its front page."""
+    titles = Counter(key for key, _ in {(entry.key, entry.title) for entry in entries})
+    return [replace(e, key=f"{e.key}#{e.title}") if titles[e.key] > 1 else e for e in entries]
+
+
+def _link(entry: Any, base: str) -> str:
+    # FeedBurner's own links redirect, so they would never match a page that was read.
+    link = entry.get("feedburner_origlink") or entry.get("link", "")
+    if link == entry.get("id") and not link.startswith(("/", "http")):
+        link = ""  # feedparser takes any guid for a link.
+    recordings = (
+        each.get("href", "") for each in entry.get("links", ()) if each.rel == "enclosure"
+    )
+    link = str(link or next(recordings, "")).strip()
+    try:
+        return link and urljoin(base, link)
+    except ValueError:
+        return ""
+
+
+def _published(entry: Any, now: float) -> float:
+    """A date in the future would keep an item on top, and one without a date is new to us."""
+    date = dict.get(entry, "published_parsed") or dict.get(entry, "updated_parsed")
+    return min(calendar.timegm(date), now) if date and date.tm_year > 1970 else now
+
+
+def _text(detail: Any, most: int) -> str:
+    if not detail:
+        return ""
+    value = detail.value[:MAX_MARKUP]
+    return shortened(plain(html.escape(value) if detail.type == "text/plain" else value), most)

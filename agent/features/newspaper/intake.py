@@ -1,0 +1,168 @@
+"""Judging items when they arrive, and again when the profile has moved on.
+
+An edition therefore only reads what is stored here.
+"""
+
+import math
+import threading
+from collections.abc import Mapping, Sequence
+from itertools import batched
+
+from agent.base.progress import Progress, no_progress
+from agent.core import sites
+from agent.core.agent import Agent
+from agent.core.rules import Rule, rule_for, ruling_site
+from agent.core.scoring import judge
+from agent.features.newspaper import stories
+from agent.features.newspaper.selection import merit
+from agent.profile.cases import pack, unpack
+from agent.profile.judging.relevance import Judgement, Surface
+from agent.text.description import Description
+from agent.text.document import Document
+from profile_store import experiences, habits, item_descriptions, newspaper, sources, state
+from profile_store.database import Connection
+from profile_store.newspaper import Item, Verdict
+from profile_store.records import DAY, Experience
+
+BATCH = 32  # The scorer holds the profile meanwhile, and a search may be waiting for it.
+ROUND = 32 * BATCH  # Items that reach the newspaper together.
+GROWTH = 1.1  # A profile that has grown by this factor may think differently.
+COMPARED = 20_000  # The latest items, among which a new one's story is looked for.
+NEIGHBOURS = 128  # The items that a rating is felt by at once.
+NEAR_MISS = 0.3  # From this relevance on, an item is the last of its topic, not something new.
+
+
+class Intake:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        self._lock = threading.Lock()
+        self._revision: int | None = None
+
+    def catch_up(self, progress: Progress = no_progress) -> None:
+        with self._lock:
+            with self._agent.store.reading() as db:
+                if not sources.count(db):
+                    return
+            self._notice_change()
+            with self._agent.store.reading() as db:
+                # Topics come and go between revisions, and with them the items' topics.
+                last, self._revision = self._revision, self._agent.habits.outline(db).revision
+                waiting = newspaper.to_judge(db, unsorted=last != self._revision)
+                self._agent.habits.recent(db).prepare()
+            for number, ids in enumerate(batched(waiting, BATCH)):
+                if self._agent.closing.is_set():
+                    return
+                self._judge(ids)
+                done = number * BATCH + len(ids)
+                if done % ROUND == 0 or done == len(waiting):
+                    self._join_stories()
+                progress("Ranking", done, len(waiting))
+
+    def reconsider(self, item: Item) -> None:
+        """Judge again the items that are most like one that was rated."""
+        vector = pack(self._describe([item])[0].vector)
+        with self._agent.store.reading() as db:
+            told = item_descriptions.told(db, self._agent.describer.model, COMPARED)
+        for batch in batched(stories.nearest(vector, told, NEIGHBOURS), BATCH):
+            self._judge(batch)
+
+    def _notice_change(self) -> None:
+        """Mark every item stale on a new day of reading, on growth, and on a pin, mute or block."""
+        with self._agent.learner.reading() as profile:
+            size = len(profile.cases)
+        rules = sites.rules(self._agent.store)
+        with self._agent.store.reading() as db:
+            topics = self._agent.habits.outline(db).topics.values()
+            basis = {
+                "model": self._agent.describer.model,
+                "size": int(math.log(size + 1, GROWTH)),
+                "day": habits.latest_visit(db, self._agent.now()) // DAY,
+                "pinned": [topic.id for topic in topics if topic.pinned],
+                "muted": [topic.id for topic in topics if topic.muted],
+                "blocked": sorted(site for site, rule in rules.items() if rule is Rule.BLOCK),
+            }
+            if basis == state.get(db, "newspaper"):
+                return
+        with self._agent.store.writing() as db:
+            newspaper.make_all_stale(db)
+            state.put(db, "newspaper", basis)
+        self._agent.habits.current()
+
+    def _judge(self, ids: Sequence[int]) -> None:
+        with self._agent.store.reading() as db:
+            items = newspaper.by_id(db, ids)
+        documents = [document_of(item) for item in items]
+        ranking = judge(self._agent, documents, Surface.PAGES, descriptions=self._describe(items))
+        passed, rules = ranking.shown(), sites.rules(self._agent.store)
+        with self._agent.store.writing() as db:
+            topics = self._agent.habits.outline(db).topics
+            read = experiences.by_id(db, (i for judged in ranking.judgements for i in judged.cases))
+            changes = {}
+            for index, (item, judged) in enumerate(zip(items, ranking.judgements, strict=True)):
+                topic_id = next((topic for topic, _ in judged.topics if topic in topics), None)
+                verdict = _verdict(item, judged, index in passed, read)
+                changes[item.id] = {
+                    "verdict": Verdict.UNWANTED if _is_blocked(db, item, rules) else verdict,
+                    "relevance": judged.relevance,
+                    "merit": merit(judged.relevance, item.published_at),
+                    "topic_id": topic_id,
+                    "cases": judged.cases,
+                    "stale": False,
+                }
+            newspaper.change_each(db, changes)
+
+    def _describe(self, items: Sequence[Item]) -> list[Description]:
+        """Descriptions are kept, since making them is nearly all the cost of judging."""
+        describer = self._agent.describer
+        with self._agent.store.reading() as db:
+            kept = item_descriptions.described(db, (item.id for item in items), describer.model)
+        if new := {item.id: document_of(item) for item in items if item.id not in kept}:
+            made = zip(new, describer.describe(new.values()), strict=True)
+            packed = {item_id: (each.terms, pack(each.vector)) for item_id, each in made}
+            with self._agent.store.writing() as db:
+                item_descriptions.save_descriptions(db, describer.model, packed)
+            kept |= packed
+
+        def described(item: Item) -> Description:
+            terms, vector = kept[item.id]
+            return Description(terms, unpack([vector])[0], describer.understands(document_of(item)))
+
+        return list(map(described, items))
+
+    def _join_stories(self) -> None:
+        model = self._agent.describer.model
+        with self._agent.store.reading() as db:
+            new = item_descriptions.untold(db, model)
+            told = item_descriptions.told(db, model, COMPARED) if new else []
+        if new:
+            joined = stories.join(new, told)
+            with self._agent.store.writing() as db:
+                newspaper.change_each(db, {i: {"story": story} for i, story in joined.items()})
+
+
+def document_of(item: Item) -> Document:
+    return Document(item.url, item.title, item.summary)
+
+
+def _is_blocked(db: Connection, item: Item, rules: Mapping[str, Rule]) -> bool:
+    """Subscribing to a blocked site's own feed is as explicit as the block."""
+    if rule_for(item.url, rules) is not Rule.BLOCK:
+        return False
+    source = sources.get(db, item.source_id)
+    return not source or ruling_site(source.url or "", rules) != ruling_site(item.url, rules)
+
+
+def _verdict(
+    item: Item, judged: Judgement, is_wanted: bool, read: Mapping[int, Experience]
+) -> Verdict:
+    headline = stories.headline(item.title)
+    elsewhere = (read[i] for i in judged.cases if i in read and read[i].site != item.site)
+    was_read = headline and any(headline in stories.headline(page.title) for page in elsewhere)
+    if judged.unwanted or was_read:
+        return Verdict.UNWANTED
+    if is_wanted:
+        return Verdict.WANTED
+    # A search was asked for its topic, so a result that misses it is no discovery.
+    if item.followed:
+        return Verdict.UNWANTED
+    return Verdict.WANTED if judged.topics and judged.relevance >= NEAR_MISS else Verdict.UNKNOWN

@@ -1,0 +1,134 @@
+"""Asking feeds and standing searches for news. One that fails costs only itself."""
+
+import asyncio
+import logging
+from dataclasses import asdict, dataclass
+from itertools import count
+
+import httpx
+
+from agent.base.errors import Failure
+from agent.base.faults import describe
+from agent.base.progress import Progress, no_progress
+from agent.core.agent import Agent
+from agent.core.fetched_pages import anonymous_request, refusal_in
+from agent.features.newspaper import schedule
+from agent.features.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for, read_feed
+from agent.features.newspaper.intake import Intake
+from agent.features.search.api import Engines, ask_engines
+from profile_store import newspaper, sources
+from profile_store.records import DAY
+from profile_store.sources import Source
+
+log = logging.getLogger(__name__)
+
+AT_ONCE = 6
+TIMEOUT = 20
+PARSE_SECONDS = 30  # The largest feed allowed takes a few.
+SEARCH_INTERVAL = DAY  # Results change slowly, and engines block those who ask often.
+ITEMS_LAST = 30 * DAY
+ITEMS_KEPT = 2 * MAX_ENTRIES  # Of one source.
+ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.5"
+
+
+@dataclass(frozen=True)
+class PollResult:
+    """What a poll brought: a feed, a problem, or neither when nothing has changed."""
+
+    feed: Feed | None = None
+    etag: str = ""
+    modified: str = ""
+    problem: str = ""
+    retry_after: float = 0
+
+
+class Poller:
+    def __init__(self, agent: Agent, engines: Engines, intake: Intake) -> None:
+        self._agent = agent
+        self._engines = engines
+        self.intake = intake
+        self._round = asyncio.Lock()
+
+    async def refresh(self, progress: Progress = no_progress) -> None:
+        """Poll what is due, and judge what is new or stale."""
+        await self.poll_due(progress)
+        await asyncio.to_thread(self.intake.catch_up, progress)
+
+    async def poll_due(self, progress: Progress = no_progress) -> None:
+        async with self._round:
+            with self._agent.store.reading() as db:
+                due = sources.due(db, self._agent.now())
+            waiting, done = iter(due), count(1)
+
+            async def work() -> None:
+                for source in waiting:
+                    await self.poll(source)
+                    progress("Checking sources", next(done), len(due))
+
+            await asyncio.gather(*(work() for _ in range(AT_ONCE)))
+
+    async def poll(self, source: Source) -> PollResult:
+        try:
+            outcome = await (self._fetch(source) if source.url else self._search(source))
+        except Failure as failure:
+            outcome = PollResult(problem=str(failure))
+        except Exception as error:
+            log.error("%s", describe(error))
+            outcome = PollResult(problem="it could not be read")
+        await asyncio.to_thread(self._record, source, outcome)
+        return outcome
+
+    async def _fetch(self, source: Source) -> PollResult:
+        known = {"If-None-Match": source.etag, "If-Modified-Since": source.modified}
+        headers = {"Accept": ACCEPT} | {name: v for name, v in known.items() if v and v.isascii()}
+        request = anonymous_request(source.url or "", headers)
+        answer = await self._agent.outbound.fetcher.fetch(
+            request, limit=MAX_FEED, timeout=TIMEOUT, trusted=source.trusted
+        )
+        if answer.status_code == httpx.codes.NOT_MODIFIED:
+            return PollResult()
+        if not answer.is_success:
+            seconds = answer.headers.get("Retry-After", "")
+            retry_after = float(seconds) if seconds.isdecimal() else 0
+            return PollResult(problem=refusal_in(answer), retry_after=retry_after)
+        # Links are relative to the feed's address, but must not inherit its password.
+        base = str(answer.url.copy_with(userinfo=b""))
+        feed = await self._agent.worker.run(
+            base, read_feed, answer.content, base, self._agent.now(), seconds=PARSE_SECONDS
+        )
+        etag, modified = (answer.headers.get(name, "") for name in ("ETag", "Last-Modified"))
+        return PollResult(feed, etag, modified)
+
+    async def _search(self, source: Source) -> PollResult:
+        found, answers = await ask_engines(self._engines, source.title, background=True)
+        if all(answer.failed for answer in answers):
+            return PollResult(problem="no search engine answered")
+        now = self._agent.now()
+        hits = [each.hit for each in found[:MAX_ENTRIES]]
+        entries = [entry_for(hit.url, hit.title, hit.snippet, now) for hit in hits]
+        return PollResult(Feed(source.title, entries))
+
+    def _record(self, source: Source, outcome: PollResult) -> None:
+        now, settings = self._agent.now(), self._agent.settings.newspaper
+        failures = source.failures + 1 if outcome.problem else 0
+        interval = settings.poll_minutes * 60 if source.url or failures else SEARCH_INTERVAL
+        with self._agent.store.writing() as db:
+            if sources.get(db, source.id) is None:
+                return
+            sources.update(
+                db,
+                source.id,
+                polled_at=now,
+                due_at=now + schedule.wait(interval, failures, outcome.retry_after),
+                failures=failures,
+                problem=outcome.problem,
+            )
+            if feed := outcome.feed:
+                title = source.title or feed.title
+                sources.update(
+                    db, source.id, title=title, etag=outcome.etag, modified=outcome.modified
+                )
+                newspaper.receive(db, source.id, [asdict(entry) for entry in feed.entries], now)
+                # Results come and go, so a search remembers its own for as long as there is room.
+                before = now - ITEMS_LAST if source.url else 0
+                newspaper.expire(db, source.id, [e.key for e in feed.entries], before, ITEMS_KEPT)

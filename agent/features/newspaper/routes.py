@@ -1,0 +1,85 @@
+"""The home page, which is the newspaper, and the same as an Atom feed."""
+
+import asyncio
+import hashlib
+import hmac
+import re
+from datetime import UTC, datetime
+
+from starlette.background import BackgroundTask
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from agent.base.errors import BadUsage
+from agent.core.operations import bind
+from agent.core.rendering import agent_of, back, refusal, render, templates
+from agent.features.newspaper import editions
+from agent.features.newspaper.intake import Intake
+from agent.features.newspaper.schedule import EDITIONS
+
+PREVIEW_AFTER = 3  # Hours into an edition: a typical time to read it.
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def front_page(request: Request) -> Response:
+    agent = agent_of(request)
+    hour = request.query_params.get("hour")
+    if hour is not None and not re.fullmatch(r"[0-9]{1,2}", hour):
+        raise BadUsage("The hour must be from 0 to 23.")
+    paper = editions.edition(agent, None if hour is None else int(hour))
+    response = render(
+        request,
+        "newspaper/newspaper.html",
+        paper=paper,
+        today=datetime.fromtimestamp(agent.now()).astimezone(),
+        previews={name: began + PREVIEW_AFTER for name, began in EDITIONS.items()},
+        **editions.side_notes(agent.store),
+    )
+    # After the page is sent, since an import may be holding the store.
+    response.background = BackgroundTask(editions.mark_shown, agent, paper)
+    return response
+
+
+def earlier(request: Request) -> Response:
+    return render(
+        request, "newspaper/newspaper_earlier.html", items=editions.earlier(agent_of(request))
+    )
+
+
+def atom(request: Request) -> Response:
+    agent = agent_of(request)
+    given = request.query_params.get("key", "").encode(errors="replace")
+    if not hmac.compare_digest(given, editions.feed_key(agent.home).encode()):
+        return refusal(request, "The feed's address, with its key, is on the Sources page.", 401)
+    text = templates.get_template("newspaper/newspaper.atom").render(
+        paper=editions.edition(agent),
+        feed_id=hashlib.sha256(given).hexdigest()[:32],
+        home_url=agent.home.ui_url(agent.settings.ui.port),
+        now=agent.now(),
+        stamp=lambda at: datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds"),
+    )
+    return Response(_NOT_XML.sub("", text), media_type="application/atom+xml; charset=utf-8")
+
+
+async def rate(intake: Intake, request: Request) -> Response:
+    rating = -1 if (await request.form()).get("rating") == "-1" else 1
+    item_id = request.path_params["item_id"]
+    notice = await asyncio.to_thread(editions.rate, agent_of(request), intake, item_id, rating)
+    wants_page = "text/html" in request.headers.get("accept", "")
+    return back(request, notice) if wants_page else Response(status_code=204)
+
+
+def opened(request: Request) -> Response:
+    editions.opened(agent_of(request), request.path_params["item_id"])
+    return Response(status_code=204)
+
+
+def routes(intake: Intake) -> list[BaseRoute]:
+    return [
+        Route("/", front_page),
+        Route("/newspaper.atom", atom),
+        Route("/newspaper/earlier", earlier),
+        Route("/newspaper/{item_id:int}/rate", bind(rate, intake), methods=["POST"]),
+        Route("/newspaper/{item_id:int}/opened", opened, methods=["POST"]),
+    ]

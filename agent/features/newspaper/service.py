@@ -1,0 +1,31 @@
+"""The newspaper's long-lived parts, its operations and its jobs."""
+
+from agent.core.agent import Agent
+from agent.core.jobs import Job
+from agent.core.operations import Operation, bind
+from agent.features.newspaper import editions, look_ahead, quiet_hours, sources
+from agent.features.newspaper.intake import Intake
+from agent.features.newspaper.polling import Poller
+from agent.features.search.api import Engines
+
+
+class NewspaperService:
+    def __init__(self, agent: Agent, engines: Engines) -> None:
+        self.intake = Intake(agent)
+        self.poller = poller = Poller(agent, engines, self.intake)
+        self.scout = look_ahead.Scout(agent)
+        self.jobs: list[Job] = [(2, self.scout.keep_ahead), (15, poller.refresh)]
+        agent.on_learn.add(bind(sources.noticed, agent.store))
+
+        self.suggest = Operation(bind(editions.suggest, agent, poller), needs_model=True)
+        self.rate = Operation(bind(editions.rate, agent, self.intake), needs_model=True)
+        self.feed_url = Operation(bind(editions.feed_url, agent))
+        self.sources = Operation(bind(sources.listed, agent.store))
+        self.remove = Operation(bind(sources.remove, agent.store))
+        self.add = Operation(bind(sources.add, agent, poller), needs_model=True)
+        self.follow = Operation(bind(sources.follow, agent, poller), needs_model=True)
+        self.answer = Operation(bind(sources.answer, agent.store, poller), needs_model=True)
+        self.check = Operation(bind(sources.check, agent.store, poller), needs_model=True)
+        self.mute = Operation(bind(quiet_hours.mute, agent))
+        self.unmute = Operation(bind(quiet_hours.unmute, agent))
+        self.explore = Operation(bind(look_ahead.explore, self.scout), needs_model=True)

@@ -1,0 +1,199 @@
+"""Choosing the newspaper's sources: feeds, feeds on offer, and standing searches."""
+
+import asyncio
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from agent.base.addresses import is_web, key_of, site_of, stripped
+from agent.base.config import whole_address
+from agent.base.errors import BadUsage, Failure
+from agent.base.progress import Progress, no_progress
+from agent.core.agent import Agent
+from agent.core.fetched_pages import fetch_page
+from agent.features.newspaper.feeds import NOT_A_FEED, read_opml
+from agent.features.newspaper.polling import Poller
+from agent.features.topics.api import keep_in_place
+from agent.text.query import parse
+from profile_store import experiences, newspaper, sources
+from profile_store.database import Connection, Store
+from profile_store.sources import Offer, Source
+
+MAX_SOURCES = 2000
+OFTEN = 3  # Pages read on a site before its feed is offered.
+
+_OF_COMMENTS = re.compile(r"comments(?![a-z])|comment[-_]?(feed|rss)", re.IGNORECASE)
+
+
+def listed(store: Store) -> dict[str, Any]:
+    with store.reading() as db:
+        counts = newspaper.counts(db)
+        return {
+            "sources": [_described(each, counts.get(each.id, 0)) for each in sources.load(db)],
+            "offers": [vars(offer) for offer in offers(db)],
+        }
+
+
+async def add(agent: Agent, poller: Poller, address: str) -> str:
+    """Subscribe to a feed, or to the feed that a page names. The user's own address is trusted."""
+    url = _as_web(whole_address(address))
+    if not is_web(url):
+        raise BadUsage("Give the address of a feed or a site, such as https://example.com/feed.")
+    source = await asyncio.to_thread(_subscribe, agent.store, url, trusted=True)
+    problem = (await poller.poll(source)).problem
+    if problem == NOT_A_FEED and (named := await _feed_named_by(agent, url)):
+        await asyncio.to_thread(remove, agent.store, source.id)
+        source = await asyncio.to_thread(_subscribe, agent.store, named, trusted=False)
+        problem = (await poller.poll(source)).problem
+    return await _welcome(agent.store, poller, source.id, problem)
+
+
+def add_opml(store: Store, data: bytes) -> dict[str, int]:
+    """Subscribe to the feeds of an OPML file, and count them. They are fetched in the next round.
+
+    Anyone may have written the file, so a private address in it is not trusted.
+    """
+    found = {_as_web(url): title for url, title in read_opml(data).items()}
+    usable = {url: title for url, title in found.items() if is_web(url)}
+    with store.writing() as db:
+        known = {_identity(source.url) for source in sources.load(db) if source.url}
+        new = {_identity(url): url for url in usable if _identity(url) not in known}
+        _make_room(db, len(new))
+        for url in new.values():
+            sources.add(db, url=url, title=usable[url])
+    return {"feeds": len(found), "added": len(new), "unusable": len(found) - len(usable)}
+
+
+def remove(store: Store, source_id: int) -> str:
+    with store.writing() as db:
+        source = _required(db, source_id)
+        sources.remove(db, [source.id])
+    return f"Removed “{_name(source)}” and its items."
+
+
+async def follow(agent: Agent, poller: Poller, topic_id: int, query: str = "") -> str:
+    """Search for a topic every day. The query, by default its label, is sent to the engines."""
+
+    def stand() -> Source:
+        keep_in_place(agent.learner, topic_id)
+        with agent.store.writing() as db:
+            topic = agent.habits.outline(db).require(topic_id)
+            words = " ".join((query or topic.label).split())
+            parse(words)
+            former = [each for each in sources.load(db) if each.topic_id == topic_id]
+            # The form offers the label, or the former query, as if the user had typed it.
+            ours = {topic.label, *(each.title for each in former if each.from_label)}
+            sources.remove(db, [each.id for each in former])
+            _make_room(db, 1)
+            return sources.add(db, topic_id=topic_id, title=words, from_label=words in ours)
+
+    source = await asyncio.to_thread(stand)
+    return await _welcome(agent.store, poller, source.id, (await poller.poll(source)).problem)
+
+
+def noticed(store: Store, url: str, feeds: Sequence[str]) -> None:
+    """Keep the feed that a learned page names, to offer it if its site is read often."""
+    if feed := _main_feed(feeds):
+        with store.writing() as db:
+            for page in experiences.by_key(db, [key_of(url)]).values():
+                sources.offer(db, page.id, page.site, stripped(feed))
+
+
+def offers(db: Connection) -> list[Offer]:
+    return sources.open_offers(db, OFTEN)
+
+
+async def answer(store: Store, poller: Poller, site: str, accept: bool) -> str:
+    """Take or decline an offered feed. A page chose its address, so that is not trusted."""
+
+    def close() -> str | None:
+        with store.writing() as db:
+            return sources.answer_offer(db, site)
+
+    if not (url := await asyncio.to_thread(close)):
+        raise BadUsage(f"No feed is on offer for {site}.")
+    if not accept:
+        return f"The feed of {site} will not be offered again."
+    source = await asyncio.to_thread(_subscribe, store, url, trusted=False)
+    return await _welcome(store, poller, source.id, (await poller.poll(source)).problem)
+
+
+async def check(store: Store, poller: Poller, progress: Progress = no_progress) -> None:
+    """Ask every source now, whether or not it is due."""
+    await asyncio.to_thread(make_due, store)
+    await poller.refresh(progress)
+
+
+def make_due(store: Store) -> None:
+    with store.writing() as db:
+        sources.make_all_due(db)
+
+
+def _subscribe(store: Store, url: str, *, trusted: bool) -> Source:
+    with store.writing() as db:
+        for source in sources.load(db):
+            if source.url and _identity(source.url) == _identity(url):
+                sources.update(db, source.id, url=url, trusted=trusted or source.trusted)
+                return _required(db, source.id)
+        _make_room(db, 1)
+        return sources.add(db, url=url, title="", trusted=trusted)
+
+
+async def _feed_named_by(agent: Agent, url: str) -> str | None:
+    with suppress(Failure):
+        return _main_feed((await fetch_page(agent, url)).feeds)
+    return None
+
+
+async def _welcome(store: Store, poller: Poller, source_id: int, problem: str) -> str:
+    """Judge a new source's items, and say how it went."""
+    await asyncio.to_thread(poller.intake.catch_up)
+    with store.reading() as db:
+        name, items = _name(_required(db, source_id)), newspaper.counts(db).get(source_id, 0)
+    if problem:
+        raise Failure(f"“{name}” cannot be read: {problem}. It is listed, and will be tried again.")
+    return f"Added “{name}”, with {items} item{'s' * (items != 1)}."
+
+
+def _as_web(url: str) -> str:
+    """Some readers write feed://host/path, or feed:https://host/path."""
+    return re.sub("^feed://", "https://", url).removeprefix("feed:")
+
+
+def _main_feed(feeds: Sequence[str]) -> str | None:
+    return next((url for url in feeds if is_web(url) and not _OF_COMMENTS.search(url)), None)
+
+
+def _identity(url: str) -> tuple[str, str]:
+    """Two feeds can differ in nothing but a secret, which a page's key leaves out."""
+    return key_of(url), url.partition("?")[2]
+
+
+def _make_room(db: Connection, more: int) -> None:
+    if sources.count(db) + more > MAX_SOURCES:
+        raise Failure(f"The newspaper takes {MAX_SOURCES:,} sources at most; nothing was added.")
+
+
+def _required(db: Connection, source_id: int) -> Source:
+    if source := sources.get(db, source_id):
+        return source
+    raise BadUsage(f"There is no source {source_id}; `personal-searcher feeds` lists them.")
+
+
+def _name(source: Source) -> str:
+    return source.title or site_of(source.url or "")
+
+
+def _described(source: Source, items: int) -> dict[str, Any]:
+    return {
+        "id": source.id,
+        "title": _name(source),
+        "url": source.url,
+        "topic_id": source.topic_id,
+        "status": "failing" if source.problem else "ok" if source.polled_at else "waiting",
+        "problem": source.problem,
+        "items": items,
+        "polled_at": source.polled_at,
+        "due_at": source.due_at,
+    }

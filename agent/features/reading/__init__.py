@@ -1,0 +1,1 @@
+"""Finding a page again among those that were read."""

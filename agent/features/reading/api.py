@@ -1,0 +1,6 @@
+"""What other features may use of the reading."""
+
+from agent.features.reading.history import find_read_pages
+from agent.features.reading.related import related_reading
+
+__all__ = ["find_read_pages", "related_reading"]

@@ -1,0 +1,1 @@
+"""Asking the engines, and ranking their results."""

@@ -1,0 +1,223 @@
+"""Asking the configured engines in parallel, with a cache, a pace and a rest for each."""
+
+import asyncio
+import hashlib
+import logging
+import math
+from collections import Counter
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+
+from agent.base import config, faults
+from agent.base.addresses import host_of
+from agent.base.errors import EXPECTED
+from agent.base.fetch import FetchError
+from agent.core.agent import Agent
+from agent.features.search.asking import ask
+from agent.features.search.decoys import is_decoy
+from agent.features.search.engines.contract import Engine, Listing, NoAnswer, Question, Status
+from agent.features.search.engines.registry import engine_named
+from agent.features.search.merging import Answer, Candidate, merge
+from agent.features.search.pacing import Pace
+from agent.text.query import Query, parse
+from profile_store import engine_backoffs
+from profile_store.engine_backoffs import Backoff
+
+log = logging.getLogger(__name__)
+
+CACHE_SECONDS = 600  # long enough to move the slider, try a sense and come back from a result
+CACHE_SIZE = 200
+BURST = 12  # searches by hand that go out at once; later ones wait for the engine's interval
+BACKGROUND_PATIENCE = 120  # seconds for which a search that nobody waits for may wait its turn
+BLOCK_REST = 3600  # about how long engines' blocks last
+LONGEST_REST = 86_400
+# An engine that keeps hanging holds up the end of every search, so it sits a few out.
+TIMEOUTS_BEFORE_REST, TIMEOUT_REST = 5, 60
+
+
+@dataclass(frozen=True)
+class Route:
+    """An engine as the settings now reach it. Change them, and it starts with a clean slate."""
+
+    engine: Engine
+    settings: config.Engine
+    network: config.Network
+
+    @property
+    def name(self) -> str:
+        digest = hashlib.sha256(repr((self.settings, self.network)).encode()).hexdigest()
+        return f"{self.engine.name}:{digest[:16]}"
+
+    @property
+    def recipient(self) -> str:
+        url = self.settings.url
+        return f"{host_of(url)}, as you configured" if url else self.engine.recipient
+
+
+def routes(settings: config.Settings, also: Sequence[config.EngineName] = ()) -> list[Route]:
+    return [
+        Route(engine_named(name), settings.engines.get(name, config.Engine()), settings.network)
+        for name in dict.fromkeys([*settings.engines_in_use, *also])
+    ]
+
+
+async def ask_engines(
+    engines: "Engines", text: str, *, afresh: bool = False, background: bool = False
+) -> tuple[list[Candidate], list[Answer]]:
+    """The engines' merged results and each one's answer. The profile plays no part.
+
+    `afresh` is for checking the engines: it passes over the cache, and tries resting ones too.
+    A search in the `background` leaves the engines' bursts to the user.
+    """
+    query = parse(text)
+    async with engines.spaced_out() if background else nullcontext():
+        answers = await asyncio.gather(*engines.start(query, afresh=afresh).values())
+    return candidates_in(answers, query), answers
+
+
+def candidates_in(answers: Sequence[Answer], query: Query) -> list[Candidate]:
+    return merge((each.engine, [hit for hit in each.hits if hit.obeys(query)]) for each in answers)
+
+
+class Engines:
+    def __init__(self, agent: Agent) -> None:
+        self._agent = agent
+        # Tasks, so that a search that is repeated while it is under way sends nothing more.
+        self._cache: dict[tuple[Route, Question], tuple[float, asyncio.Task[Answer]]] = {}
+        self._paces: dict[Route, Pace] = {}
+        self._timeouts: Counter[Route] = Counter()
+        self._saving: set[asyncio.Task[None]] = set()
+        self._background = asyncio.Lock()
+        agent.on_forget.add(lambda _: self._cache.clear())
+        with agent.store.reading() as db:
+            self._rests = engine_backoffs.load(db)
+
+    def start(
+        self,
+        query: Query,
+        page: int = 1,
+        *,
+        also: Sequence[config.EngineName] = (),
+        afresh: bool = False,
+        again: bool = False,
+    ) -> dict[Engine, asyncio.Future[Answer]]:
+        """Ask each engine for a page. Coming to a search `again` does not retry its failures."""
+        settings, now = self._agent.settings, self._agent.now()
+        cached = list(self._cache.items())
+        recent = [item for item in cached if abs(now - item[1][0]) < CACHE_SECONDS]
+        self._cache = dict(recent[-CACHE_SIZE:])
+        answers = {}
+        for route in routes(settings, also):
+            question = Question(
+                query,
+                language=settings.profile.languages[0],
+                region=settings.search.region,
+                safe=settings.search.safe,
+                page=page,
+                key=route.settings.key,
+                contact=settings.search.contact,
+            )
+            answers[route.engine] = self._shared(route, question, afresh=afresh, again=again)
+        return answers
+
+    @asynccontextmanager
+    async def spaced_out(self) -> AsyncIterator[None]:
+        """One at a time, and once every engine's interval has passed."""
+        async with self._background:
+            now = self._agent.now()
+            wait = max((pace.until_rested(now) for pace in self._paces.values()), default=0)
+            await asyncio.sleep(min(wait, BACKGROUND_PATIENCE))
+            yield
+
+    async def aclose(self) -> None:
+        for _, task in self._cache.values():
+            task.cancel()
+        await asyncio.gather(*self._saving)
+
+    def _shared(
+        self, route: Route, question: Question, *, afresh: bool = False, again: bool = True
+    ) -> asyncio.Future[Answer]:
+        asked_at, task = self._cache.pop((route, question), (0, None))
+        if task is None or afresh or (not again and task.done() and _failed(task)):
+            task = asyncio.create_task(self._answer(route, question, afresh))
+            asked_at = self._agent.now()
+        self._cache[route, question] = (asked_at, task)
+        return task if task.done() else asyncio.shield(task)
+
+    async def _answer(self, route: Route, question: Question, afresh: bool) -> Answer:
+        engine = route.engine
+        if question.page > 1:
+            before = await self._shared(route, replace(question, page=question.page - 1))
+            if not (before.hits and before.listing.more):
+                return replace(before, listing=Listing([])) if before.failed else _empty(engine)
+            question = replace(question, cursor=before.listing.cursor)
+        rest = self._rests.get(route.name)  # A longer one than we give was set by a wrong clock.
+        if rest and not afresh and 0 < (left := rest.until - self._agent.now()) <= LONGEST_REST:
+            detail = f"{rest.detail}; resting for {math.ceil(left / 60)} min"
+            return Answer(engine, Status(rest.status), Listing([]), detail)
+        try:
+            listing = await self._ask(route, question)
+        except NoAnswer as failure:
+            self._back_off(route, failure)
+            return Answer(engine, failure.status, Listing([]), failure.detail)
+        except Exception as error:  # A fault in one adapter costs only its own results.
+            log.error("Asking %s failed: %s", engine.name, faults.describe(error))
+            return Answer(engine, Status.ERROR, Listing([]), "its answer could not be read")
+        self._timeouts.pop(route, None)
+        if listing.rest or rest:
+            self._rest(route, NoAnswer(Status.BLOCKED, "it asked for a pause"), listing.rest)
+        if await asyncio.to_thread(self._is_decoy, engine, question, listing):
+            return Answer(
+                engine, Status.UNRELATED, listing, "its results were about something else"
+            )
+        return Answer(engine, Status.OK if listing.hits else Status.EMPTY, listing)
+
+    async def _ask(self, route: Route, question: Question) -> Listing:
+        engine, timeout = route.engine, self._agent.settings.search.timeout
+        if engine.needs and not getattr(route.settings, engine.needs):
+            raise NoAnswer(Status.ERROR, f"set engines.{engine.name}.{engine.needs} to use it")
+        if not route.settings.url:  # A server of the user's own needs no sparing.
+            pace = self._paces.setdefault(route, Pace(engine.interval, BURST))
+            wait = pace.reserve(self._agent.now(), patience=timeout)
+            if wait is None:
+                raise NoAnswer(Status.ERROR, f"it is asked at most once in {engine.interval:g} s")
+            await asyncio.sleep(wait)
+        try:
+            fetcher = self._agent.outbound.fetcher
+        except FetchError as error:
+            raise NoAnswer(Status.ERROR, str(error)) from error
+        return await ask(fetcher, engine, question, url=route.settings.url, timeout=timeout)
+
+    def _is_decoy(self, engine: Engine, question: Question, listing: Listing) -> bool:
+        query, describer = question.query.plain, self._agent.describer
+        return is_decoy(
+            query, listing.hits, question.language, describer, suspect=engine.sends_decoys
+        )
+
+    def _back_off(self, route: Route, failure: NoAnswer) -> None:
+        self._timeouts[route] = self._timeouts[route] + 1 if failure.status is Status.TIMEOUT else 0
+        if self._timeouts[route] >= TIMEOUTS_BEFORE_REST:
+            self._rest(route, failure, TIMEOUT_REST)
+        elif failure.rest or failure.status is Status.BLOCKED:
+            self._rest(route, failure, failure.rest or BLOCK_REST)
+
+    def _rest(self, route: Route, cause: NoAnswer, seconds: float) -> None:
+        until = self._agent.now() + min(seconds, LONGEST_REST)
+        rest = self._rests[route.name] = Backoff(route.name, until, cause.status, cause.detail)
+        # Not awaited: an import can hold the database for longer than a search should take.
+        saving = asyncio.create_task(asyncio.to_thread(self._save, rest))
+        self._saving.add(saving)
+        saving.add_done_callback(self._saving.discard)
+
+    def _save(self, rest: Backoff) -> None:
+        with suppress(*EXPECTED), self._agent.store.writing() as db:
+            engine_backoffs.save(db, rest, self._agent.now())
+
+
+def _failed(task: asyncio.Task[Answer]) -> bool:
+    return bool(task.exception()) or task.result().failed
+
+
+def _empty(engine: Engine) -> Answer:
+    return Answer(engine, Status.EMPTY, Listing([]))

@@ -1,0 +1,200 @@
+"""A search from end to end: ask the engines, merge their answers, rank, and fold."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from agent.base import config
+from agent.base.addresses import key_of
+from agent.base.errors import BadUsage, Failure
+from agent.core import sites
+from agent.core.agent import Agent
+from agent.core.fetched_pages import fetch_page
+from agent.core.learner import Learner
+from agent.core.rules import Rule, rule_for
+from agent.features.search.copies import original_key
+from agent.features.search.engine_pool import Engines, candidates_in
+from agent.features.search.engines.contract import Engine, Kind
+from agent.features.search.merging import Answer, Candidate
+from agent.features.search.ranking.meaning import Sense
+from agent.features.search.results import Ranked, Result, Search, rank, with_senses
+from agent.text.document import Document
+from agent.text.query import one_line, parse
+
+MAX_PAGE = 10
+GRACE = 0.04  # seconds; engines that answer as good as together are ranked together
+PATIENCE = 1.0  # seconds for which a draft waits for a general engine, or for the user's sense
+FULL_TEXTS = 10  # the paper's agent also judged the first page of results
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A search as it stands."""
+
+    ranked: Ranked
+    answers: list[Answer]
+    left_out: int  # by the query's operators or by blocked sites
+    complete: bool = False
+
+    @property
+    def lacks_general(self) -> bool:
+        """No general engine has answered, not even to say that it found nothing."""
+        return all(each.failed for each in self.answers if each.engine.kind is Kind.GENERAL)
+
+
+def plan(
+    agent: Agent,
+    text: str,
+    *,
+    threshold: float | None = None,
+    personal: bool = True,
+    topic: str = "",
+    page: int = 1,
+    also: Sequence[config.EngineName] = (),
+) -> Search:
+    """Check what was asked for. `topic` is an id or a label."""
+    threshold = agent.settings.search.threshold if threshold is None else threshold
+    if not 0 <= threshold <= 1:
+        raise BadUsage("The threshold must be a number from 0 to 1.")
+    if not 1 <= page <= MAX_PAGE:
+        raise BadUsage(f"The page must be a number from 1 to {MAX_PAGE}.")
+    if unknown := set(also) - set(config.ENGINE_NAMES):
+        raise BadUsage(f"There is no engine {min(unknown)!r:.40}.")
+    topic_id = _topic_id(agent.learner, topic) if topic else None
+    return Search(parse(text), threshold, personal, topic_id, page, tuple(also))
+
+
+def topic_choices(learner: Learner) -> list[dict[str, Any]]:
+    """The topics to search within, each after its parent. Counts no pages, so it is quick."""
+    with learner.reading() as profile:
+        tree = profile.hierarchy
+        paths = sorted(
+            [(tree.topics[each].label.casefold(), each) for each in reversed(tree.lineage(id))]
+            for id in tree.topics
+        )
+        return [
+            {"id": id, "label": tree.topics[id].label, "depth": len(above)}
+            for *above, (_, id) in paths
+        ]
+
+
+async def unfold(
+    agent: Agent, engines: Engines, search: Search, asked: Mapping[Engine, asyncio.Future[Answer]]
+) -> AsyncIterator[Outcome]:
+    """Drafts of the search as the engines `asked` answer, and last the complete search.
+
+    Each answer is ranked as it arrives, so that little is left to embed after the last one.
+    """
+    clock = asyncio.get_running_loop().time
+    earlier = [
+        answer
+        for page in range(1, search.page)
+        for answer in engines.start(search.query, page, also=search.also, again=True).values()
+    ]
+    seen = {
+        original_key(hit.url) for answer in await asyncio.gather(*earlier) for hit in answer.hits
+    }
+    deadline, ranked, draft = clock() + PATIENCE, 0, None
+    while waiting := {engine: answer for engine, answer in asked.items() if not answer.done()}:
+        arrived = [answer.result() for answer in asked.values() if answer.done()]
+        if len(arrived) > ranked and not agent.settings.search.full_text:
+            ranked, draft = len(arrived), await _outcome(agent, search, arrived, seen)
+            continue
+        if draft and (clock() >= deadline or _is_worth_showing(draft, waiting)):
+            yield draft
+            draft = None
+        patience = deadline - clock() if draft else None
+        done, _ = await asyncio.wait(
+            waiting.values(), timeout=patience, return_when="FIRST_COMPLETED"
+        )
+        if done:
+            await asyncio.wait(waiting.values(), timeout=GRACE)
+    outcome = await _outcome(agent, search, [answer.result() for answer in asked.values()], seen)
+    results = await asyncio.to_thread(with_senses, agent, search.query, outcome.ranked.results)
+    yield replace(outcome, ranked=replace(outcome.ranked, results=results), complete=True)
+
+
+def _is_worth_showing(draft: Outcome, awaited: Iterable[Engine]) -> bool:
+    """Whether the engines still to answer are unlikely to overturn it."""
+    awaits_general = any(engine.kind is Kind.GENERAL for engine in awaited)
+    return not (draft.lacks_general and awaits_general) and draft.ranked.sense is not Sense.MISSING
+
+
+async def search(agent: Agent, engines: Engines, /, query: str, **wishes: Any) -> dict[str, Any]:
+    """The complete search, as `search --json` prints it. `wishes` are those of `plan`."""
+    planned = await asyncio.to_thread(plan, agent, query, **wishes)
+    asked = engines.start(planned.query, planned.page, also=planned.also)
+    *_, outcome = [outcome async for outcome in unfold(agent, engines, planned, asked)]
+    return {
+        "results": [_as_json(result) for result in outcome.ranked.results if result.shown],
+        "hidden": [_as_json(result) for result in outcome.ranked.results if not result.shown],
+        "personalised": outcome.ranked.personalised,
+        "sense": outcome.ranked.sense,
+        "engines": {
+            answer.engine.name: {
+                "status": answer.status,
+                "results": len(answer.listing.hits),
+                "detail": answer.detail,
+            }
+            for answer in outcome.answers
+        },
+        "left_out": outcome.left_out,
+        "lacks_general": outcome.lacks_general,
+    }
+
+
+async def _outcome(agent: Agent, search: Search, answers: list[Answer], seen: set[str]) -> Outcome:
+    query = search.query
+    candidates = [c for c in candidates_in(answers, query) if original_key(c.hit.url) not in seen]
+    wants_texts = search.personal and agent.settings.search.full_text
+    full_texts = await _full_texts(agent, candidates) if wants_texts else {}
+    ranked = await asyncio.to_thread(rank, agent, search, candidates, full_texts)
+    refused = {key_of(h.url) for each in answers for h in each.hits if not h.obeys(query)}
+    refused -= {each.key for each in candidates}
+    return Outcome(ranked, answers, len(refused) + len(candidates) - len(ranked.results))
+
+
+async def _full_texts(agent: Agent, candidates: Sequence[Candidate]) -> dict[str, Document]:
+    """The top results' own text. They are the engines' top: ours would tell sites the profile."""
+    rules = sites.rules(agent.store)
+    allowed = [each for each in candidates if rule_for(each.hit.url, rules) is not Rule.BLOCK]
+    documents = {}
+
+    async def fetch(candidate: Candidate) -> None:
+        # A page that cannot be had is judged by its snippet.
+        with suppress(Failure, TimeoutError):
+            async with asyncio.timeout(agent.settings.search.timeout):
+                page = await fetch_page(agent, candidate.hit.url)
+            if page.document.text:
+                documents[candidate.key] = page.document
+
+    await asyncio.gather(*map(fetch, allowed[:FULL_TEXTS]))
+    return documents
+
+
+def _topic_id(learner: Learner, name: str) -> int:
+    with learner.reading() as profile:
+        topics = profile.hierarchy.topics.values()
+        ids = {t.label.casefold(): t.id for t in topics} | {str(t.id): t.id for t in topics}
+    if topic_id := ids.get(one_line(name).casefold()):
+        return topic_id
+    raise BadUsage(f"There is no topic {name!r:.80}; the profile lists them.")
+
+
+def _as_json(result: Result) -> dict[str, Any]:
+    return {
+        "url": result.url,
+        "title": result.title,
+        "snippet": result.snippet,
+        "relevance": round(result.relevance, 4),
+        "topic": result.topic,
+        "engines": result.engines,
+        "because": [
+            {"url": page.url, "title": page.title, "verb": page.verb} for page in result.because
+        ],
+        "reason": result.reason,
+        "sense": result.sense,
+        "rule": result.rule,
+    }

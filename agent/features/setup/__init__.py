@@ -1,0 +1,1 @@
+"""Preparing browsers, the settings, and `doctor`."""

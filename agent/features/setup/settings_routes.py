@@ -1,0 +1,42 @@
+"""The settings page."""
+
+import asyncio
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+
+from agent.base import config, setting_text
+from agent.core.rendering import agent_of, back, render
+from agent.features.data.api import purge_excluded
+from agent.features.search.api import engine_named
+
+
+async def show(request: Request) -> Response:
+    values = setting_text.flatten(agent_of(request).live_settings.written)
+    engines = {name: engine_named(name) for name in sorted(config.ENGINE_NAMES)}
+    return render(request, "setup/settings.html", values=values, engines=engines)
+
+
+async def save(request: Request) -> Response:
+    form = await request.form()
+    # A checkbox sends nothing when it is off, so each has a hidden field before it.
+    typed = {name: str(form.getlist(name)[-1]) for name in form}
+    if "search.engines" in form:
+        present = agent_of(request).settings.engines_in_use
+        ticked = [str(name) for name in form.getlist("search.engines")]
+        typed["search.engines"] = ",".join(
+            name for name in dict.fromkeys([*present, *ticked]) if name in ticked
+        )
+    # Keys are never shown, so an empty box leaves one as it is.
+    typed = {name: text for name, text in typed.items() if text or not name.endswith(".key")}
+    changed = setting_text.change(agent_of(request).home, typed)
+    await asyncio.to_thread(purge_excluded, agent_of(request))
+    if any(name.startswith(("proxy.", "ui.", "network.")) for name in changed):
+        return back(request, "Saved. Restart the agent for that to take effect.")
+    if any(name.startswith("profile.") for name in changed):
+        return back(request, "Saved. If that changes the model, your pages are studied again.")
+    return back(request, "Saved." if changed else "Nothing was changed.")
+
+
+routes: list[BaseRoute] = [Route("/settings", show), Route("/settings", save, methods=["POST"])]

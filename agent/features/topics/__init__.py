@@ -1,0 +1,1 @@
+"""ShownPage, correcting and sharing the profile."""

@@ -1,0 +1,5 @@
+"""What other features may use of the topics."""
+
+from agent.features.topics.editing import keep_in_place
+
+__all__ = ["keep_in_place"]

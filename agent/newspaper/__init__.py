@@ -1,1 +1,0 @@
-"""The recommender's own parts, without I/O: feeds, polling, stories, editions and safe links."""

@@ -1,9 +1,0 @@
-"""How slow work says where it is."""
-
-from collections.abc import Callable
-
-type Progress = Callable[[str, int, int], None]  # What is being done, how much, and out of what.
-
-
-def unheard(what: str, done: int, total: int) -> None:
-    """For work that nobody watches."""

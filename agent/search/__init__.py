@@ -1,1 +1,0 @@
-"""Asking several engines at once, and making one list of their answers."""

@@ -1,1 +1,0 @@
-"""The running agent: the learner, the scorer and what is built on them."""

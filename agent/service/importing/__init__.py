@@ -1,1 +1,0 @@
-"""Learning from what the user already has."""

@@ -1,1 +1,0 @@
-"""Reading, correcting and sharing the profile."""

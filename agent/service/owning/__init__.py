@@ -1,1 +1,0 @@
-"""Taking the profile away, bringing it back, and erasing it."""

@@ -1,1 +1,0 @@
-"""Searching the engines and the user's own reading."""

@@ -1,1 +1,0 @@
-"""Where the agent takes the initiative: habits, the newspaper and look-ahead."""

@@ -1,0 +1,17 @@
+from agent.features.search.refinements import narrower, wider
+from agent.text.document import Document
+from agent.text.query import parse
+from tests.support.pages import BAKING
+
+
+def test_narrower_queries_add_what_the_pages_read_share():
+    pages = [Document(title=page.title, text=page.text) for page in BAKING]
+    queries = narrower(parse("bread -quick"), pages, lambda term: 1.0, "en")
+    assert queries[0] == "bread -quick sourdough"
+    assert all(query.count("bread") == 1 for query in queries)
+
+
+def test_wider_queries_drop_the_operators_and_then_words():
+    assert wider(parse('"rye bread" site:a.example'), "en") == ["rye bread"]
+    assert wider(parse("the rye bread"), "en") == ["rye", "bread"]
+    assert wider(parse("rye"), "en") == []
