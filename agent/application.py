@@ -112,7 +112,7 @@ class Application:
         if "importing" in started:
             await self.importing.background_import.aclose()
         if "newspaper" in started:
-            await self.newspaper.scout.aclose()
+            await self.newspaper.explorer.aclose()
         if "search" in started:
             await self.search.engines.aclose()
         await self.agent.aclose()

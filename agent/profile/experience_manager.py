@@ -11,7 +11,7 @@ from operator import attrgetter
 from agent.base.addresses import site_of, stripped
 from agent.base.observation import BROWSING, HISTORY, RATING, Observation
 from agent.profile.page_history import fullness, with_text_attributed
-from agent.text.spelling import plainly_spelt
+from agent.text.spelling import normalize_text
 from profile_store.records import DAY, Experience, Text, Visit
 
 SAME_VISIT = 60  # Seconds. The proxy and the browser's history time one visit differently.
@@ -160,4 +160,4 @@ def storable_line(text: str) -> str:
 
 
 def storable_text(text: str) -> str:
-    return text and plainly_spelt(_UNSTORABLE.sub(" ", text[:LONGEST_TEXT]))[:LONGEST_TEXT].strip()
+    return text and normalize_text(_UNSTORABLE.sub(" ", text[:LONGEST_TEXT]))[:LONGEST_TEXT].strip()

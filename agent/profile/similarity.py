@@ -129,7 +129,7 @@ def mean_of_largest(values: Scores, k: int) -> Scores:
     return means
 
 
-def shared_among_alike(scores: Scores, rows: Vector) -> Scores:
+def propagate_scores(scores: Scores, rows: Vector) -> Scores:
     """The scores once each document has taken on much of its neighbours' (label propagation).
 
     A snippet that happens to say little is then carried by the others on its subject. `scores`

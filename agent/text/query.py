@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from agent.base.addresses import host_of
 from agent.base.errors import BadUsage
-from agent.text.spelling import plainly_spelt
+from agent.text.spelling import normalize_text
 from agent.text.terms import MARKS
 
 MAX_QUERY_LENGTH = 2000  # room for a pasted paragraph; engines read far less
@@ -100,7 +100,7 @@ def _site(word: str) -> Site | None:
 
 def one_line(text: str) -> str:
     """Text from outside, safe to store and print."""
-    return " ".join(plainly_spelt(UNPRINTABLE.sub(" ", text)).split())
+    return " ".join(normalize_text(UNPRINTABLE.sub(" ", text)).split())
 
 
 def tokens(text: str) -> list[str]:

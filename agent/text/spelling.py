@@ -14,12 +14,12 @@ _TYPESET = re.compile(
 _PILE = re.compile(r"([^\w\x00-\x7f]{100})[^\w\x00-\x7f]+")
 
 
-def plainly_spelt(text: str) -> str:
+def normalize_text(text: str) -> str:
     r"""The text in composed letters, without typesetting.
 
-    >>> plainly_spelt("cafe\u0301, work\u00ad\ufb02ow, 10²")
+    >>> normalize_text("cafe\u0301, work\u00ad\ufb02ow, 10²")
     'café, workflow, 10²'
-    >>> len(plainly_spelt("x" + "\u0301\u0316" * 50_000))
+    >>> len(normalize_text("x" + "\u0301\u0316" * 50_000))
     101
     """
     if text.isascii():

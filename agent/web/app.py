@@ -77,7 +77,7 @@ def _routes(app: Application) -> list[BaseRoute]:
         *card_routes.routes,
         *newspaper_routes.routes(app.newspaper.intake),
         *source_routes.routes(app.newspaper.poller),
-        *look_ahead_routes.routes(app.newspaper.scout),
+        *look_ahead_routes.routes(app.newspaper.explorer),
         *importing_routes.routes(app.importing.background_import),
         *data_routes.routes,
         *setup_routes.routes(app.browsing.unconfirmed),

@@ -66,7 +66,7 @@ class Exploration:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-class Scout:
+class Explorer:
     """The pages lately in view, and the explorations from them."""
 
     def __init__(self, agent: Agent) -> None:
@@ -121,10 +121,10 @@ class Scout:
             task.get_loop().call_soon_threadsafe(task.cancel)
 
 
-async def explore(scout: Scout, url: str, progress: Progress = no_progress) -> dict[str, Any]:
+async def explore(explorer: Explorer, url: str, progress: Progress = no_progress) -> dict[str, Any]:
     url = whole_address(url)
-    task = scout.start(url, progress)
-    exploration = scout.explorations[key_of(url)]
+    task = explorer.start(url, progress)
+    exploration = explorer.explorations[key_of(url)]
     await asyncio.wait([task])
     if not task.cancelled():
         task.result()

@@ -10,12 +10,12 @@ from agent.base.addresses import key_of
 from agent.base.config import whole_address
 from agent.core.operations import bind
 from agent.core.rendering import back, render
-from agent.features.newspaper.look_ahead import Scout
+from agent.features.newspaper.look_ahead import Explorer
 
 
-async def show(scout: Scout, request: Request) -> Response:
+async def show(explorer: Explorer, request: Request) -> Response:
     url = request.query_params.get("url", "")
-    explorations = scout.explorations
+    explorations = explorer.explorations
     exploration = explorations.get(key_of(url))
     recent = list(reversed(explorations.values()))
     response = render(
@@ -26,14 +26,14 @@ async def show(scout: Scout, request: Request) -> Response:
     return response
 
 
-async def start(scout: Scout, request: Request) -> Response:
+async def start(explorer: Explorer, request: Request) -> Response:
     url = whole_address(str((await request.form()).get("url", "")))
-    scout.start(url)
+    explorer.start(url)
     return back(request, to=f"/look-ahead?{urlencode({'url': url})}")
 
 
-def routes(scout: Scout) -> list[BaseRoute]:
+def routes(explorer: Explorer) -> list[BaseRoute]:
     return [
-        Route("/look-ahead", bind(show, scout)),
-        Route("/look-ahead", bind(start, scout), methods=["POST"]),
+        Route("/look-ahead", bind(show, explorer)),
+        Route("/look-ahead", bind(start, explorer), methods=["POST"]),
     ]

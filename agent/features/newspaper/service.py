@@ -13,8 +13,8 @@ class NewspaperService:
     def __init__(self, agent: Agent, engines: Engines) -> None:
         self.intake = Intake(agent)
         self.poller = poller = Poller(agent, engines, self.intake)
-        self.scout = look_ahead.Scout(agent)
-        self.jobs: list[Job] = [(2, self.scout.keep_ahead), (15, poller.refresh)]
+        self.explorer = look_ahead.Explorer(agent)
+        self.jobs: list[Job] = [(2, self.explorer.keep_ahead), (15, poller.refresh)]
         agent.on_learn.add(bind(sources.noticed, agent.store))
 
         self.suggest = Operation(bind(editions.suggest, agent, poller), needs_model=True)
@@ -28,4 +28,4 @@ class NewspaperService:
         self.check = Operation(bind(sources.check, agent.store, poller), needs_model=True)
         self.mute = Operation(bind(quiet_hours.mute, agent))
         self.unmute = Operation(bind(quiet_hours.unmute, agent))
-        self.explore = Operation(bind(look_ahead.explore, self.scout), needs_model=True)
+        self.explore = Operation(bind(look_ahead.explore, self.explorer), needs_model=True)

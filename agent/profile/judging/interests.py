@@ -3,7 +3,7 @@
 import numpy as np
 
 from agent.profile.judging.model import Signals
-from agent.profile.similarity import Scores, logistic, mean_of_largest, shared_among_alike
+from agent.profile.similarity import Scores, logistic, mean_of_largest, propagate_scores
 from agent.text.encoder import Vector, unit
 
 KINSHIP = 0.2  # Cases this alike are as likely to be on one subject as not.
@@ -34,7 +34,7 @@ def link_signals(links: Vector, cases: Vector, strengths: Scores) -> Signals:
     overlap = np.clip(cases.mean(axis=0) @ page / (page @ page + 1e-9), 0, 1)
     common = overlap**2 * page
     own = unit(links - common)
-    shared = shared_among_alike(_to_interests(*_less(common, own, cases, alike), strengths), own)
+    shared = propagate_scores(_to_interests(*_less(common, own, cases, alike), strengths), own)
     usual = (shared.sum() + FEW_LINKS * USUAL_LINK) / (len(links) + FEW_LINKS)
     competition = max(0, float(alone.max()) - CLOSE_LINK)
     return {"to_interest": alone, "above_usual_link": shared - usual, "competition": competition}

@@ -22,7 +22,7 @@ from agent.profile.similarity import (
     features,
     logistic,
     mean_of_largest,
-    shared_among_alike,
+    propagate_scores,
     without,
 )
 from agent.text.description import Description
@@ -153,7 +153,7 @@ class Comparison:
             self._results @ unit(shares @ self._cases),
             self.support(bearing).max(axis=1),
         ]
-        contrast, to_sense, to_nearest_case = shared_among_alike(np.array(alone), own)
+        contrast, to_sense, to_nearest_case = propagate_scores(np.array(alone), own)
         return {
             "contrast": contrast,
             "to_sense": to_sense,

@@ -267,14 +267,14 @@ def test_marks_look_ahead_and_habits_drop_what_they_held(agent):
     page, marks, habits = SECRETS[0], app_of(agent).browsing.marks, agent.habits
     link = Link(url=SECRETS[1].url, text=SECRETS[1].title)
     marks.strengths(Links(origin=f"https://{page.site}", url=page.url, links=[link]))
-    scout = app_of(agent).newspaper.scout
+    explorer = app_of(agent).newspaper.explorer
     agent.on_view.notify(page.url, [Document(link.url, link.text)])
     agent.learner.learn(Observation(BAKING[0].url, NOW - DAY - 99 * n) for n in range(200))
 
     def held():
         with agent.store.reading() as db:
             topics = habits.recent(db).outline.topics
-        parts = marks.given_on(page.url), scout.links, topics
+        parts = marks.given_on(page.url), explorer.links, topics
         return ["zygomorph" in str(part).lower() for part in parts]
 
     assert held() == [True] * 3

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from agent.base.errors import Failure
 from agent.features.newspaper.feeds import MAX_ENTRIES, MAX_OPML, MAX_SUMMARY, read_feed, read_opml
-from agent.text.spelling import plainly_spelt
+from agent.text.spelling import normalize_text
 
 NOW = 1_800_000_000
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Caffè &amp; co</title>
@@ -129,7 +129,7 @@ def test_opml_is_read_leniently(encoding):
 
 @given(st.text(st.characters(categories=["Lu", "Ll", "Lo"]), min_size=1, max_size=5))
 def test_xml_that_names_no_encoding_is_utf_8(title):
-    assert read(f"<rss><channel><title>{title}</title></channel></rss>").title == plainly_spelt(
+    assert read(f"<rss><channel><title>{title}</title></channel></rss>").title == normalize_text(
         title
     )
 

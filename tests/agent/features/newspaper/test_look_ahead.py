@@ -118,12 +118,12 @@ def test_an_empty_profile_fetches_nothing(agent, web, run_async):
 
 
 def test_the_page_in_view_is_explored_only_when_that_is_switched_on(baker, web, run_async):
-    scout = app_of(baker).newspaper.scout
+    explorer = app_of(baker).newspaper.explorer
 
     async def view():
         baker.on_view.notify(START, [Document(PRIZE.url, PRIZE.title)])
-        await app_of(baker).newspaper.scout.keep_ahead()
-        while scout.is_busy:
+        await app_of(baker).newspaper.explorer.keep_ahead()
+        while explorer.is_busy:
             await asyncio.sleep(0.01)
         return pages_asked(web)
 
@@ -137,4 +137,4 @@ def test_the_page_in_view_is_explored_only_when_that_is_switched_on(baker, web, 
 
 def test_opening_the_page_starts_nothing(baker, ui):
     assert START in ui.get("/look-ahead", params={"url": START}).text
-    assert not app_of(baker).newspaper.scout.explorations
+    assert not app_of(baker).newspaper.explorer.explorations
