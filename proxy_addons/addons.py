@@ -9,6 +9,7 @@ from proxy_addons.documents import Documents
 from proxy_addons.frame_server import FrameServer
 from proxy_addons.local_addresses import LocalAddressGuard
 from proxy_addons.local_hosts import LocalHosts
+from proxy_addons.patches.large_reads import LargeReads
 from proxy_addons.patches.tls_alerts import TlsAlerts
 from proxy_addons.service_client import ServiceClient
 from proxy_addons.streaming import Streaming
@@ -28,6 +29,7 @@ addons = [
     LocalAddressGuard(settings, tunnels, local),
     AutoTunnel(tunnels, local),
     Streaming(),
+    LargeReads(),
     TlsAlerts(),
     Documents(home, settings, tunnels, local, service),
 ]

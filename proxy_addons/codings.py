@@ -2,9 +2,8 @@
 
 import struct
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Protocol
 
 import brotli
 import zstandard
@@ -13,28 +12,22 @@ PIECE = 1 << 20
 ERRORS = (zlib.error, brotli.error, zstandard.ZstdError)
 
 
-class Coding(Protocol):
+class Coding:
+    """The identity coding, and the base of the others."""
+
     def decode(self, data: bytes) -> Iterator[bytes]:
         """Decompress the next chunk, in pieces of a few megabytes at most."""
-
-    def encode(self, data: bytes) -> bytes:
-        """Compress and flush, so that a browser can decode all the data so far."""
-
-    def end(self) -> bytes: ...
-
-
-class Identity:
-    def decode(self, data: bytes) -> Iterator[bytes]:
         yield data
 
     def encode(self, data: bytes) -> bytes:
+        """Compress and flush, so that a browser can decode all the data so far."""
         return data
 
     def end(self) -> bytes:
         return b""
 
 
-class Deflate:
+class Deflate(Coding):
     _HEADER_STARTS = bytes(range(0x08, 0x80, 0x10))
 
     def __init__(self) -> None:
@@ -99,7 +92,7 @@ class Gzip(Deflate):
         return self._LAST_BLOCK + struct.pack("<II", self._checksum, self._size % 2**32)
 
 
-class Brotli:
+class Brotli(Coding):
     def __init__(self) -> None:
         self._decoder = brotli.Decompressor()
         self._encoder = brotli.Compressor(quality=0)
@@ -116,7 +109,7 @@ class Brotli:
         return bytes(self._encoder.finish())
 
 
-class Zstandard:
+class Zstandard(Coding):
     _BROWSERS_WINDOW = 8 << 20
     # The decoder cannot limit its output, so we limit its input: four bytes yield 128 KB at most.
     _SLICE = 128
@@ -138,9 +131,9 @@ class Zstandard:
         return self._encoder.flush()
 
 
-CODINGS: dict[str, Callable[[], Coding]] = {
-    "": Identity,
-    "identity": Identity,
+CODINGS: dict[str, type[Coding]] = {
+    "": Coding,
+    "identity": Coding,
     "gzip": Gzip,
     "x-gzip": Gzip,
     "deflate": Deflate,

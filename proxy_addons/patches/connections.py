@@ -1,21 +1,21 @@
-"""Closes a live connection, which mitmproxy's hooks cannot do."""
+"""Access to a live connection's socket, which mitmproxy's hooks do not give."""
 
 from mitmproxy import connection, ctx
-from mitmproxy.proxy.server import ConnectionHandler
+from mitmproxy.proxy.server import ConnectionHandler, ConnectionIO
 
 from proxy_addons.patches.targets import require
 
 
 def close(client: connection.Client, end: connection.Connection | None = None) -> None:
     """Close a client's connection, or one made for it. What has been written is still sent."""
-    handler = handler_of(client)
-    if handler and (transport := handler.transports.get(end or client)) and transport.writer:
-        transport.writer.close()
+    if writer := transport_of(client, end or client).writer:
+        writer.close()
 
 
-def handler_of(client: connection.Client) -> ConnectionHandler | None:
+def transport_of(client: connection.Client, end: connection.Connection) -> ConnectionIO:
     handlers: dict[str, ConnectionHandler] = ctx.master.addons.lookup["proxyserver"].connections
-    return handlers.get(client.id)
+    handler = handlers.get(client.id)
+    return (handler and handler.transports.get(end)) or ConnectionIO()
 
 
 def check() -> None:

@@ -17,7 +17,7 @@ LAYERS = "mitmproxy.proxy.layers"
         (f"{LAYERS}.http._http2:Http2Connection", "handle_h2_event", "acknowledge_received_data"),
         (f"{LAYERS}.http._http1:Http1Connection", "start", "read_headers"),
         (f"{LAYERS}.http._http1", "make_body_reader", "ChunkedReader"),
-        (f"{LAYERS}.tls:ClientTLSLayer", "receive_handshake_data", "TCPLayer"),
+        ("mitmproxy.proxy.server:ConnectionHandler", "handle_connection", "read"),
         (f"{LAYERS}.tls:TLSLayer", "receive_data", "recv"),
         ("mitmproxy.proxy.server:ConnectionHandler", "open_connection", "transports"),
         ("encodings.idna:Codec", "decode", "ToUnicode"),

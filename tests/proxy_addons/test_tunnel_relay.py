@@ -3,7 +3,6 @@
 import random
 import socket
 import ssl
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
@@ -13,22 +12,9 @@ import pytest
 
 from tests.support.neighbourhood import PUBLIC, Listener, start_proxy
 from tests.support.product import PATIENCE, eventually
-from tests.support.proxy import Proxy
-from tests.support.web import Reply, Web
+from tests.support.web import Web
 
 DATA = random.Random(0).randbytes(20_000_000)
-# The proxy, printing the size of each piece that mitmproxy's own relay handles.
-COUNTING_PROXY = """
-from mitmproxy.proxy.layers import TCPLayer
-from proxy_addons.__main__ import main
-
-def counted(layer, event, relay=TCPLayer.relay_messages):
-    print(len(getattr(event, "data", b"")))
-    return relay(layer, event)
-
-TCPLayer.relay_messages = counted
-main()
-"""
 
 
 @pytest.fixture(scope="module")
@@ -113,11 +99,3 @@ def test_a_client_that_speaks_tls_to_the_proxy_gets_its_tunnel_whole(proxy):
     ):
         site.pages["/"] = page = "long " * 100_000
         assert client.get(f"https://public.example:{site.port}/").text == page
-
-
-def test_a_download_bypasses_mitmproxys_layers(home, web):
-    web["https://paypal.com/file"] = Reply(DATA, "video/mp4")
-    with Proxy(home, web).start(sys.executable, "-c", COUNTING_PROXY) as proxy:
-        assert proxy.get("https://paypal.com/file").content == DATA
-    _, *sizes = proxy.log.read_text().split()
-    assert 0 < sum(map(int, sizes)) < len(DATA) / 10
