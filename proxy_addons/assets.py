@@ -8,7 +8,7 @@ from http import HTTPStatus
 from mitmproxy import http
 
 from agent.base.addresses import host_of
-from agent.base.recent import Recent
+from agent.base.lru import LRUDict
 from proxy_addons.messages import DOCUMENT_TYPES, is_navigation, media_type
 
 ENOUGH_ASSETS = 5
@@ -28,9 +28,9 @@ class AssetHosts:
 
     def __init__(self, clock: Callable[[], float] = time.time) -> None:
         self._clock = clock
-        self._evidence: Recent[str, int] = Recent()
-        self._until: Recent[str, float] = Recent()
-        self._visited: Recent[str, None] = Recent()
+        self._evidence: LRUDict[str, int] = LRUDict()
+        self._until: LRUDict[str, float] = LRUDict()
+        self._visited: LRUDict[str, None] = LRUDict()
 
     def __contains__(self, host: str) -> bool:
         return self._until.get(host, 0) > self._clock() and host not in self._visited

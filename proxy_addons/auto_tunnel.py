@@ -7,7 +7,7 @@ from OpenSSL import SSL
 
 from agent import page_scripts
 from agent.base.addresses import normal_host
-from agent.base.recent import Recent
+from agent.base.lru import LRUDict
 from agent.base.tunnels import Reason, Tunnels
 from proxy_addons import notices
 from proxy_addons.local_hosts import LocalHosts
@@ -33,11 +33,11 @@ class AutoTunnel:
         self._tunnels = tunnels
         self._is_trusted = False
         self._refused: set[str] = set()
-        self._failed_handshakes: Recent[str, int] = Recent()
-        self._failures: Recent[str, int] = Recent()
-        self._working: Recent[str, None] = Recent()
-        self._needs_browser: Recent[str, None] = Recent()
-        self._asked_for_certificate: Recent[str, None] = Recent()  # By connection.
+        self._failed_handshakes: LRUDict[str, int] = LRUDict()
+        self._failures: LRUDict[str, int] = LRUDict()
+        self._working: LRUDict[str, None] = LRUDict()
+        self._needs_browser: LRUDict[str, None] = LRUDict()
+        self._asked_for_certificate: LRUDict[str, None] = LRUDict()  # By connection.
 
     def tls_established_client(self, data: tls.TlsData) -> None:
         self._failed_handshakes.pop(host_of_server(data.context.server), None)
@@ -117,7 +117,7 @@ class AutoTunnel:
         self._refused.clear()
         logger.warning("A browser refused our certificate; run `personal-searcher setup`.")
 
-    def _count_failure(self, counts: Recent[str, int], host: str, reason: Reason) -> None:
+    def _count_failure(self, counts: LRUDict[str, int], host: str, reason: Reason) -> None:
         if host not in self._working:
             counts[host] = counts.get(host, 0) + 1
             if counts[host] >= MAX_FAILURES:

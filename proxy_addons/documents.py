@@ -16,8 +16,8 @@ from agent.base import privacy
 from agent.base.addresses import host_of, normal_host, within_any
 from agent.base.config import LiveSettings
 from agent.base.home import Home
+from agent.base.lru import LRUDict
 from agent.base.privacy import Access
-from agent.base.recent import Recent
 from agent.base.tunnels import Tunnels
 from proxy_addons import csp
 from proxy_addons.codings import CODINGS
@@ -60,7 +60,7 @@ class Documents:
         self._service = service
         self._local = local
         self._tunnels = tunnels
-        self._next_report: Recent[str, float] = Recent()
+        self._next_report: LRUDict[str, float] = LRUDict()
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response

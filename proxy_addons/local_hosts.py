@@ -5,13 +5,13 @@ import socket
 from contextlib import suppress
 
 from agent.base.addresses import is_private_host, is_private_peer
-from agent.base.recent import Recent
+from agent.base.lru import LRUDict
 
 
 class LocalHosts:
     def __init__(self) -> None:
-        self._resolved_local: Recent[str, None] = Recent()
-        self._resolved_public: Recent[str, None] = Recent()
+        self._resolved_local: LRUDict[str, None] = LRUDict()
+        self._resolved_public: LRUDict[str, None] = LRUDict()
 
     def may_be_local(self, host: str) -> bool:
         return is_private_host(host) or host in self._resolved_local

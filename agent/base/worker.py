@@ -30,7 +30,7 @@ from typing import TYPE_CHECKING, Any
 
 from agent.base.domains import domain_of
 from agent.base.errors import Failure
-from agent.base.recent import Recent
+from agent.base.lru import LRUDict
 
 if TYPE_CHECKING:
     from agent.base.worker_process import WorkerProcess
@@ -60,7 +60,7 @@ class Worker:
         self._idle_seconds = idle_seconds
         self._changed = threading.Condition()
         self._queue: list[_Job] = []
-        self._next_turn: Recent[str, float] = Recent()
+        self._next_turn: LRUDict[str, float] = LRUDict()
         self._process: WorkerProcess | None = None
         self._has_thread = False
         self._is_closed = False

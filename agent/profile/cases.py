@@ -14,7 +14,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.base.recent import Recent
+from agent.base.lru import LRUDict
 from agent.text.encoder import Vector, unit
 from profile_store.records import Case, Terms
 
@@ -64,7 +64,7 @@ class CaseBase:
         self._vectors = np.zeros((0, 0), np.int8)
         self._signs = np.zeros((0, 0), np.uint64)
         self._read_terms = read_terms
-        self._terms: Recent[int, Terms] = Recent(TERMS_AT_HAND)
+        self._terms: LRUDict[int, Terms] = LRUDict(TERMS_AT_HAND)
         self._frequencies: Counter[str] = Counter()
         self._counted = self._changes = 0
         self._shares_vectors = False

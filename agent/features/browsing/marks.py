@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from agent.base.addresses import key_of
+from agent.base.lru import LRUDict
 from agent.base.privacy import exclusion
-from agent.base.recent import Recent
 from agent.core import feedback, sites
 from agent.core.agent import Agent
 from agent.core.rules import Rule, rule_for
@@ -40,7 +40,7 @@ class Marks:
         self._agent = agent
         self._views = views
         self._unconfirmed = unconfirmed
-        self._pages: Recent[str, Recent[str, Advice]] = Recent(MOST_PAGES)
+        self._pages: LRUDict[str, LRUDict[str, Advice]] = LRUDict(MOST_PAGES)
         self._judging = Allowance(most=3000, seconds=0.02)
         self._following = Allowance(most=10, seconds=300)
         # Advice on any page may name a forgotten one, as a link or as a reason.
@@ -81,7 +81,7 @@ class Marks:
     def remember(self, url: str, advice: Iterable[tuple[str, Advice]]) -> None:
         """Keep the advice given on a page, each under the address that a click on it reports."""
         key = key_of(url)
-        known = self._pages[key] = self._pages.get(key) or Recent(MOST_LINKS_OF_A_PAGE)
+        known = self._pages[key] = self._pages.get(key) or LRUDict(MOST_LINKS_OF_A_PAGE)
         for address, each in advice:
             # A story is often linked twice, by its headline and by "more".
             if each.is_marked or address not in known:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from agent.base.errors import Failure
-from agent.base.recent import Recent
+from agent.base.lru import LRUDict
 from agent.core.agent import Agent
 from agent.core.events import Forgotten
 from agent.features.browsing import histories
@@ -54,7 +54,7 @@ class Unconfirmed:
         self._reader = HistoryReader()
         self._lock = threading.Lock()
         self._views: deque[_View] = deque(maxlen=MOST_WAITING)
-        self._given_up: Recent[int, None] = Recent()
+        self._given_up: LRUDict[int, None] = LRUDict()
         self._last_found: list[History] = []
         agent.on_forget.add(self._forget)
 

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass, field
 
 from agent.base.domains import domain_of
-from agent.base.recent import Recent
+from agent.base.lru import LRUDict
 
 MOST_DOMAINS = 2000
 
@@ -18,7 +18,7 @@ class Allowance:
 
     most: float
     seconds: float
-    _left: Recent[str, tuple[float, float]] = field(default_factory=lambda: Recent(MOST_DOMAINS))
+    _left: LRUDict[str, tuple[float, float]] = field(default_factory=lambda: LRUDict(MOST_DOMAINS))
     _lock: "threading.RLock" = field(default_factory=lambda: threading.RLock())
 
     def take(self, url: str, wanted: float, now: float) -> float:

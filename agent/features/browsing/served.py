@@ -5,8 +5,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 
 from agent.base.addresses import key_of
+from agent.base.lru import LRUDict
 from agent.base.privacy import Access
-from agent.base.recent import Recent
 from agent.base.worker import Worker
 from agent.core.agent import Agent
 from agent.core.events import Forgotten
@@ -32,7 +32,7 @@ class Served:
 
 class ServedDocuments:
     def __init__(self, agent: Agent) -> None:
-        self._documents: Recent[str, Served] = Recent(MOST_DOCUMENTS)
+        self._documents: LRUDict[str, Served] = LRUDict(MOST_DOCUMENTS)
         self._lock = threading.Lock()
         agent.on_forget.add(self._forget)
 

@@ -19,8 +19,8 @@ from functools import partial
 
 from agent.base import faults, privacy
 from agent.base.addresses import host_of, is_search, key_of
+from agent.base.lru import LRUDict
 from agent.base.privacy import Access
-from agent.base.recent import Recent
 from agent.core.agent import Agent
 from agent.core.events import Forgotten
 from agent.features.browsing import result_pages
@@ -59,11 +59,11 @@ class Views:
         self.served = served
         self._unconfirmed = unconfirmed
         self._lock = threading.Lock()
-        self._views: Recent[tuple[str, str], View] = Recent(MOST_VIEWS)
+        self._views: LRUDict[tuple[str, str], View] = LRUDict(MOST_VIEWS)
         self._unscripted: tuple[Served, View] | None = None
         # Hashes, so that they can outlast the forgetting of a site that is still open.
-        self._restricted_hosts: Recent[int, None] = Recent()
-        self._load_times: Recent[int, float] = Recent(MOST_VIEWS)
+        self._restricted_hosts: LRUDict[int, None] = LRUDict()
+        self._load_times: LRUDict[int, float] = LRUDict(MOST_VIEWS)
         # However many views a site claims, it is read for one second a second.
         self._reading_time = Allowance(most=120, seconds=1)
         self._extractions = Allowance(most=60, seconds=1)

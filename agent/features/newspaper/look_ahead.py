@@ -12,9 +12,9 @@ from typing import Any
 from agent.base.addresses import host_of, is_private_host, is_web, key_of
 from agent.base.config import whole_address
 from agent.base.errors import BadUsage, Failure
+from agent.base.lru import LRUDict
 from agent.base.privacy import exclusion
 from agent.base.progress import Progress, no_progress
-from agent.base.recent import Recent
 from agent.core import sites
 from agent.core.agent import Agent
 from agent.core.events import Forgotten
@@ -71,8 +71,8 @@ class Explorer:
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self.links: Recent[str, Sequence[Document]] = Recent(PAGES_KEPT)
-        self.explorations: Recent[str, Exploration] = Recent(PAGES_KEPT)
+        self.links: LRUDict[str, Sequence[Document]] = LRUDict(PAGES_KEPT)
+        self.explorations: LRUDict[str, Exploration] = LRUDict(PAGES_KEPT)
         self.in_view: str | None = None
         self._task: asyncio.Task[None] | None = None
         agent.on_view.add(self._note_view)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from agent.base.addresses import site_of
+from agent.base.lru import LRUDict
 from agent.base.privacy import exclusion
-from agent.base.recent import Recent
 from agent.core import feedback
 from agent.core.agent import Agent
 from agent.features.search.results import Result
@@ -36,7 +36,7 @@ class ClickTracker:
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        self._pages: Recent[str, ShownPage] = Recent(REMEMBERED)
+        self._pages: LRUDict[str, ShownPage] = LRUDict(REMEMBERED)
         agent.on_forget.add(lambda _: self._pages.clear())
 
     def new(self) -> ShownPage:
