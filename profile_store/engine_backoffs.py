@@ -4,7 +4,7 @@ from dataclasses import astuple, dataclass
 
 from sqlalchemy import Column, Connection, Float, String, Table, select
 
-from profile_store.schema import metadata, put
+from profile_store.schema import metadata, upsert
 
 engine_backoffs = Table(
     "engine_backoffs",
@@ -30,5 +30,5 @@ def load(db: Connection) -> dict[str, Backoff]:
 
 def save(db: Connection, rest: Backoff, now: float) -> None:
     """Record a rest, and drop those that are over, as this one may be."""
-    put(db, engine_backoffs, [astuple(rest)])
+    upsert(db, engine_backoffs, [astuple(rest)])
     db.execute(engine_backoffs.delete().where(engine_backoffs.c.until <= now))

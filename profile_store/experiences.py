@@ -27,7 +27,7 @@ from sqlalchemy import (
 )
 
 from profile_store.records import DAY, Case, Experience, Terms, Visit
-from profile_store.schema import among, metadata, put
+from profile_store.schema import among, metadata, upsert
 
 experiences = Table(
     "experiences",
@@ -113,7 +113,9 @@ def next_id(db: Connection) -> int:
 
 def save(db: Connection, changed: Iterable[Experience]) -> None:
     rows = (_experience_row(each) for each in changed)
-    put(db, experiences, [(*r[:_FOLDER], "\n".join(r[_FOLDER]), *r[_FOLDER + 1 :]) for r in rows])
+    upsert(
+        db, experiences, [(*r[:_FOLDER], "\n".join(r[_FOLDER]), *r[_FOLDER + 1 :]) for r in rows]
+    )
 
 
 def visits_to(db: Connection, ids: Iterable[int]) -> list[Visit]:
@@ -122,7 +124,7 @@ def visits_to(db: Connection, ids: Iterable[int]) -> list[Visit]:
 
 
 def save_visits(db: Connection, changed: Iterable[Visit]) -> None:
-    put(db, visits, [_visit_row(visit) for visit in changed])
+    upsert(db, visits, [_visit_row(visit) for visit in changed])
 
 
 def daily_visits(db: Connection, days: Iterable[int]) -> Counter[tuple[str, int]]:
@@ -179,7 +181,7 @@ def terms_of(db: Connection, ids: Iterable[int]) -> dict[int, Terms]:
 def save_cases(
     db: Connection, studied: Sequence[Case], terms: Mapping[int, Terms], model: str
 ) -> None:
-    put(db, cases, [(case.id, _compact(terms[case.id]), case.vector) for case in studied])
+    upsert(db, cases, [(case.id, _compact(terms[case.id]), case.vector) for case in studied])
     ids = (case.id for case in studied)
     db.execute(experiences.update().where(among(experiences.c.id, ids)).values(model=model))
 

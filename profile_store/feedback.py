@@ -18,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from profile_store.experiences import experiences
-from profile_store.schema import among, metadata, put
+from profile_store.schema import among, metadata, upsert
 
 passed_over = Table(
     "passed_over",
@@ -99,7 +99,7 @@ def drop_passes(db: Connection, before: float) -> None:
 
 def add_link(db: Connection, link: FollowedLink, keep: int, before: float) -> None:
     """Record a link. Old ones go, and its site's beyond `keep`: no site pushes out another's."""
-    put(db, followed_links, [astuple(link)])
+    upsert(db, followed_links, [astuple(link)])
     links = followed_links.c
     own = links.from_site == link.from_site
     latest = select(links.key).where(own).order_by(links.at.desc()).limit(keep)

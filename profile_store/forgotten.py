@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Column, Connection, Float, String, Table, select
 
-from profile_store.schema import among, metadata, put
+from profile_store.schema import among, metadata, upsert
 
 forgotten = Table(
     "forgotten",
@@ -37,7 +37,7 @@ def add(db: Connection, spans: Iterable[tuple[str, Span]]) -> None:
     ends = {(d, s.since): s.until for d, held in of(db, dict(new)).items() for s in held}
     for name, span in new:
         ends[name, span.since] = max(span.until, ends.get((name, span.since), span.until))
-    put(db, forgotten, [(name, since, until) for (name, since), until in ends.items()])
+    upsert(db, forgotten, [(name, since, until) for (name, since), until in ends.items()])
 
 
 def of(db: Connection, digests: Iterable[str]) -> dict[str, list[Span]]:

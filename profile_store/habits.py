@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, cast, func, select
 
 from profile_store.experiences import experiences, visits
-from profile_store.schema import metadata, put
+from profile_store.schema import metadata, upsert
 from profile_store.sources import sources
 
 quiet_hours = Table(
@@ -71,7 +71,7 @@ def all_quiet_hours(db: Connection) -> dict[int, QuietHours]:
 
 
 def set_quiet_hours(db: Connection, hours: QuietHours) -> None:
-    put(db, quiet_hours, [astuple(hours)])
+    upsert(db, quiet_hours, [astuple(hours)])
 
 
 def hand_over(db: Connection, topic_id: int, heir_id: int) -> None:

@@ -15,7 +15,7 @@ def among(column: ColumnElement[Any], values: Iterable[object]) -> ColumnElement
     return column.in_(select(listed.c.value))
 
 
-def put(db: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
+def upsert(db: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
     """Insert rows, or update those whose primary key is there. Values are in column order.
 
     This goes straight to the driver, which makes a large import three times as fast.

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Column, Connection, String, Table, select
 
-from profile_store.schema import metadata, put
+from profile_store.schema import metadata, upsert
 
 site_rules = Table(
     "site_rules",
@@ -17,7 +17,7 @@ def load(db: Connection) -> dict[str, str]:
 
 
 def save(db: Connection, site: str, rule: str) -> None:
-    put(db, site_rules, [(site, rule)])
+    upsert(db, site_rules, [(site, rule)])
 
 
 def remove(db: Connection, site: str) -> None:

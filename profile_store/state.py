@@ -1,11 +1,11 @@
 """Single values that the program keeps about the profile."""
 
+import json
 from typing import Any
 
 from sqlalchemy import JSON, Column, Connection, String, Table, bindparam, select
-from sqlalchemy.dialects.sqlite import insert
 
-from profile_store.schema import metadata
+from profile_store.schema import metadata, upsert
 
 state = Table(
     "state",
@@ -22,5 +22,4 @@ def get(db: Connection, name: str) -> Any:
 
 
 def put(db: Connection, name: str, value: object) -> None:
-    row = insert(state).values(name=name, value=value)
-    db.execute(row.on_conflict_do_update(index_elements=["name"], set_={"value": value}))
+    upsert(db, state, [(name, json.dumps(value))])

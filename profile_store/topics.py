@@ -1,7 +1,7 @@
 """The topics of the hierarchy. An experience names its own topic, in `experiences.topic_id`."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 
 from sqlalchemy import (
     Boolean,
@@ -17,10 +17,9 @@ from sqlalchemy import (
     text,
     update,
 )
-from sqlalchemy.dialects.sqlite import insert
 
 from profile_store.experiences import experiences
-from profile_store.schema import among, metadata
+from profile_store.schema import among, metadata, upsert
 from profile_store.texts import joined, texts
 
 _page = experiences.c
@@ -81,10 +80,7 @@ def last_id(db: Connection) -> int:
 
 
 def put(db: Connection, changed: Collection[Topic]) -> None:
-    if changed:
-        new = insert(topics)
-        upsert = new.on_conflict_do_update(index_elements=["id"], set_=dict(new.excluded))
-        db.execute(upsert, [asdict(topic) for topic in changed])
+    upsert(db, topics, [astuple(topic) for topic in changed])
 
 
 def remove(db: Connection, ids: Collection[int]) -> None:

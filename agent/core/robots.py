@@ -10,6 +10,7 @@ from typing import Any
 import httpx
 
 from agent.base.fetch import USER_AGENT, Fetcher, FetchError
+from agent.base.rate_limiter import RateLimiter
 
 MAX_ROBOTS = 512_000  # RFC 9309 asks for 500 KiB at least.
 TIMEOUT = 10
@@ -24,7 +25,7 @@ class _Site:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     robots: Any = None
     robots_expire: float = 0
-    free_at: float = 0
+    limiter: RateLimiter = field(default_factory=lambda: RateLimiter(1, PAUSE))
 
 
 class RobotsPolicy:
@@ -40,12 +41,12 @@ class RobotsPolicy:
             if time.monotonic() >= site.robots_expire:
                 site.robots = await self._robots(url.join("/robots.txt"))
                 site.robots_expire = time.monotonic() + ROBOTS_KEPT
+                site.limiter.interval = max(PAUSE, site.robots.crawl_delay(USER_AGENT) or 0)
             if not site.robots.can_fetch(str(url), USER_AGENT):
                 raise FetchError("the site's robots.txt forbids it")
-            if (pause := site.free_at - time.monotonic()) > LONGEST_PAUSE:
+            if (pause := site.limiter.reserve(time.monotonic(), LONGEST_PAUSE)) is None:
                 raise FetchError("the site's robots.txt asks for a long pause")
             await asyncio.sleep(pause)
-            site.free_at = time.monotonic() + max(PAUSE, site.robots.crawl_delay(USER_AGENT) or 0)
 
     async def _robots(self, url: httpx.URL) -> Any:
         from protego import Protego

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from agent.base.addresses import key_of
+from agent.base.domains import domain_of
 from agent.base.lru import LRUDict
 from agent.base.privacy import exclusion
+from agent.base.rate_limiter import RateLimiter
 from agent.core import feedback, sites
 from agent.core.agent import Agent
 from agent.core.rules import Rule, rule_for
 from agent.core.scoring import judge
 from agent.features.browsing.private_windows import Unconfirmed
-from agent.features.browsing.rate_limits import Allowance
 from agent.features.browsing.reports import Followed, Links
 from agent.features.browsing.result_pages import layout_to_rank
 from agent.features.browsing.views import Views
@@ -41,8 +42,8 @@ class Marks:
         self._views = views
         self._unconfirmed = unconfirmed
         self._pages: LRUDict[str, LRUDict[str, Advice]] = LRUDict(MOST_PAGES)
-        self._judging = Allowance(most=3000, seconds=0.02)
-        self._following = Allowance(most=10, seconds=300)
+        self._judging = RateLimiter(burst=3000, interval=0.02)
+        self._following = RateLimiter(burst=10, interval=300)
         # Advice on any page may name a forgotten one, as a link or as a reason.
         agent.on_forget.add(lambda _: self._pages.clear())
 
@@ -76,7 +77,7 @@ class Marks:
         return settings.pages.marks and not is_ranked and not exclusion(url, settings.privacy)
 
     def may_judge(self, url: str, count: int) -> bool:
-        return self._judging.admits(url, self._agent.now(), count)
+        return self._judging.allow(self._agent.now(), count, key=domain_of(url))
 
     def remember(self, url: str, advice: Iterable[tuple[str, Advice]]) -> None:
         """Keep the advice given on a page, each under the address that a click on it reports."""
@@ -104,7 +105,7 @@ class Marks:
         view = self._views.latest(message.url)
         if not (chosen := given.get(message.link)) or (view and view.private):
             return
-        if not self._following.admits(message.url, agent.now()):
+        if not self._following.allow(agent.now(), key=domain_of(message.url)):
             return
         cases = chosen.judgement.cases if chosen.is_marked else []
         teach = partial(feedback.link_followed, agent, chosen.link, cases, message.url)

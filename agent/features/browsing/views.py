@@ -19,13 +19,14 @@ from functools import partial
 
 from agent.base import faults, privacy
 from agent.base.addresses import host_of, is_search, key_of
+from agent.base.domains import domain_of
 from agent.base.lru import LRUDict
 from agent.base.privacy import Access
+from agent.base.rate_limiter import RateLimiter
 from agent.core.agent import Agent
 from agent.core.events import Forgotten
 from agent.features.browsing import result_pages
 from agent.features.browsing.private_windows import Unconfirmed
-from agent.features.browsing.rate_limits import Allowance
 from agent.features.browsing.reports import Report
 from agent.features.browsing.served import Served, ServedDocuments
 from agent.features.browsing.view import Version, View
@@ -65,9 +66,9 @@ class Views:
         self._restricted_hosts: LRUDict[int, None] = LRUDict()
         self._load_times: LRUDict[int, float] = LRUDict(MOST_VIEWS)
         # However many views a site claims, it is read for one second a second.
-        self._reading_time = Allowance(most=120, seconds=1)
-        self._extractions = Allowance(most=60, seconds=1)
-        self._new_pages = Allowance(most=40, seconds=300)
+        self._reading_time = RateLimiter(burst=120, interval=1)
+        self._extractions = RateLimiter(burst=60, interval=1)
+        self._new_pages = RateLimiter(burst=40, interval=300)
         agent.on_forget.add(self._forget)
 
     def latest(self, url: str, name: str | None = None) -> View | None:
@@ -117,7 +118,8 @@ class Views:
             if not is_ignored:
                 view.age = now - view.began
                 possible = max(0, view.age + CLOCK_SLACK_SECONDS - view.seconds)
-                view.seconds += self._reading_time.take(view.url, min(added, possible), now)
+                claimed = min(added, possible)
+                view.seconds += self._reading_time.take(now, claimed, key=domain_of(view.url))
                 view.note(report)
                 self._advance(view, steps, served, report.html)
             return copy(view)
@@ -136,7 +138,7 @@ class Views:
         if view.has_tried_served or view.rendered:
             served = None
         may_parse = (served or rendered) and view.wants_text
-        if may_parse and self._extractions.admits(view.url, self._agent.now()):
+        if may_parse and self._extractions.allow(self._agent.now(), key=domain_of(view.url)):
             self._parse(view, steps, served, rendered)
         self._learn(view, steps)
 
@@ -215,7 +217,7 @@ class Views:
             is_same = (page.document.title, page.document.text) == (before.title, before.text)
             if is_same and view.interest < before.interest + INTEREST_STEP:
                 return
-        elif not self._new_pages.admits(view.url, agent.now()):
+        elif not self._new_pages.allow(agent.now(), key=domain_of(view.url)):
             return
         view.submitted = replace(page.document, url=view.url).observed(
             view.began, interest=view.interest, reason=_reason(view), seconds=view.seconds

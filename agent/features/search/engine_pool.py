@@ -13,13 +13,14 @@ from agent.base import config, faults
 from agent.base.addresses import host_of
 from agent.base.errors import EXPECTED
 from agent.base.fetch import FetchError
+from agent.base.lru import LRUDict
+from agent.base.rate_limiter import RateLimiter
 from agent.core.agent import Agent
 from agent.features.search.asking import ask
 from agent.features.search.decoys import is_decoy
 from agent.features.search.engines.contract import Engine, Listing, NoAnswer, Question, Status
 from agent.features.search.engines.registry import engine_named
 from agent.features.search.merging import Answer, Candidate, merge
-from agent.features.search.pacing import Pace
 from agent.text.query import Query, parse
 from profile_store import engine_backoffs
 from profile_store.engine_backoffs import Backoff
@@ -84,8 +85,10 @@ class Engines:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
         # Tasks, so that a search that is repeated while it is under way sends nothing more.
-        self._cache: dict[tuple[Route, Question], tuple[float, asyncio.Task[Answer]]] = {}
-        self._paces: dict[Route, Pace] = {}
+        self._cache = LRUDict[tuple[Route, Question], tuple[float, asyncio.Task[Answer]]](
+            CACHE_SIZE
+        )
+        self._limiters: dict[Route, RateLimiter] = {}
         self._timeouts: Counter[Route] = Counter()
         self._saving: set[asyncio.Task[None]] = set()
         self._background = asyncio.Lock()
@@ -103,10 +106,7 @@ class Engines:
         again: bool = False,
     ) -> dict[Engine, asyncio.Future[Answer]]:
         """Ask each engine for a page. Coming to a search `again` does not retry its failures."""
-        settings, now = self._agent.settings, self._agent.now()
-        cached = list(self._cache.items())
-        recent = [item for item in cached if abs(now - item[1][0]) < CACHE_SECONDS]
-        self._cache = dict(recent[-CACHE_SIZE:])
+        settings = self._agent.settings
         answers = {}
         for route in routes(settings, also):
             question = Question(
@@ -126,7 +126,9 @@ class Engines:
         """One at a time, and once every engine's interval has passed."""
         async with self._background:
             now = self._agent.now()
-            wait = max((pace.until_rested(now) for pace in self._paces.values()), default=0)
+            wait = max(
+                (each.seconds_until_full(now) for each in self._limiters.values()), default=0
+            )
             await asyncio.sleep(min(wait, BACKGROUND_PATIENCE))
             yield
 
@@ -138,8 +140,9 @@ class Engines:
     def _shared(
         self, route: Route, question: Question, *, afresh: bool = False, again: bool = True
     ) -> asyncio.Future[Answer]:
-        asked_at, task = self._cache.pop((route, question), (0, None))
-        if task is None or afresh or (not again and task.done() and _failed(task)):
+        asked_at, task = self._cache.get((route, question), (0, None))
+        is_stale = afresh or abs(self._agent.now() - asked_at) >= CACHE_SECONDS
+        if task is None or is_stale or (not again and task.done() and _failed(task)):
             task = asyncio.create_task(self._answer(route, question, afresh))
             asked_at = self._agent.now()
         self._cache[route, question] = (asked_at, task)
@@ -178,8 +181,8 @@ class Engines:
         if engine.needs and not getattr(route.settings, engine.needs):
             raise NoAnswer(Status.ERROR, f"set engines.{engine.name}.{engine.needs} to use it")
         if not route.settings.url:  # A server of the user's own needs no sparing.
-            pace = self._paces.setdefault(route, Pace(engine.interval, BURST))
-            wait = pace.reserve(self._agent.now(), patience=timeout)
+            limiter = self._limiters.setdefault(route, RateLimiter(BURST, engine.interval))
+            wait = limiter.reserve(self._agent.now(), max_wait=timeout)
             if wait is None:
                 raise NoAnswer(Status.ERROR, f"it is asked at most once in {engine.interval:g} s")
             await asyncio.sleep(wait)
