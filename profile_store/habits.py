@@ -74,7 +74,7 @@ def set_quiet_hours(db: Connection, hours: QuietHours) -> None:
     upsert(db, quiet_hours, [astuple(hours)])
 
 
-def hand_over(db: Connection, topic_id: int, heir_id: int) -> None:
+def reassign(db: Connection, topic_id: int, heir_id: int) -> None:
     """Give a topic's quiet hours and standing search to another, unless that has its own."""
     for table in (quiet_hours, sources):
         moving = table.update().where(table.c.topic_id == topic_id).values(topic_id=heir_id)

@@ -30,7 +30,7 @@ descriptions = Table(
 
 
 @dataclass(frozen=True, slots=True)
-class Telling:
+class StoryItem:
     """What is needed to recognise an item's story in another."""
 
     id: int
@@ -56,16 +56,16 @@ def described(db: Connection, ids: Iterable[int], model: str) -> dict[int, tuple
     return {row.item_id: (row.terms, row.vector) for row in rows}
 
 
-def told(db: Connection, model: str, most: int) -> list[Telling]:
+def with_story(db: Connection, model: str, most: int) -> list[StoryItem]:
     """The latest items that belong to a story and were described with this model."""
     query = _TELLINGS.where(descriptions.c.model == model, items.c.story.is_not(None))
-    return [Telling(*row) for row in db.execute(query.order_by(items.c.id.desc()).limit(most))]
+    return [StoryItem(*row) for row in db.execute(query.order_by(items.c.id.desc()).limit(most))]
 
 
-def untold(db: Connection, model: str) -> list[Telling]:
+def without_story(db: Connection, model: str) -> list[StoryItem]:
     """The described items that belong to no story yet, each as if it began one."""
     query = _TELLINGS.where(descriptions.c.model == model, items.c.story.is_(None))
-    return [Telling(*row) for row in db.execute(query.order_by(items.c.id))]
+    return [StoryItem(*row) for row in db.execute(query.order_by(items.c.id))]
 
 
 def save_descriptions(db: Connection, model: str, made: Mapping[int, tuple[Terms, bytes]]) -> None:

@@ -134,7 +134,7 @@ def unknown(db: Connection, since: float, most: int) -> list[Item]:
     return [Item(*row) for row in db.execute(_UNKNOWN, {"since": since, "most": most}).all()]
 
 
-def stocked_topics(db: Connection) -> Sequence[int]:
+def topics_with_items(db: Connection) -> Sequence[int]:
     return db.scalars(_STOCKED).all()
 
 

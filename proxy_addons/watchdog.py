@@ -7,10 +7,10 @@ from agent.base.home import Home
 class Watchdog:
     def __init__(self, home: Home) -> None:
         service = processes.service(home)
-        self._keeper = processes.Keeper(service, lambda: service.was_killed)
+        self._keeper = processes.Supervisor(service, lambda: service.was_killed)
 
     def running(self) -> None:
         self._keeper.start()
 
     def done(self) -> None:
-        self._keeper.dismiss()
+        self._keeper.stop()

@@ -75,7 +75,7 @@ PRIVATE_DOMAINS = (
     ".intranet", ".private", ".ts.net", ".fritz.box",
 )  # fmt: skip
 # Some VPN programs give every public name a stand-in address from this reserved block.
-STAND_INS = ("198.18.", "198.19.")
+FAKE_IP_PREFIXES = ("198.18.", "198.19.")
 
 
 class _Parts(NamedTuple):
@@ -262,4 +262,4 @@ def is_private_peer(address: str) -> bool:
     >>> is_private_peer("10.0.0.1"), is_private_peer("198.18.0.1")
     (True, False)
     """
-    return is_private_host(address) and not address.startswith(STAND_INS)
+    return is_private_host(address) and not address.startswith(FAKE_IP_PREFIXES)

@@ -46,7 +46,7 @@ def site_named(text: str) -> str:
     return site
 
 
-def site_or_refusal(text: str) -> str:
+def require_site(text: str) -> str:
     try:
         return site_named(text)
     except ValueError:

@@ -11,13 +11,13 @@ _M_ARENA_MAX = -8  # From malloc.h.
 _USUAL_THRESHOLDS = gc.get_threshold()
 
 
-def share_among_threads() -> None:
+def use_one_arena() -> None:
     """Use one arena. Otherwise each thread that has run the model keeps tens of megabytes."""
     if (glibc := _glibc()) and not glibc.mallopt(_M_ARENA_MAX, 1):
         raise RuntimeError("glibc no longer accepts M_ARENA_MAX.")
 
 
-def give_back() -> None:
+def trim() -> None:
     """Return freed memory to the system. Otherwise unloading the model frees almost none."""
     if glibc := _glibc():
         glibc.malloc_trim(0)

@@ -7,15 +7,15 @@ from agent.base.addresses import site_of
 READ = 0.8  # The interest of a page that was read through, where nothing finer is known.
 
 # The site of an interest given in words. An experience needs an address; this one leads nowhere.
-STAND_IN_SITE = "interests.invalid"
+PLACEHOLDER_SITE = "interests.invalid"
 
 BROWSING = "browsing"
 HISTORY = "history"
 RATING = "rating"
 
 
-def is_stand_in(url: str) -> bool:
-    return site_of(url) == STAND_IN_SITE
+def is_placeholder(url: str) -> bool:
+    return site_of(url) == PLACEHOLDER_SITE
 
 
 @dataclass(frozen=True, slots=True)

@@ -119,7 +119,7 @@ def port_failure(home: Home, setting: str, port: int, error: BaseException | Non
     return Failure(f"Port {port} {cause}; choose another `{setting}` in {home.config}.")
 
 
-class Keeper(Thread):
+class Supervisor(Thread):
     """Starts a process again whenever `is_missing` says so. `child` is the last one it started."""
 
     def __init__(self, process: Process, is_missing: Callable[[], bool]) -> None:
@@ -145,7 +145,7 @@ class Keeper(Thread):
                 )
                 self.child = self._process.start()
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         self._dismissed.set()
         if self.is_alive():
             self.join()

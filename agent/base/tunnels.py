@@ -12,13 +12,13 @@ from pathlib import Path
 from filelock import FileLock
 
 from agent.base.addresses import within
-from agent.base.config import site_or_refusal
+from agent.base.config import require_site
 from agent.base.errors import Failure
 from agent.base.home import Home, stamp_of
 
-TROUBLE_SECONDS = 24 * 3600
+AUTO_TUNNEL_SECONDS = 24 * 3600
 # Past these limits the oldest entries go. A page can make up any number of hosts.
-MOST_TROUBLED = 500
+MAX_AUTO_TUNNELS = 500
 MOST_DOCUMENT_HOSTS = 20_000
 
 
@@ -74,13 +74,13 @@ class Tunnels:
     def add(self, host: str, trouble: Reason) -> None:
         """Tunnel a host for a while."""
         with self._changing() as tunnels:
-            tunnels.setdefault(host, Tunnel(host, trouble, self._clock() + TROUBLE_SECONDS))
-            for tunnel in [each for each in tunnels.values() if each.until][:-MOST_TROUBLED]:
+            tunnels.setdefault(host, Tunnel(host, trouble, self._clock() + AUTO_TUNNEL_SECONDS))
+            for tunnel in [each for each in tunnels.values() if each.until][:-MAX_AUTO_TUNNELS]:
                 del tunnels[tunnel.host]
 
     def choose(self, typed: str) -> str:
         """Tunnel the site that the user names for good, and tell them so."""
-        site = site_or_refusal(typed)
+        site = require_site(typed)
         with self._changing() as tunnels:
             _drop(tunnels, site)
             tunnels[site] = Tunnel(site, Reason.CHOSEN, None)
@@ -88,7 +88,7 @@ class Tunnels:
 
     def release(self, typed: str) -> str:
         """End the tunnels of the site that the user names, and tell them so."""
-        site = site_or_refusal(typed)
+        site = require_site(typed)
         with self._changing() as tunnels:
             ended = _drop(tunnels, site)
         if wider := next((t for t in tunnels.values() if t.covers(site)), None):

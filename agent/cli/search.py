@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from agent.base.errors import BadUsage, Failure
-from agent.base.observation import is_stand_in
+from agent.base.observation import is_placeholder
 from agent.cli.client import service
 from agent.cli.output import inert, json_option, print_json
 
@@ -91,7 +91,7 @@ def print_result(number: int, result: dict[str, Any], note: str) -> None:
 
 
 def _reason(result: dict[str, Any], personalised: bool) -> str:
-    pages = (page for page in result["because"] if not is_stand_in(page["url"]))
+    pages = (page for page in result["because"] if not is_placeholder(page["url"]))
     because = ", ".join(f"you {page['verb']} “{page['title'] or page['url']}”" for page in pages)
     relevance = f"{result['relevance']:.0%}" if personalised else ""
     return " · ".join(filter(None, (relevance, result["reason"], result["topic"], because)))

@@ -44,14 +44,14 @@ def anonymous_request(url: str, headers: dict[str, str]) -> httpx.Request:
         raise FetchError("it is not a web address") from error
 
 
-def refusal_in(answer: httpx.Response) -> str:
+def describe_status(answer: httpx.Response) -> str:
     code = answer.status_code
     return f"the server answered {code} {httpx.codes.get_reason_phrase(code)}".strip()
 
 
 async def _read(worker: Worker, answer: httpx.Response, url: str) -> Page:
     if not answer.is_success:
-        raise FetchError(refusal_in(answer))
+        raise FetchError(describe_status(answer))
     kind = answer.headers.get("Content-Type", "text/html").lower()
     if "pdf" in kind:
         return await worker.run(url, extract_pdf, answer.content, url)

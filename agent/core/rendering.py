@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from agent.base.addresses import is_web, site_of
-from agent.base.observation import is_stand_in
+from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
 from profile_store.records import DAY
 
@@ -60,7 +60,7 @@ templates.filters |= {
     "when": when,
 }
 # An interest that was typed, or taken from a card, is kept as a page that nobody can open.
-templates.tests["stand_in"] = is_stand_in
+templates.tests["placeholder"] = is_placeholder
 
 
 def agent_of(request: Request) -> Agent:

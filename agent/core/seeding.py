@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from agent.base.addresses import key_of
-from agent.base.observation import STAND_IN_SITE, Observation
+from agent.base.observation import PLACEHOLDER_SITE, Observation
 from agent.core.agent import Agent
 from agent.profile.topics.edits import place_pages
 from agent.profile.topics.labels import MAX_LENGTH, label_key
@@ -19,7 +19,9 @@ class Seed:
     parent: str = ""  # The label of an earlier seed.
 
 
-def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reason: str) -> int:
+def seed_topics(
+    agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reason: str
+) -> int:
     """Gives each seed an experience, in a topic of its name. Tells how many were new."""
     observations = [
         Observation(
@@ -58,4 +60,4 @@ def sow(agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reaso
 
 
 def _address(seed: Seed) -> str:
-    return f"https://{STAND_IN_SITE}/{sha256(seed.label.lower().encode()).hexdigest()[:16]}"
+    return f"https://{PLACEHOLDER_SITE}/{sha256(seed.label.lower().encode()).hexdigest()[:16]}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agent.base.config import site_or_refusal
+from agent.base.config import require_site
 from agent.base.errors import BadUsage
 from agent.core.rules import Rule
 from profile_store import site_rules
@@ -20,7 +20,7 @@ def set_rule(store: Store, rule: str, sites: Sequence[str]) -> str:
     """Give sites, and the hosts under them, a rule or none. Returns a sentence that says so."""
     if rule != NO_RULE and rule not in Rule:
         raise BadUsage(f"The rule must be {', '.join(Rule)} or {NO_RULE}.")
-    names = [site_or_refusal(text) for text in sites]
+    names = [require_site(text) for text in sites]
     with store.writing() as db:
         for site in names:
             if rule == NO_RULE:

@@ -71,7 +71,7 @@ class Describer:
         """Lets the model's memory go if it has not been used lately. The next use reloads it."""
         if time.monotonic() - self._used_at >= idle_seconds and self._encoder:
             self._encoder = None
-            heap.give_back()
+            heap.trim()
 
     def clear_caches(self) -> None:
         """Drops the texts and words that were remembered for speed."""
@@ -95,7 +95,7 @@ class Describer:
             self._used_at = time.monotonic()
             if (encoder := self._encoder) is None:
                 encoder = self._encoder = Encoder(self._files)
-                heap.give_back()
+                heap.trim()
         title, opening = document.title[:PASSAGE_CHARACTERS], document.text[:PASSAGE_CHARACTERS]
         vector = encoder.encode(". ".join(filter(None, (title, opening))))
         if title and len(document.text) > SHORT_TEXT:

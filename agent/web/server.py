@@ -24,7 +24,7 @@ SHUTDOWN_SECONDS = 3
 def serve(
     home: Home, settings: Settings, with_proxy: bool, stop: Stop, on_ready: Callable[[], None]
 ) -> None:
-    heap.share_among_threads()
+    heap.use_one_arena()
     with ExitStack() as stack:
         stack.enter_context(processes.service(home).running())
         listener = stack.enter_context(_listen(home, settings.ui.port))
@@ -80,7 +80,7 @@ def _without_message(record: logging.LogRecord) -> logging.LogRecord | bool:
 def _proxy_beside(home: Home, stop: Stop) -> Iterator[Callable[[], None]]:
     """Start the proxy, or adopt one that outlived a service. Yields a way to wait for it."""
     proxy = processes.proxy(home)
-    keeper = processes.Keeper(proxy, lambda: not (proxy.is_running or stop.is_asked))
+    keeper = processes.Supervisor(proxy, lambda: not (proxy.is_running or stop.is_asked))
     keeper.child = None if proxy.is_running else proxy.start(stdout=subprocess.PIPE)
 
     def wait() -> None:
@@ -96,7 +96,7 @@ def _proxy_beside(home: Home, stop: Stop) -> Iterator[Callable[[], None]]:
     finally:
         # An adopted proxy goes on passing pages if this service never came up.
         was_ours = keeper.is_alive()
-        keeper.dismiss()
+        keeper.stop()
         if was_ours:
             proxy.stop()
         if keeper.child:

@@ -102,7 +102,7 @@ def _run_proxy():
         return resolve(address, *arguments, **options)
 
     socket.getaddrinfo = resolve_ours
-    addresses.STAND_INS += (PUBLIC,)
+    addresses.FAKE_IP_PREFIXES += (PUBLIC,)
     __main__.main()
 
 

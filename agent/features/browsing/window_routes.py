@@ -81,7 +81,7 @@ async def rate(views: Views, request: Request) -> Response:
 
 
 async def allow(request: Request) -> Response:
-    site = config.site_or_refusal(str((await request.form()).get("site", "")))
+    site = config.require_site(str((await request.form()).get("site", "")))
     await run_in_threadpool(_add_to_always, agent_of(request), site)
     return back(request, f"Pages on {site} are now learned. Undo this in the settings.")
 

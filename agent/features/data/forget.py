@@ -37,7 +37,7 @@ def forget(
     """Erase what meets every condition given, and keep imports from bringing it back."""
     scope = Scope(
         key=None if url is None else _key(url),
-        site=None if site is None else config.site_or_refusal(site),
+        site=None if site is None else config.require_site(site),
         topic_ids=None if topic is None else _branch(agent.learner, topic),
         span=_span(agent, since, until),
     )
@@ -70,7 +70,7 @@ def allow_again(store: Store) -> None:
 
 def exclude(agent: Agent, site: str) -> str:
     """Never observe a site again, and erase its past. Gives the site's name."""
-    site = config.site_or_refusal(site)
+    site = config.require_site(site)
     with config.locked(agent.home):
         never = dict.fromkeys([*agent.settings.privacy.never, site])
         config.change(agent.home, {"privacy.never": list(never)})

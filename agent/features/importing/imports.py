@@ -87,7 +87,7 @@ def add_interests(agent: Agent, typed: str) -> Report:
             "with commas between them."
         )
     seeds = [seeding.Seed(label) for label in labels]
-    learned = seeding.sow(agent, seeds, READ, TYPED, "Typed in as an interest")
+    learned = seeding.seed_topics(agent, seeds, READ, TYPED, "Typed in as an interest")
     return {"interests": len(labels), "learned": learned}
 
 

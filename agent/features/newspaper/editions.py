@@ -9,7 +9,7 @@ from typing import Any
 
 from agent.base.errors import BadUsage
 from agent.base.home import Home
-from agent.base.observation import is_stand_in
+from agent.base.observation import is_placeholder
 from agent.base.progress import Progress, no_progress
 from agent.core import feedback
 from agent.core.agent import Agent
@@ -150,7 +150,7 @@ def _sections(
 
     silent = {topic.id for topic in outline.topics.values() if topic.muted}
     silent |= {q.topic_id for q in habits.all_quiet_hours(db).values() if moment.is_within(q)}
-    stocked = [t for t in newspaper.stocked_topics(db) if silent.isdisjoint(lineages[t])]
+    stocked = [t for t in newspaper.topics_with_items(db) if silent.isdisjoint(lineages[t])]
     wanted = apportioned(
         stocked,
         lineages,
@@ -202,7 +202,7 @@ def _described(
 ) -> dict[str, Any]:
     topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
     page = pages.get(item.cases[0]) if item.cases and not section.is_new else None
-    if page and is_stand_in(page.url):
+    if page and is_placeholder(page.url):
         reason = f"Because you are interested in “{page.title}”"
     elif page and page.key != item.key:
         reason = f"Because you {page.verb} “{page.title or page.site}”"

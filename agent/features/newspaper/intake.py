@@ -62,7 +62,7 @@ class Intake:
         """Judge again the items that are most like one that was rated."""
         vector = pack(self._describe([item])[0].vector)
         with self._agent.store.reading() as db:
-            told = item_descriptions.told(db, self._agent.describer.model, COMPARED)
+            told = item_descriptions.with_story(db, self._agent.describer.model, COMPARED)
         for batch in batched(stories.nearest(vector, told, NEIGHBOURS), BATCH):
             self._judge(batch)
 
@@ -132,8 +132,8 @@ class Intake:
     def _join_stories(self) -> None:
         model = self._agent.describer.model
         with self._agent.store.reading() as db:
-            new = item_descriptions.untold(db, model)
-            told = item_descriptions.told(db, model, COMPARED) if new else []
+            new = item_descriptions.without_story(db, model)
+            told = item_descriptions.with_story(db, model, COMPARED) if new else []
         if new:
             joined = stories.join(new, told)
             with self._agent.store.writing() as db:

@@ -11,7 +11,7 @@ from agent.base.errors import Failure
 from agent.base.faults import describe
 from agent.base.progress import Progress, no_progress
 from agent.core.agent import Agent
-from agent.core.fetched_pages import anonymous_request, refusal_in
+from agent.core.fetched_pages import anonymous_request, describe_status
 from agent.features.newspaper import schedule
 from agent.features.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for, read_feed
 from agent.features.newspaper.intake import Intake
@@ -90,7 +90,7 @@ class Poller:
         if not answer.is_success:
             seconds = answer.headers.get("Retry-After", "")
             retry_after = float(seconds) if seconds.isdecimal() else 0
-            return PollResult(problem=refusal_in(answer), retry_after=retry_after)
+            return PollResult(problem=describe_status(answer), retry_after=retry_after)
         # Links are relative to the feed's address, but must not inherit its password.
         base = str(answer.url.copy_with(userinfo=b""))
         feed = await self._agent.worker.run(

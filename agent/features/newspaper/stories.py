@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agent.profile.cases import unpack
-from profile_store.item_descriptions import Telling
+from profile_store.item_descriptions import StoryItem
 
 SAME_STORY = 0.85  # The cosine from which two sites are taken to report the same thing.
 SAME_TEXT = 0.985  # One site's items resemble each other more: "Version 2.1", "Version 2.2".
@@ -20,7 +20,7 @@ def headline(title: str) -> str:
     return " ".join(words) if len(words) >= HEADLINE_WORDS else ""
 
 
-def join(new: Sequence[Telling], told: Sequence[Telling]) -> dict[int, int]:
+def join(new: Sequence[StoryItem], told: Sequence[StoryItem]) -> dict[int, int]:
     """The story of each new item: that of an earlier one that it repeats, or else its own."""
     everything = [*told, *new]
     stories = [telling.story for telling in everything]
@@ -41,7 +41,7 @@ def join(new: Sequence[Telling], told: Sequence[Telling]) -> dict[int, int]:
     return {telling.id: story for telling, story in zip(new, stories[len(told) :], strict=True)}
 
 
-def _look_alike(one: Telling, other: Telling) -> bool:
+def _look_alike(one: StoryItem, other: StoryItem) -> bool:
     """A check by the letters, since a model finds all texts in a language that it lacks alike."""
     ours, theirs = (_trigrams(telling.title.casefold()) for telling in (one, other))
     return len(ours & theirs) >= SHARED_LETTERS * min(len(ours), len(theirs))
@@ -51,7 +51,7 @@ def _trigrams(text: str) -> set[str]:
     return {text[start : start + 3] for start in range(len(text) - 2)}
 
 
-def nearest(vector: bytes, told: Sequence[Telling], most: int) -> list[int]:
+def nearest(vector: bytes, told: Sequence[StoryItem], most: int) -> list[int]:
     """The ids of the items that are most like a packed vector."""
     vectors = unpack([vector, *(telling.vector for telling in told)])
     return [told[index].id for index in np.argsort(-vectors[1:] @ vectors[0])[:most]]

@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.base.addresses import key_of
 from agent.base.errors import BadUsage
-from agent.base.observation import is_stand_in
+from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
 from agent.core.learner import Learner
 from agent.features.reading.excerpts import excerpt
@@ -91,7 +91,7 @@ def find_read_pages(
             # Texts are long, so no more are read than are asked for.
             for batch in batched(_fused(by_words, by_address, by_meaning), limit)
             for page in history.pages(db, batch, scope)
-            if not is_stand_in(page.url)
+            if not is_placeholder(page.url)
             and (page.id in literal or understands(page.title, page.text))
             and exact.admits(page.url, f"{page.title} {page.text}")
         )

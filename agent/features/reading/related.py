@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from agent.base.addresses import key_of
-from agent.base.observation import is_stand_in
+from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
 from agent.text.description import hashed
 from agent.text.document import Document
@@ -46,6 +46,6 @@ def related_reading(agent: Agent, document: Document) -> list[Experience]:
         }
     with agent.store.reading() as db:
         pages = experiences.by_id(db, scores).values()
-    read = (page for page in pages if page.rating >= 0 and not is_stand_in(page.url))
+    read = (page for page in pages if page.rating >= 0 and not is_placeholder(page.url))
     others = [page for page in read if page.key != key_of(document.url)]
     return sorted(others, key=lambda page: -scores[page.id])[:MOST_PAGES]

@@ -32,9 +32,9 @@ CACHE_SIZE = 200
 BURST = 12  # searches by hand that go out at once; later ones wait for the engine's interval
 BACKGROUND_PATIENCE = 120  # seconds for which a search that nobody waits for may wait its turn
 BLOCK_REST = 3600  # about how long engines' blocks last
-LONGEST_REST = 86_400
+MAX_BACKOFF = 86_400
 # An engine that keeps hanging holds up the end of every search, so it sits a few out.
-TIMEOUTS_BEFORE_REST, TIMEOUT_REST = 5, 60
+TIMEOUTS_BEFORE_BACKOFF, TIMEOUT_REST = 5, 60
 
 
 @dataclass(frozen=True)
@@ -156,7 +156,7 @@ class Engines:
                 return replace(before, listing=Listing([])) if before.failed else _empty(engine)
             question = replace(question, cursor=before.listing.cursor)
         rest = self._rests.get(route.name)  # A longer one than we give was set by a wrong clock.
-        if rest and not afresh and 0 < (left := rest.until - self._agent.now()) <= LONGEST_REST:
+        if rest and not afresh and 0 < (left := rest.until - self._agent.now()) <= MAX_BACKOFF:
             detail = f"{rest.detail}; resting for {math.ceil(left / 60)} min"
             return Answer(engine, Status(rest.status), Listing([]), detail)
         try:
@@ -200,13 +200,13 @@ class Engines:
 
     def _back_off(self, route: Route, failure: NoAnswer) -> None:
         self._timeouts[route] = self._timeouts[route] + 1 if failure.status is Status.TIMEOUT else 0
-        if self._timeouts[route] >= TIMEOUTS_BEFORE_REST:
+        if self._timeouts[route] >= TIMEOUTS_BEFORE_BACKOFF:
             self._rest(route, failure, TIMEOUT_REST)
         elif failure.rest or failure.status is Status.BLOCKED:
             self._rest(route, failure, failure.rest or BLOCK_REST)
 
     def _rest(self, route: Route, cause: NoAnswer, seconds: float) -> None:
-        until = self._agent.now() + min(seconds, LONGEST_REST)
+        until = self._agent.now() + min(seconds, MAX_BACKOFF)
         rest = self._rests[route.name] = Backoff(route.name, until, cause.status, cause.detail)
         # Not awaited: an import can hold the database for longer than a search should take.
         saving = asyncio.create_task(asyncio.to_thread(self._save, rest))

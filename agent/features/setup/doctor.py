@@ -177,7 +177,7 @@ def _database(home: Home) -> Finding:
     path = home.database
     try:
         with closing(Store(path)) as store, store.reading() as db:
-            if health.is_sound(db):
+            if health.is_intact(db):
                 return Finding("database", Verdict.OK, f"Sound. Pages: {experiences.count(db):,}.")
         detail = f"{path} is damaged, and was left as it is."
     except StoreError as error:

@@ -107,7 +107,7 @@ def seed(agent: Agent, content: str) -> dict[str, int]:
     labels = {None: ""} | {topic.id: topic.label for topic in card.topics}
     seeds = [seeding.Seed(each.label, each.terms, labels[each.parent]) for each in card.topics]
     reason = f"from the card of {card.name}" if card.name else "from a card"
-    added = seeding.sow(agent, seeds, BORROWED_INTEREST, CARD, reason)
+    added = seeding.seed_topics(agent, seeds, BORROWED_INTEREST, CARD, reason)
     return {"topics": len(seeds), "added": added}
 
 

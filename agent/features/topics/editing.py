@@ -35,7 +35,7 @@ def merge(learner: Learner, topic_id: int, into: int) -> Done:
         edits.merge(tree, topic_id, into)
         # The tree does not hold the pages that wait to be studied.
         topics.assign(db, dict.fromkeys(topics.newest(db, [topic_id]), into))
-        habits.hand_over(db, topic_id, into)
+        habits.reassign(db, topic_id, into)
     return _done(tree, into, "The two are now one topic, {}.")
 
 
@@ -45,7 +45,7 @@ def split(agent: Agent, topic_id: int) -> Done:
         tree.require(topic_id)
         parts = edits.split(tree, topic_id)
         if not topics.newest(db, [topic_id], 1):  # It goes, and would take its standing search.
-            habits.hand_over(db, topic_id, max(parts, key=tree.sizes().__getitem__))
+            habits.reassign(db, topic_id, max(parts, key=tree.sizes().__getitem__))
     with agent.store.writing() as db:
         for part in parts:
             if topic_id in quiet and part not in quiet and part in tree.topics:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.base.observation import READ, STAND_IN_SITE
+from agent.base.observation import PLACEHOLDER_SITE, READ
 from agent.profile import forgetting
 from agent.profile.cases import NO_TOPIC, SHORTLIST, largest, site_code
 from agent.profile.profile import Profile
@@ -140,7 +140,7 @@ class Retrieval:
             self._strengths[rows],
             ids,
             cases.topic_ids[rows].tolist(),
-            ((cases.rating[rows] > 0) | (sites == site_code(STAND_IN_SITE))).tolist(),
+            ((cases.rating[rows] > 0) | (sites == site_code(PLACEHOLDER_SITE))).tolist(),
             len(self),
         )
 

@@ -151,7 +151,9 @@ def test_a_peer_whose_address_the_library_does_not_tell_gets_no_request(web, mon
         return stream
 
     monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k))
-    monkeypatch.setattr(addresses, "STAND_INS", ("127.0.0.1",))  # Or it is refused in any case.
+    monkeypatch.setattr(
+        addresses, "FAKE_IP_PREFIXES", ("127.0.0.1",)
+    )  # Or it is refused in any case.
     monkeypatch.setattr(httpcore.AnyIOBackend, "connect_tcp", connect_and_tell_nothing)
     with pytest.raises(FetchError, match="private"):
         fetch(Fetcher(), f"http://a.example:{web.port}/")
@@ -161,5 +163,5 @@ def test_a_peer_whose_address_the_library_does_not_tell_gets_no_request(web, mon
 def test_a_vpns_stand_in_for_a_public_address_is_not_private(web, monkeypatch):
     resolve = socket.getaddrinfo
     monkeypatch.setattr(socket, "getaddrinfo", lambda _, *a, **k: resolve("127.0.0.1", *a, **k))
-    monkeypatch.setattr(addresses, "STAND_INS", ("127.0.0.1",))
+    monkeypatch.setattr(addresses, "FAKE_IP_PREFIXES", ("127.0.0.1",))
     assert fetch(Fetcher(), f"http://a.example:{web.port}/").status_code == 404

@@ -13,7 +13,7 @@ ALLOCATING_IN_A_THREAD = """
 import ctypes, threading
 from agent.base import heap
 
-heap.share_among_threads()
+heap.use_one_arena()
 (thread := threading.Thread(target=bytearray, args=[10_000])).start()
 thread.join()
 ctypes.CDLL(None).malloc_stats()
@@ -25,7 +25,7 @@ from agent.base import heap
 blocks = [b"x" * size for size in [50_000] * 1000]
 del blocks[:-1]
 before = psutil.Process().memory_info().rss
-heap.give_back()
+heap.trim()
 print(before - psutil.Process().memory_info().rss)
 """
 

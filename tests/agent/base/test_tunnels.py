@@ -2,7 +2,7 @@ import pytest
 
 from agent.base import tunnels as module
 from agent.base.errors import BadUsage, Failure
-from agent.base.tunnels import TROUBLE_SECONDS, Reason, Tunnels
+from agent.base.tunnels import AUTO_TUNNEL_SECONDS, Reason, Tunnels
 from tests.support.product import Product
 
 
@@ -16,7 +16,7 @@ def test_trouble_covers_one_host_for_a_while_and_leaves_no_trace(home):
     tunnels.add("a.example", Reason.CHALLENGED)
     assert tunnels.covers("a.example")
     assert not tunnels.covers("b.a.example")
-    now += TROUBLE_SECONDS
+    now += AUTO_TUNNEL_SECONDS
     assert not tunnels.covers("a.example")
     assert "a.example" not in on_disk(home)
 
@@ -65,7 +65,7 @@ def test_hosts_with_documents_cannot_be_read_but_can_be_forgotten(home):
 
 
 def test_the_oldest_trouble_makes_room_but_never_a_choice(home, monkeypatch):
-    monkeypatch.setattr(module, "MOST_TROUBLED", 2)
+    monkeypatch.setattr(module, "MAX_AUTO_TUNNELS", 2)
     tunnels = Tunnels(home)
     tunnels.choose("chosen.example")
     for name in "abc":

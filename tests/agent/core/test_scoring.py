@@ -10,7 +10,7 @@ from agent.base.observation import READ, Observation
 from agent.core import feedback
 from agent.core.agent import Agent
 from agent.core.scoring import BATCH, judge
-from agent.core.seeding import Seed, sow
+from agent.core.seeding import Seed, seed_topics
 from agent.features.search.engines.contract import Hit
 from agent.features.search.merging import of_one_engine
 from agent.features.search.scoring import judge_results
@@ -367,7 +367,7 @@ def test_odd_pages_get_sane_scores(agent, surface, texts):
 
 def test_one_stated_interest_among_others_is_enough_to_personalise(agent):
     seeds = [Seed(label) for label in ("artificial intelligence", "sourdough", "football")]
-    sow(agent, seeds, READ, "typed", "")
+    seed_topics(agent, seeds, READ, "typed", "")
     results = [Document(*result) for _, *result in AGENTS_RESULTS]
     shown = search(agent, results, "agents").shown()
     assert {AGENTS_RESULTS[index][0] for index in shown} == {"software"}

@@ -3,7 +3,7 @@ import pytest
 from agent.features.newspaper import stories
 from agent.profile.cases import pack
 from agent.text.document import Document
-from profile_store.item_descriptions import Telling
+from profile_store.item_descriptions import StoryItem
 
 
 @pytest.mark.parametrize(
@@ -26,8 +26,8 @@ def test_two_items_are_one_story(describer, first, second, one_site, is_one_stor
     vectors = [
         pack(d.vector) for d in describer.describe(Document(title=t) for t in (first, second))
     ]
-    one = Telling(1, 1, "a.example", first, vectors[0])
-    other = Telling(2, 2, "a.example" if one_site else "b.example", second, vectors[1])
+    one = StoryItem(1, 1, "a.example", first, vectors[0])
+    other = StoryItem(2, 2, "a.example" if one_site else "b.example", second, vectors[1])
     expected = 1 if is_one_story else 2
     assert stories.join([other], [one]) == {2: expected}
     assert stories.join([one, other], []) == {1: 1, 2: expected}

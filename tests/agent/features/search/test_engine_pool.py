@@ -78,7 +78,7 @@ def test_an_engine_that_keeps_hanging_sits_out(web, agent, ask, wait):
     config.change(agent.home, {"search.timeout": 0.1, "search.engines": ["duckduckgo"]})
     released = threading.Event()
     play(web, duckduckgo=lambda asked: (released.wait(60), "")[1])
-    answers = [ask()["duckduckgo"] for _ in range(engine_pool.TIMEOUTS_BEFORE_REST + 1)]
+    answers = [ask()["duckduckgo"] for _ in range(engine_pool.TIMEOUTS_BEFORE_BACKOFF + 1)]
     released.set()
     assert {each.status for each in answers} == {"timeout"}
     assert ["resting" in each.detail for each in answers[-2:]] == [False, True]
@@ -99,7 +99,7 @@ def test_a_rest_ends_when_a_clock_that_was_far_ahead_is_put_right(web, ask, wait
     play(web, duckduckgo=Reply(status=202))
     ask()
     play(web, duckduckgo=AGENTS)
-    wait(-2 * engine_pool.LONGEST_REST)
+    wait(-2 * engine_pool.MAX_BACKOFF)
     assert ask()["duckduckgo"].status == "ok"
 
 
