@@ -1,4 +1,4 @@
-"""Writing observations down: the quick half of learning, which needs no model."""
+"""Recording observations: the quick half of learning, which needs no model."""
 
 import time
 from collections import Counter
@@ -16,7 +16,7 @@ from profile_store.database import Connection
 from profile_store.records import DAY
 
 EVERY_ADDRESS = "*"
-# The sources of interests that are given in words.
+# These two sources name an interest in words instead of by a page.
 TYPED = "typed"
 CARD = "card"
 
@@ -93,7 +93,7 @@ def admit(
 
 
 def site_subject(site: str) -> str:
-    """What a forgotten site is noted under. A key never begins with a dot."""
+    """Name a site in the table of forgotten things. No page's key begins with a dot."""
     return f".{site}"
 
 

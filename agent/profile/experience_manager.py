@@ -1,26 +1,28 @@
-"""The experience manager (section 3.1): what an observation adds to what is already known."""
+"""The experience manager (section 3.1): the rules for adding to what is known of a page.
+
+Recording an observation and restoring an export both follow these rules.
+"""
 
 import bisect
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
 from agent.base.addresses import site_of, stripped
 from agent.base.observation import BROWSING, HISTORY, RATING, Observation
-from agent.profile.page_history import fullness, with_text_attributed
+from agent.profile.page_history import PageHistory, fullness, texts_to_keep, with_text_attributed
 from agent.text.spelling import normalize_text
 from profile_store.records import DAY, Experience, Text, Visit
 
 SAME_VISIT = 60  # Seconds. The proxy and the browser's history time one visit differently.
-DAILY_VISITS = 20  # To one site. Later ones count less and less, so no site dominates a day.
+DAILY_VISITS = 20  # Further visits to a site count for less, so that no site dominates a day.
 LONGEST_TITLE = 500  # Characters.
 LONGEST_TEXT = 100_000  # About an hour and a half of reading.
 
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
-_time = attrgetter("at")
 
 
 class ExperienceManager:
@@ -51,10 +53,10 @@ class ExperienceManager:
     def add(self, key: str, seen: Observation) -> bool:
         """Take in one observation, and tell whether its page is new."""
         old = self.known.get(key)
-        experience = self._revise(old, seen) if old else self._found(key, seen)
+        experience = self._revise(old, seen) if old else self._create(key, seen)
         if experience != old or experience.id in self.changed_texts:
-            waiting = replace(experience, model="") if experience.model else experience
-            self.known[key] = self.changed[experience.id] = waiting
+            unstudied = replace(experience, model="") if experience.model else experience
+            self.known[key] = self.changed[experience.id] = unstudied
         if not seen.dated or len(self.visits[experience.id]) == 1:
             self._attribute_text(experience.id)
         return old is None
@@ -65,8 +67,9 @@ class ExperienceManager:
             if self.visits[id][-1] not in before:
                 self.changed_visits.append(self.visits[id][-1])
 
-    def _found(self, key: str, seen: Observation) -> Experience:
-        id, site, text = self._next_id, site_of(seen.url), _text_of(seen)
+    def _create(self, key: str, seen: Observation) -> Experience:
+        id, site = self._next_id, site_of(seen.url)
+        text = storable_page(seen.title, seen.text, seen.emphasis)
         self._next_id += 1
         self._texts[id] = self.changed_texts[id] = text
         interest, _ = self._visit(id, site, seen, text.digest, gave_folder=bool(seen.folder))
@@ -82,43 +85,38 @@ class ExperienceManager:
             rating=seen.rating,
             reason=storable_line(seen.reason),
             source=seen.source,
-            folder=tuple(filter(None, map(storable_line, seen.folder))),
+            folder=storable_folder(seen.folder),
         )
 
     def _revise(self, old: Experience, seen: Observation) -> Experience:
         is_latest = seen.dated and seen.at >= old.read_at
-        text, offered = self._texts[old.id], _text_of(seen)
+        text, offered = self._texts[old.id], storable_page(seen.title, seen.text, seen.emphasis)
         # What is rated may be a result or a feed's item, with no more than a snippet of the page.
         is_snippet = seen.source == RATING and len(offered.text) <= len(text.text)
-        if _tells_more(offered, text, is_latest and not is_snippet):
+        if _is_better_text(offered, text, is_latest and not is_snippet):
             self.replaced_texts[old.id].append(text)
             text = self._texts[old.id] = self.changed_texts[old.id] = offered
         digest = text.digest if offered == text else 0
         gave_folder = bool(seen.folder) and not old.folder
         interest, is_new_visit = self._visit(old.id, old.site, seen, digest, gave_folder)
-        # A file that is imported again must not undo what the user has said since.
-        takes_rating = seen.rating and (is_latest or not old.rating)
-        takes_reason = interest > old.interest or (takes_rating and seen.rating != old.rating)
+        new = _merge(old, is_latest, seen.rating, interest, storable_folder(seen.folder))
+        takes_reason = new.interest != old.interest or new.rating != old.rating
         return replace(
-            old,
+            new,
             title=text.title,
             language=old.language or storable_line(seen.language),
             read_at=seen.at if is_latest and (is_new_visit or seen.rating) else old.read_at,
-            interest=max(old.interest, interest),
-            rating=seen.rating if takes_rating else old.rating,
             reason=storable_line(seen.reason) if takes_reason else old.reason,
-            folder=old.folder or tuple(filter(None, map(storable_line, seen.folder))),
         )
 
     def _visit(
         self, id: int, site: str, seen: Observation, digest: int, gave_folder: bool
     ) -> tuple[float, bool]:
-        """Note the visit. Give the interest that it counts for, and whether it is a new one."""
+        """Record the visit, and return the interest that it counts for and whether it is new."""
         if not seen.dated:
             return seen.interest, False
         visits = self.visits[id]
-        index = bisect.bisect_left(visits, seen.at - SAME_VISIT, key=_time)
-        is_new = index == len(visits) or visits[index].at > seen.at + SAME_VISIT
+        index, is_new = _locate_visit(visits, seen.at)
         today = site, int(seen.at // DAY)
         self._daily_visits[today] += is_new
         interest = seen.interest
@@ -144,15 +142,66 @@ class ExperienceManager:
         return interest, is_new
 
 
-def _tells_more(offered: Text, held: Text, is_latest: bool) -> bool:
-    """A text beats a bare title, and of two of a kind the later is kept."""
+def merge_histories(ours: PageHistory, theirs: PageHistory, keep_topic: bool) -> PageHistory:
+    """Add another profile's record of a page to ours."""
+    old, other = ours.experience, theirs.experience
+    is_latest = other.read_at > old.read_at
+    text = theirs.text if _is_better_text(theirs.text, ours.text, is_latest) else ours.text
+    is_placed = other.topic_id or other.placed_by_user
+    placed = other if is_placed and not (keep_topic or old.placed_by_user) else old
+    new = replace(
+        _merge(old, is_latest, other.rating, other.interest, other.folder),
+        title=text.title,
+        read_at=max(old.read_at, other.read_at),
+        # Sums would count twice whatever an earlier merge gave to both profiles.
+        successes=max(old.successes, other.successes),
+        failures=max(old.failures, other.failures),
+        topic_id=placed.topic_id,
+        placed_by_user=placed.placed_by_user,
+    )
+    visits = with_text_attributed(ours.visits, ours.text)
+    offered = with_text_attributed(theirs.visits, theirs.text)
+    added = [visit for visit in offered if _locate_visit(visits, visit.at)[1]]
+    if new != old or text != ours.text:
+        new = replace(new, model="")
+    elif not added:
+        return ours
+    visits += added
+    every_text = [*ours.earlier_texts, *theirs.earlier_texts, ours.text, theirs.text]
+    return PageHistory(new, text, texts_to_keep(visits, every_text, text), visits)
+
+
+def _merge(
+    held: Experience, is_latest: bool, rating: int, interest: float, folder: tuple[str, ...]
+) -> Experience:
+    """Keep the latest rating, the highest interest and the first folder."""
+    return replace(
+        held,
+        rating=(rating or held.rating) if is_latest else (held.rating or rating),
+        interest=max(held.interest, interest),
+        folder=held.folder or folder,
+    )
+
+
+def _locate_visit(visits: Sequence[Visit], at: float) -> tuple[int, bool]:
+    """Return where a visit belongs among sorted visits, and whether it is a new one."""
+    index = bisect.bisect_left(visits, at - SAME_VISIT, key=attrgetter("at"))
+    return index, index == len(visits) or visits[index].at > at + SAME_VISIT
+
+
+def _is_better_text(offered: Text, held: Text, is_latest: bool) -> bool:
+    """The fuller text wins, and the later one wins a tie."""
     return fullness(offered) > fullness(held) or (
         is_latest and fullness(offered) == fullness(held) and offered != held
     )
 
 
-def _text_of(seen: Observation) -> Text:
-    return Text(storable_line(seen.title), storable_text(seen.text), storable_text(seen.emphasis))
+def storable_page(title: str, text: str, emphasis: str) -> Text:
+    return Text(storable_line(title), storable_text(text), storable_text(emphasis))
+
+
+def storable_folder(names: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(storable_line, names)))
 
 
 def storable_line(text: str) -> str:

@@ -1,4 +1,4 @@
-"""A page as its visits made it, and what is left of it when some of them are forgotten.
+"""A page with its visits and texts, from which single visits can be removed.
 
 Each visit notes what it contributed: the text that it saw, a rating, a bookmark's folder.
 """
@@ -41,10 +41,7 @@ class PageHistory:
 
 
 def with_text_attributed(visits: Iterable[Visit], text: Text) -> list[Visit]:
-    """The visits in order. A text that none of them saw, such as a fetched one, goes to the last.
-
-    Only a text that belongs to some visit can be told from what later visits bring.
-    """
+    """Sort the visits, and credit the last with the text if none saw it, as after a fetch."""
     ordered, digest = sorted(visits, key=attrgetter("at")), text.digest
     if ordered and all(visit.text_digest != digest for visit in ordered):
         ordered[-1] = replace(ordered[-1], text_digest=digest)
@@ -58,7 +55,7 @@ def texts_to_keep(visits: Iterable[Visit], texts: Iterable[Text], present: Text)
 
 
 def fullness(text: Text) -> tuple[bool, bool]:
-    """A text ranks above a bare title."""
+    """Return a sort key that ranks a page with body text above one with only a title."""
     return bool(text.text), bool(text.title)
 
 

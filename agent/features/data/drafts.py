@@ -55,7 +55,7 @@ def _discard(note: Path) -> None:
 
 
 def _unnamed_file(folder: Path) -> BinaryIO | None:
-    """None where the system or the file system has no such files."""
+    """Open a file without a name, or return None where `O_TMPFILE` is unsupported."""
     if hasattr(os, "O_TMPFILE") and Path("/proc/self/fd").is_dir():
         with suppress(OSError):
             return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o600), "wb")
@@ -63,5 +63,5 @@ def _unnamed_file(folder: Path) -> BinaryIO | None:
 
 
 def _give_name(file: BinaryIO, path: Path) -> None:
-    # Naming a descriptor makes Python call linkat, which alone can follow this link.
+    # Passing `src_dir_fd` makes Python call linkat, which unlike link can follow this symlink.
     os.link(f"/proc/self/fd/{file.fileno()}", path, src_dir_fd=file.fileno(), follow_symlinks=True)

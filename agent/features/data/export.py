@@ -11,7 +11,7 @@ from agent.features.data import page_histories
 from profile_store import experiences, feedback, habits, sources, topics, transfer
 from profile_store.database import Connection, Store
 
-# Spreadsheets run a cell that begins so, and in many locales they also split cells at semicolons.
+# Spreadsheets run a cell that starts with =, +, - or @. Many also split cells at semicolons.
 _FORMULA = re.compile(r"(^|[;,\t])(?=[\s\"]*[=+\-@＝＋－＠])")
 
 
@@ -28,19 +28,19 @@ def as_csv(store: Store) -> Generator[bytes]:
         for batch in transfer.all_experiences(db):
             csv.writer(rows := io.StringIO()).writerows(
                 (
-                    _as_text(page.url),
-                    _as_text(page.title),
+                    _escape_formulas(page.url),
+                    _escape_formulas(page.title),
                     datetime.fromtimestamp(page.read_at, UTC).isoformat(timespec="seconds"),
                     round(page.interest, 3),
                     page.rating,
-                    _as_text(labels.get(page.topic_id, "")),
+                    _escape_formulas(labels.get(page.topic_id, "")),
                 )
                 for page in batch
             )
             yield rows.getvalue().encode()
 
 
-def _as_text(cell: str) -> str:
+def _escape_formulas(cell: str) -> str:
     return _FORMULA.sub(r"\1'", cell)
 
 
@@ -49,10 +49,10 @@ def _lines(db: Connection) -> Iterator[lines.Line]:
     quiet = habits.all_quiet_hours(db)
     searches = {source.topic_id: source for source in sources.load(db)}
     for topic in topics.load(db):
-        decided = vars(topic) | {"quiet_hours": quiet.get(topic.id)}
+        fields = vars(topic) | {"quiet_hours": quiet.get(topic.id)}
         if search := searches.get(topic.id):
-            decided |= {"standing_search": search.title, "search_from_label": search.from_label}
-        yield lines.TopicLine.model_validate(decided)
+            fields |= {"standing_search": search.title, "search_from_label": search.from_label}
+        yield lines.TopicLine.model_validate(fields)
     for batch in transfer.all_experiences(db):
         ids = [page.id for page in batch]
         cases, terms = experiences.cases_of(db, ids), experiences.terms_of(db, ids)

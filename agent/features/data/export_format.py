@@ -17,7 +17,7 @@ from agent.text.query import one_line
 from profile_store.records import DAY
 
 VERSION = 2
-MOST_TERMS = 10_000
+MAX_TERMS = 10_000
 
 Time = Annotated[float, Field(ge=0, lt=2**33)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -25,14 +25,14 @@ Amount = Annotated[float, Field(ge=0, lt=1e9)]
 Id = Annotated[int, Field(gt=0, lt=2**24)]
 Hour = Annotated[int, Field(ge=0, le=24)]
 Printable = Annotated[str, AfterValidator(one_line)]
-# A report on each of a million wrong members would take gigabytes.
+# Stop at the first invalid item, since reporting a million of them would take gigabytes.
 type Many[T] = Annotated[list[T], FailFast()]
 
 
-def _few(terms: object) -> object:
-    """Checked first, for the same reason. A dictionary cannot be made to fail fast."""
-    if isinstance(terms, dict) and len(terms) > MOST_TERMS:
-        raise ValueError(f"a page has at most {MOST_TERMS:,} terms")
+def _limit_terms(terms: object) -> object:
+    """Reject a huge dictionary before validating it, since `FailFast` does not apply to one."""
+    if isinstance(terms, dict) and len(terms) > MAX_TERMS:
+        raise ValueError(f"a page has at most {MAX_TERMS:,} terms")
     return terms
 
 
@@ -91,7 +91,7 @@ class LinkSuccessLine(Line):
 
 class CaseLine(Line):
     model: str
-    terms: Annotated[dict[str, Amount], BeforeValidator(_few)]
+    terms: Annotated[dict[str, Amount], BeforeValidator(_limit_terms)]
     vector: bytes
 
 
@@ -131,27 +131,25 @@ class FeedLine(Line):
     trusted: bool
 
 
-class ClickLine(Line):
-    type: Literal["click"] = "click"
+class PageEventLine(Line):
+    type: str
     key: str
     site: Printable
     at: Time
+
+
+class ClickLine(PageEventLine):
+    type: Literal["click"] = "click"
     rank: Id
     plain_rank: Id
 
 
-class SiteVisitLine(Line):
+class SiteVisitLine(PageEventLine):
     type: Literal["site_visit"] = "site_visit"
-    key: str
-    site: Printable
-    at: Time
 
 
-class FollowedLinkLine(Line):
+class FollowedLinkLine(PageEventLine):
     type: Literal["followed_link"] = "followed_link"
-    key: str
-    site: Printable
-    at: Time
     title: Printable
     from_site: Printable = ""
 

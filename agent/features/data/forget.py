@@ -1,4 +1,4 @@
-"""Erasing part of the profile, or all of it, at the user's word."""
+"""Erasing part of the profile, or all of it, at the user's request."""
 
 import math
 from collections.abc import Collection
@@ -48,7 +48,7 @@ def forget(
         sample = experiences.by_id(db, ids[:SAMPLE])
         visits, undated = erasure.visit_count(db, scope), erasure.undated_count(db, scope)
     if not dry_run:
-        _erase(agent, scope, keep_out=True)
+        _erase(agent, scope, block_reimport=True)
         erasure.scrub(agent.store)
         if scope.span:  # Pages that lost only some visits need their cases made again.
             agent.learner.study()
@@ -69,7 +69,7 @@ def allow_again(store: Store) -> None:
 
 
 def exclude(agent: Agent, site: str) -> str:
-    """Never observe a site again, and erase its past. Gives the site's name."""
+    """Never observe a site again, and erase its past. Return the site's name."""
     site = config.require_site(site)
     with config.locked(agent.home):
         never = dict.fromkeys([*agent.settings.privacy.never, site])
@@ -85,28 +85,28 @@ def purge_excluded(agent: Agent) -> None:
         purged = set(state.get(db, "purged") or ())
     if purged != sites.keys():
         for digest in sites.keys() - purged:
-            _erase(agent, Scope(site=sites[digest]), keep_out=False)
+            _erase(agent, Scope(site=sites[digest]), block_reimport=False)
         with agent.store.writing() as db:
             state.put(db, "purged", list(sites))
         erasure.scrub(agent.store)
 
 
-def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:
-    """Copies go first and the profile last, so a kill never leaves a copy of what was erased."""
+def _erase(agent: Agent, scope: Scope, block_reimport: bool) -> None:
+    """Erase copies before the profile, so that a killed process leaves no copy behind."""
     if scope.site or replace(scope, span=None) == Scope():
         Tunnels(agent.home).forget(scope.site)
     scratch.sweep()
     drafts.sweep(agent.home)
     erasure.prepare(agent.store)
     with agent.learner.changing() as (db, profile):
-        doomed = erasure.pages(db, scope)
-        if keep_out:
-            _keep_out(db, scope, doomed.values(), agent.now())
-        revised = _take_back_visits(db, profile, scope, doomed) if scope.span else []
-        profile.hierarchy.withdraw(doomed)
-        profile.cases.remove(doomed)
-        erasure.erase(db, scope, doomed)
-        keys = frozenset(filter(None, [*doomed.values(), *revised, scope.key]))
+        erased = erasure.pages(db, scope)
+        if block_reimport:
+            _block_reimport(db, scope, erased.values(), agent.now())
+        revised = _remove_visits(db, profile, scope, erased) if scope.span else []
+        profile.hierarchy.withdraw(erased)
+        profile.cases.remove(erased)
+        erasure.erase(db, scope, erased)
+        keys = frozenset(filter(None, [*erased.values(), *revised, scope.key]))
         # Reports are noted by site alone, because the address of a page of results holds a query.
         sites = {site_of(f"https://{key}") for key in keys}
         for id, count in erasure.erase_reports(db, scope, sites).items():
@@ -117,12 +117,12 @@ def _erase(agent: Agent, scope: Scope, keep_out: bool) -> None:
     agent.on_forget.notify(Forgotten(scope, keys))
 
 
-def _take_back_visits(
-    db: Connection, profile: Profile, scope: Scope, doomed: Collection[int]
+def _remove_visits(
+    db: Connection, profile: Profile, scope: Scope, erased: Collection[int]
 ) -> list[str]:
-    """Return the pages that stay to what their other visits made of them. Gives their keys."""
+    """Rebuild pages that lose only some visits from their other visits, and return their keys."""
     keys = []
-    staying = [id for id in erasure.visited(db, scope) if id not in doomed]
+    staying = [id for id in erasure.visited(db, scope) if id not in erased]
     for ids in batched(staying, transfer.BATCH):
         histories = [
             page.without({visit.at for visit in page.visits if visit.at in (scope.span or ())})
@@ -130,17 +130,17 @@ def _take_back_visits(
         ]
         page_histories.save(db, histories)
         keys += [page.experience.key for page in histories]
-        profile.cases.remove(ids)  # They are studied again, which also gives back their folders.
+        profile.cases.remove(ids)  # Studying them again also restores their folders.
         for id in ids:
             profile.hierarchy.folders.pop(id, None)
     return keys
 
 
-def _keep_out(db: Connection, scope: Scope, keys: Collection[str], now: float) -> None:
+def _block_reimport(db: Connection, scope: Scope, keys: Collection[str], now: float) -> None:
     """Note what no import may bring back, such as visits that only a browser's history has."""
     so_far = Span(0, now)
     spans = dict.fromkeys(keys, so_far)
-    if scope == Scope():  # A fresh start, in which pages that were never here are welcome.
+    if scope == Scope():  # After a full reset, pages that were never here may be imported.
         spans |= dict.fromkeys(erasure.traced_keys(db), so_far)
     elif scope.topic_ids is None:
         subject = scope.key or (site_subject(scope.site) if scope.site else EVERY_ADDRESS)
@@ -164,7 +164,7 @@ def _branch(learner: Learner, topic_id: int) -> list[int]:
 def _span(agent: Agent, since: float | None, until: float | None) -> Span | None:
     if since is None and until is None:
         return None
-    # With no end it reaches into the future, where a fast clock may have put some visits.
+    # An open-ended span includes the future, where a fast clock may have put some visits.
     span = Span(max(since or 0, 0), math.inf if until is None else until)
     if span.since > min(span.until, agent.now()):
         raise BadUsage("The time range is empty: it must begin in the past, and before it ends.")
@@ -172,6 +172,6 @@ def _span(agent: Agent, since: float | None, until: float | None) -> Span | None
 
 
 def finish_erasing(agent: Agent) -> None:
-    """Go on from where a kill, a full disk or another program's reading stopped a `forget`."""
+    """Finish a `forget` that was interrupted by a kill, a full disk or another reader."""
     drafts.sweep(agent.home)
     erasure.scrub(agent.store, reader_seconds=0)

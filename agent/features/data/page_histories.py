@@ -11,10 +11,10 @@ from profile_store.records import Experience
 
 def load(db: Connection, pages: Collection[Experience]) -> list[PageHistory]:
     ids = [page.id for page in pages]
-    said, earlier, visits = texts.by_id(db, ids), earlier_texts.by_id(db, ids), defaultdict(list)
+    held, earlier, visits = texts.by_id(db, ids), earlier_texts.by_id(db, ids), defaultdict(list)
     for visit in experiences.visits_to(db, ids):
         visits[visit.experience_id].append(visit)
-    return [PageHistory(page, said[page.id], earlier[page.id], visits[page.id]) for page in pages]
+    return [PageHistory(page, held[page.id], earlier[page.id], visits[page.id]) for page in pages]
 
 
 def save(db: Connection, histories: Collection[PageHistory]) -> None:

@@ -1,11 +1,10 @@
 """Reading an export: into an empty profile it is restored, and into any other it is merged.
 
-In a merge, this machine's own decisions stand, and its own topics take the new pages, except
-those that the other's user had put in a topic of their own making.
+A merge keeps this profile's edits and sorts new pages into its topics, except for pages that
+the exporting user put in a topic of their own. The experience manager merges each known page.
 """
 
 import hashlib
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -24,19 +23,24 @@ from agent.features.data import export_format as lines
 from agent.features.data import labels, page_histories
 from agent.features.data.restored_topics import adopt, edited_only_here
 from agent.profile.cases import pack
-from agent.profile.experience_manager import SAME_VISIT, storable_line, storable_text
-from agent.profile.page_history import PageHistory, texts_to_keep, with_text_attributed
+from agent.profile.experience_manager import (
+    merge_histories,
+    storable_folder,
+    storable_line,
+    storable_page,
+)
+from agent.profile.page_history import PageHistory, texts_to_keep
 from agent.text import json_lines
 from agent.text.document import Document
 from profile_store import erasure, experiences, feedback, state, transfer
 from profile_store.database import Connection
-from profile_store.records import Experience, Text, Visit
+from profile_store.records import Experience, Visit
 
 EXPORT = "export"
 
 
 def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
-    """All of the file is taken, or none of it."""
+    """Restore or merge the file in one transaction, so that a bad line changes nothing."""
     topics: list[lines.TopicLine] = []
     members: defaultdict[int | None, list[str]] = defaultdict(list)
     plain: list[lines.Record] = []
@@ -51,24 +55,26 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
 
     tally, total = Tally(), sum(map(len, members.values()))
-    is_cut = False
+    any_refused = False
     with agent.learner.rewriting() as db:
-        whole = experiences.is_empty(db)
-        # Learning moves topics on, so the same file's edits could land elsewhere a second time.
+        was_empty = experiences.is_empty(db)
+        # Apply a file's topic edits only once, since they could match other topics later.
         merged = state.get(db, "merged") or []
-        is_new = whole or digest not in merged
-        topic_ids = adopt(db, topics, members, whole) if is_new else {}
-        staying = edited_only_here(db, set(topic_ids.values()))
+        is_new = was_empty or digest not in merged
+        topic_ids = adopt(db, topics, members, was_empty) if is_new else {}
+        protected_topics = edited_only_here(db, set(topic_ids.values()))
         pages = (record for record in _read(path) if isinstance(record, lines.PageLine))
         for batch in batched(pages, transfer.BATCH):
-            is_cut |= _add(agent, db, batch, topic_ids, staying, whole, tally)
+            any_refused |= _add_pages(
+                agent, db, batch, topic_ids, protected_topics, was_empty, tally
+            )
             progress("Restoring", tally.learned + tally.skipped.total(), total)
         if is_new:
-            _add_plain(agent.settings, db, plain, whole)
+            _add_plain(agent.settings, db, plain, was_empty)
             state.put(db, "merged", [*merged, digest])
     if topic_ids:
-        with agent.learner.changing() as (db, profile):  # It drops the topics that got no page.
-            if is_cut:  # The file's labels may hold the words of what was kept out.
+        with agent.learner.changing() as (db, profile):  # Saving drops topics that got no page.
+            if any_refused:  # The file's labels may contain words from refused pages.
                 labels.renew(db, profile, agent.describer)
                 erasure.overwrite(db)
         erasure.scrub(agent.store)
@@ -76,17 +82,17 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
 
 
 def _add_plain(
-    settings: Settings, db: Connection, records: Sequence[lines.Record], whole: bool
+    settings: Settings, db: Connection, records: Sequence[lines.Record], was_empty: bool
 ) -> None:
     rows = defaultdict(list)
     for record in records:
-        if isinstance(record, lines.ClickLine | lines.SiteVisitLine | lines.FollowedLinkLine):
+        if isinstance(record, lines.PageEventLine):
             places = [record.key, getattr(record, "from_site", "")]
             if not all(_is_admitted(settings, db, place, record.at) for place in places):
                 continue
         if isinstance(record, lines.FeedLine) and not is_web(record.url):
             continue
-        if whole or not isinstance(record, lines.ForgottenLine):
+        if was_empty or not isinstance(record, lines.ForgottenLine):
             rows[record.type].append(record.model_dump(mode="json", exclude={"type"}))
     for kind, offered in rows.items():
         transfer.add_missing(db, kind, offered)
@@ -112,35 +118,37 @@ def _read(path: Path) -> Iterator[lines.Record]:
         raise Failure(f"{failure} Nothing was taken.") from failure
 
 
-def _add(
+def _add_pages(
     agent: Agent,
     db: Connection,
     pages: Sequence[lines.PageLine],
     topic_ids: Mapping[int | None, int],
-    staying: Collection[int | None],
-    whole: bool,
+    protected_topics: Collection[int | None],
+    was_empty: bool,
     tally: Tally,
 ) -> bool:
-    """Tells whether a page or a visit was kept out."""
+    """Add a batch of pages, and return whether any page or visit was refused."""
     model = agent.describer.model
     size = len(pack(agent.describer.describe([Document(title="size")])[0].vector))
     stored = experiences.by_key(db, (key_of(page.url) for page in pages)).values()
     known = {each.experience.key: each for each in page_histories.load(db, stored)}
-    is_cut = False
+    any_refused = False
     for page in pages:
         if not (times := _admitted_times(agent.settings, db, page, tally.skipped)):
-            is_cut = True
+            any_refused = True
             continue
         old = known.get(key := key_of(page.url))
         id = old.experience.id if old else experiences.next_id(db)
         new, case = _history(page, id, topic_ids), page.case
         if refused := {visit.at for visit in page.visits} - times:
-            new, case, is_cut = new.without(refused), None, True
+            new, case, any_refused = new.without(refused), None, True
         credited = feedback.link_successes_of(db, [id])[id] if old else []
         if old:
             tally.skipped["duplicate"] += 1
-            stays = old.experience.topic_id in staying
-            new = _merge_histories(old, new, len(credited), stays)
+            # Our count includes the successes that sites reported, so theirs must too.
+            theirs = replace(new.experience, successes=new.experience.successes + len(credited))
+            keep_topic = old.experience.topic_id in protected_topics
+            new = merge_histories(old, replace(new, experience=theirs), keep_topic)
         else:
             tally.learned += 1
         if new != old:
@@ -153,45 +161,36 @@ def _add(
             ):
                 feedback.add_link_success(db, [id], success)
                 [known[key]] = page_histories.load(db, experiences.by_id(db, [id]).values())
-        if whole and case and (case.model, len(case.vector)) == (model, size):
+        if was_empty and case and (case.model, len(case.vector)) == (model, size):
             studied = case_of(new.experience, case.vector)
             experiences.save_cases(db, [studied], {id: case.terms}, model)
-    return is_cut
+    return any_refused
 
 
 def _history(page: lines.PageLine, id: int, topic_ids: Mapping[int | None, int]) -> PageHistory:
-    text = _text(page)
+    text = storable_page(page.title, page.text, page.emphasis)
     visits = [Visit(id, **dict(visit)) for visit in page.visits]
-    earlier = texts_to_keep(visits, map(_text, page.earlier_texts), text)
-    return PageHistory(_experience(page, id, topic_ids), text, earlier, visits)
-
-
-def _text(line: lines.PageLine | lines.TextLine) -> Text:
-    return Text(storable_line(line.title), storable_text(line.text), storable_text(line.emphasis))
-
-
-def _merge_histories(
-    ours: PageHistory, theirs: PageHistory, link_successes: int, stays: bool
-) -> PageHistory:
-    old, new = ours.experience, theirs.experience
-    is_better = (bool(theirs.text.text), new.read_at) > (bool(ours.text.text), old.read_at)
-    text = theirs.text if is_better else ours.text
-    # Their own count leaves out what sites reported, and ours includes it.
-    new = replace(new, successes=new.successes + link_successes)
-    new = replace(_merge(old, new, stays), title=text.title)
-    had = sorted(visit.at for visit in ours.visits)
-    added = [v for v in with_text_attributed(theirs.visits, theirs.text) if _is_new(v.at, had)]
-    if new == old and not (is_better or added):
-        return ours
-    if new != old or is_better:
-        new = replace(new, model="")
-    visits = with_text_attributed(ours.visits, ours.text) + added
-    every_text = [*ours.earlier_texts, *theirs.earlier_texts, ours.text, theirs.text]
-    return PageHistory(new, text, texts_to_keep(visits, every_text, text), visits)
-
-
-def _is_new(at: float, had: Sequence[float]) -> bool:
-    return bisect_left(had, at - SAME_VISIT) == bisect_right(had, at + SAME_VISIT)
+    earlier = (storable_page(each.title, each.text, each.emphasis) for each in page.earlier_texts)
+    topic_id = topic_ids.get(page.topic_id)
+    experience = Experience(
+        id=id,
+        key=key_of(page.url),
+        url=stripped(page.url),
+        site=site_of(page.url),
+        title=text.title,
+        language=storable_line(page.language),
+        read_at=page.read_at,
+        interest=page.interest,
+        rating=page.rating,
+        reason=storable_line(page.reason),
+        source=storable_line(page.source),
+        folder=storable_folder(page.folder),
+        successes=max(0, page.successes - len(page.link_successes)),
+        failures=page.failures,
+        topic_id=topic_id,
+        placed_by_user=page.placed_by_user and (topic_id is not None or page.topic_id is None),
+    )
+    return PageHistory(experience, text, texts_to_keep(visits, earlier, text), visits)
 
 
 def _admitted_times(
@@ -205,43 +204,3 @@ def _admitted_times(
     if not admitted:
         skipped[next(iter(refusals))] += 1
     return admitted
-
-
-def _experience(page: lines.PageLine, id: int, topic_ids: Mapping[int | None, int]) -> Experience:
-    topic_id = topic_ids.get(page.topic_id)
-    return Experience(
-        id=id,
-        key=key_of(page.url),
-        url=stripped(page.url),
-        site=site_of(page.url),
-        title=storable_line(page.title),
-        language=storable_line(page.language),
-        read_at=page.read_at,
-        interest=page.interest,
-        rating=page.rating,
-        reason=storable_line(page.reason),
-        source=storable_line(page.source),
-        folder=tuple(filter(None, map(storable_line, page.folder))),
-        successes=max(0, page.successes - len(page.link_successes)),
-        failures=page.failures,
-        topic_id=topic_id,
-        placed_by_user=page.placed_by_user and (topic_id is not None or page.topic_id is None),
-    )
-
-
-def _merge(ours: Experience, theirs: Experience, stays: bool) -> Experience:
-    later, earlier = (theirs, ours) if theirs.read_at > ours.read_at else (ours, theirs)
-    is_placed = theirs.topic_id or theirs.placed_by_user
-    placed = theirs if is_placed and not (stays or ours.placed_by_user) else ours
-    return replace(
-        ours,
-        read_at=later.read_at,
-        interest=max(ours.interest, theirs.interest),
-        rating=later.rating or earlier.rating,
-        folder=ours.folder or theirs.folder,
-        # Not sums: two machines that were merged before share part of their record.
-        successes=max(ours.successes, theirs.successes),
-        failures=max(ours.failures, theirs.failures),
-        topic_id=placed.topic_id,
-        placed_by_user=placed.placed_by_user,
-    )

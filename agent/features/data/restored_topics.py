@@ -12,22 +12,22 @@ from profile_store import experiences, habits, sources, topics
 from profile_store.database import Connection
 from profile_store.topics import Topic
 
-DEEPEST = 100
+MAX_DEPTH = 100
 
 
 def adopt(
     db: Connection,
     offered: Sequence[lines.TopicLine],
     members: Mapping[int | None, Sequence[str]],
-    whole: bool,
+    was_empty: bool,
 ) -> dict[int | None, int]:
-    """Add the topics, or in a merge those that their user decided on. Gives their ids here.
+    """Add the topics, or in a merge only the edited ones, and map their ids to ours.
 
     `members` holds the keys of each offered topic's own pages.
     """
     ours = {topic.id: topic for topic in topics.load(db)}
-    taken = topics.last_id(db)
-    # By rank, or ids would double with each merge back and forth.
+    last_id = topics.last_id(db)
+    # Number new topics consecutively. Offsetting their ids would double them with each merge.
     ranks = {id: rank for rank, id in enumerate(sorted(line.id for line in offered), start=1)}
     quiet = habits.all_quiet_hours(db)
     followed = {source.topic_id for source in sources.load(db)}
@@ -35,13 +35,13 @@ def adopt(
     for line in _parents_first(offered):
         theirs = Topic(**{field.name: getattr(line, field.name) for field in fields(Topic)})
         theirs = replace(theirs, label=storable_line(line.label), parent_id=ids.get(line.parent_id))
-        is_decided = theirs.edited or line.quiet_hours or line.standing_search
-        if not (whole or is_decided or theirs.parent_id):
+        is_edited = theirs.edited or line.quiet_hours or line.standing_search
+        if not (was_empty or is_edited or theirs.parent_id):
             continue
         if counterpart := _counterpart(db, theirs, members.get(line.id, ()), ours):
-            topic = _with_decisions(ours.pop(counterpart), theirs)
+            topic = _with_edits(ours.pop(counterpart), theirs)
         else:
-            topic = replace(theirs, id=taken + ranks[line.id] if taken else line.id)
+            topic = replace(theirs, id=last_id + ranks[line.id] if last_id else line.id)
         ids[line.id] = topic.id
         topics.put(db, [topic])
         if line.quiet_hours and topic.id not in quiet:
@@ -75,15 +75,15 @@ def _parents_first(offered: Sequence[lines.TopicLine]) -> list[lines.TopicLine]:
     depths: Counter[int | None] = Counter()
     for topic in ordered:
         depths[topic.id] = depths[topic.parent_id] + 1
-    if max(depths.values(), default=0) > DEEPEST:
-        raise Failure(f"The export's topics are more than {DEEPEST} deep. Nothing was taken.")
+    if max(depths.values(), default=0) > MAX_DEPTH:
+        raise Failure(f"The export's topics are more than {MAX_DEPTH} deep. Nothing was taken.")
     return ordered
 
 
 def _counterpart(
     db: Connection, theirs: Topic, keys: Sequence[str], ours: Mapping[int, Topic]
 ) -> int | None:
-    """Our topic of the same name, or else the one with which it shares most pages of each."""
+    """Find our topic with the same label, or else one where most pages of both are shared."""
     for topic in ours.values():
         if topic.label.casefold() == theirs.label.casefold():
             return topic.id
@@ -92,7 +92,7 @@ def _counterpart(
     return next((id for id in ours if 2 * holders[id] > max(len(keys), sizes.get(id, 0))), None)
 
 
-def _with_decisions(ours: Topic, theirs: Topic) -> Topic:
+def _with_edits(ours: Topic, theirs: Topic) -> Topic:
     has_weight = ours.pinned or ours.muted
     return replace(
         ours,
