@@ -30,7 +30,7 @@ def run(bench):
 
     def record():
         agent = Agent(bench.home())
-        imports.record(agent, imports.look_through([file], no_progress), no_progress)
+        imports.record(agent, imports.make_plan([file], no_progress), no_progress)
         agent.store.close()
 
     ours, bare = interleaved(record, lambda: copy_to_fts(file, bench.scratch / "fts.db"), rounds=2)

@@ -7,7 +7,7 @@ from agent.base.addresses import host_of, is_web, site_of
 from agent.core import sites
 from agent.core.agent import Agent
 from agent.core.rules import overrule
-from agent.features.browsing.marks import Advice, Marks
+from agent.features.browsing.marks import JudgedLink, Marks
 from agent.features.browsing.reports import ReportedResult, Results
 from agent.features.browsing.result_pages import layout_to_rank
 from agent.features.search.api import Hit, Sense, destination, judge_results, of_one_engine
@@ -52,18 +52,18 @@ def rank(agent: Agent, marks: Marks, message: Results) -> RankedPage | None:
         ranking.shown(settings.search.threshold),
         sites.rules(agent.store),
     )
-    advice = [
-        Advice(
+    judged = [
+        JudgedLink(
             document,
             ranking.judgements[index],
             bool(ranking.judgements[index].cases) and index in shown,
         )
         for index, document in enumerate(documents)
     ]
-    marks.remember(message.url, zip((result.url for result in results), advice, strict=True))
+    marks.remember(message.url, zip((result.url for result in results), judged, strict=True))
     rows = [
         Row(r.url, r.title, r.snippet, site_of(a.link.url) or r.site, marks.topic_of(a))
-        for r, a in zip(results, advice, strict=True)
+        for r, a in zip(results, judged, strict=True)
     ]
     return RankedPage(
         shown=[rows[index] for index in order if index in shown],
@@ -75,9 +75,8 @@ def rank(agent: Agent, marks: Marks, message: Results) -> RankedPage | None:
 
 
 def _address(result: ReportedResult, page_url: str) -> str:
-    """What is known of where a result leads. Behind an opaque link, that is at most the site."""
-    is_opaque = host_of(result.url) == host_of(page_url)
-    if not is_opaque:
+    """Return a result's address, or only its displayed site if the engine hides the target."""
+    if host_of(result.url) != host_of(page_url):
         return result.url
     shown = result.site.partition(" ")[0]
     return shown if is_web(shown) else ""

@@ -10,13 +10,13 @@ from agent.base.addresses import key_of
 from agent.base.browser_profiles import HISTORY_FILES, installed, profiles_under, unreadable_places
 from agent.base.config import Privacy
 from agent.base.errors import Failure
-from agent.base.home import Home
+from agent.base.home import Home, stamp_of
 from agent.features.importing.api import SECONDS_FROM_1970_TO_2001 as SAFARI_EPOCH
 from agent.features.importing.api import from_chromium, from_unix, opened
 
 # A browser's family, by the name of its history file.
 _FAMILIES = dict(zip(HISTORY_FILES, ("Chromium", "Firefox", "Safari"), strict=True))
-# Unlike an import, these count reloads, as of a tab that the browser restored when it started.
+# Unlike an import, these queries count reloads, such as that of a restored tab.
 _LAST_VISITS = {
     "Chromium": (
         "SELECT u.url, max(visit_time) FROM visits v JOIN urls u ON u.id = v.url"
@@ -53,13 +53,13 @@ class History:
     family: str
     file: Path
 
-    def may_be_of(self, user_agent: str) -> bool:
-        """A browser that hides its family may be of any."""
+    def matches(self, user_agent: str) -> bool:
+        """A user agent of no known family matches every history."""
         return family_of(user_agent) in (self.family, None)
 
 
 def find(home: Home, rules: Privacy) -> list[History]:
-    """Those of `run --open`, and the chosen ones or else all others. None is opened here."""
+    """List the histories of `run --open`, plus the configured ones or else all installed ones."""
     ours = sorted(home.path.glob("browser/*/"))
     chosen = [Path(folder).expanduser() for folder in rules.confirm_with]
     profiles = [each for root in ours + chosen for each in profiles_under(root, root.name)]
@@ -69,20 +69,20 @@ def find(home: Home, rules: Privacy) -> list[History]:
         for name, family in _FAMILIES.items()
         if os.path.lexists(profile.folder / name)
     ]
-    # A folder that may not be entered, as Safari's without Full Disk Access, has a history too.
+    # Include unreadable folders, such as Safari's without Full Disk Access.
     for browser, folder, name in [] if chosen else unreadable_places():
         found.append(History(browser, _FAMILIES[name], folder / name))
     return found
 
 
 @dataclass(frozen=True)
-class Contents:
+class Snapshot:
     last_visits: dict[int, float] = field(default_factory=dict)  # By `page_hash`.
     problem: str | None = None
 
 
 def page_hash(url: str) -> int:
-    """No address from a history is kept in memory, so there is none to forget."""
+    """Only hashes are kept in memory, so that `forget` has no addresses to erase here."""
     return hash(key_of(url))
 
 
@@ -91,41 +91,33 @@ class HistoryReader:
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._read: dict[Path, tuple[object, Contents]] = {}
+        self._cache: dict[Path, tuple[object, Snapshot]] = {}
 
-    def last_seen(self, history: History) -> Contents:
-        """What it held when it was last read. Never waits."""
-        return self._read.get(history.file, (None, Contents()))[1]
+    def cached(self, history: History) -> Snapshot:
+        """Return the contents from the last read, without blocking."""
+        return self._cache.get(history.file, (None, Snapshot()))[1]
 
-    def read(self, history: History, since: float) -> Contents:
+    def read(self, history: History, since: float) -> Snapshot:
         with self._lock:
-            stamp = [_stamp(f"{history.file}{ending}") for ending in ("", "-wal", "-journal")]
-            known, contents = self._read.get(history.file, (None, Contents()))
+            stamp = [stamp_of(Path(f"{history.file}{end}")) for end in ("", "-wal", "-journal")]
+            known, contents = self._cache.get(history.file, (None, Snapshot()))
             if stamp != known or contents.problem:
-                contents = _contents(history, since)
-                self._read[history.file] = stamp, contents
+                contents = _snapshot(history, since)
+                self._cache[history.file] = stamp, contents
             return contents
 
 
-def _stamp(path: str) -> tuple[int, int] | None:
-    try:
-        status = Path(path).stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
-
-
-def _contents(history: History, since: float) -> Contents:
+def _snapshot(history: History, since: float) -> Snapshot:
     query, as_time = _LAST_VISITS[history.family]
     try:
         with opened(history.file) as source:
             is_unused = not source.head
             rows = [] if is_unused else source.database.execute(query, [since]).fetchall()
     except Failure as failure:
-        return Contents(
+        return Snapshot(
             problem=f"the history of {history.label} cannot be read, so its private windows cannot "
             f"be told from the others. {failure} Let this program read the file, or if it is "
             "damaged, quit the browser and restore it or move it away."
         )
     visits = sorted((as_time(at) or 0, page_hash(str(url))) for url, at in rows)
-    return Contents({page: at for at, page in visits})
+    return Snapshot({page: at for at, page in visits})

@@ -21,30 +21,28 @@ from agent.profile.judging.relevance import Judgement, Surface
 from agent.text.document import Document
 from agent.text.terms import language_code
 
-MOST_PAGES = 30
-MOST_LINKS_OF_A_PAGE = 500
+MAX_PAGES = 30
+MAX_LINKS_PER_PAGE = 500
 
 
 @dataclass(frozen=True)
-class Advice:
-    """What was thought of one link."""
-
+class JudgedLink:
     link: Document
     judgement: Judgement
     is_marked: bool
 
 
 class Marks:
-    """Judges links, and remembers the advice for long enough to explain it and to learn from it."""
+    """Judges links, and remembers the results in order to explain them and learn from clicks."""
 
     def __init__(self, agent: Agent, views: Views, unconfirmed: Unconfirmed) -> None:
         self._agent = agent
         self._views = views
         self._unconfirmed = unconfirmed
-        self._pages: LRUDict[str, LRUDict[str, Advice]] = LRUDict(MOST_PAGES)
+        self._pages: LRUDict[str, LRUDict[str, JudgedLink]] = LRUDict(MAX_PAGES)
         self._judging = RateLimiter(burst=3000, interval=0.02)
         self._following = RateLimiter(burst=10, interval=300)
-        # Advice on any page may name a forgotten one, as a link or as a reason.
+        # Clear everything, since any page's links or reasons may name the forgotten page.
         agent.on_forget.add(lambda _: self._pages.clear())
 
     def strengths(self, message: Links) -> list[float]:
@@ -63,12 +61,12 @@ class Marks:
         ]
         ranking = judge(agent, candidates, Surface.LINKS)
         marked = ranking.shown()
-        advice = [
-            Advice(link, ranking.judgements[index], index in marked)
+        judged = [
+            JudgedLink(link, ranking.judgements[index], index in marked)
             for index, link in enumerate(candidates)
         ]
-        self.remember(message.url, ((each.link.url, each) for each in advice))
-        strengths = {each.link: each.judgement.relevance for each in advice if each.is_marked}
+        self.remember(message.url, ((each.link.url, each) for each in judged))
+        strengths = {each.link: each.judgement.relevance for each in judged if each.is_marked}
         return [strengths.get(link, 0.0) for link in links]
 
     def _takes_marks(self, url: str) -> bool:
@@ -79,28 +77,28 @@ class Marks:
     def may_judge(self, url: str, count: int) -> bool:
         return self._judging.allow(self._agent.now(), count, key=domain_of(url))
 
-    def remember(self, url: str, advice: Iterable[tuple[str, Advice]]) -> None:
-        """Keep the advice given on a page, each under the address that a click on it reports."""
+    def remember(self, url: str, judged: Iterable[tuple[str, JudgedLink]]) -> None:
+        """Keep a page's judged links, each under the address that a click on it reports."""
         key = key_of(url)
-        known = self._pages[key] = self._pages.get(key) or LRUDict(MOST_LINKS_OF_A_PAGE)
-        for address, each in advice:
+        known = self._pages[key] = self._pages.get(key) or LRUDict(MAX_LINKS_PER_PAGE)
+        for address, each in judged:
             # A story is often linked twice, by its headline and by "more".
             if each.is_marked or address not in known:
                 known[address] = each
 
-    def given_on(self, url: str) -> dict[str, Advice]:
+    def given_on(self, url: str) -> dict[str, JudgedLink]:
         return dict(self._pages.get(key_of(url), {}))
 
-    def topic_of(self, advice: Advice) -> str:
+    def topic_of(self, judged: JudgedLink) -> str:
         """The label of the topic behind a mark."""
-        if not (advice.is_marked and advice.judgement.topics):
+        if not (judged.is_marked and judged.judgement.topics):
             return ""
         with self._agent.learner.reading() as profile:
-            topic = profile.hierarchy.topics.get(advice.judgement.topics[0][0])
+            topic = profile.hierarchy.topics.get(judged.judgement.topics[0][0])
         return topic.label if topic else ""
 
     def followed(self, message: Followed) -> None:
-        """A link was followed. A page's word never counts against the links that were not."""
+        """Learn from a click. Pages can forge clicks, so the other links are not penalised."""
         agent, given = self._agent, self.given_on(message.url)
         view = self._views.latest(message.url)
         if not (chosen := given.get(message.link)) or (view and view.private):

@@ -1,4 +1,4 @@
-"""What the agent has of a page, for the badge and its window."""
+"""A page's learning status and text, for the badge and its window."""
 
 import asyncio
 from contextlib import suppress
@@ -53,7 +53,7 @@ def status_of(agent: Agent, unconfirmed: Unconfirmed, url: str, view: View | Non
 
 
 async def view_of(agent: Agent, views: Views, url: str) -> View | None:
-    """The page's latest view, with the served text even if it was too short to be given one."""
+    """Return the page's latest view, parsing the served text if the view has none yet."""
     view, served = views.latest(url), views.served.get(url)
     if not served or (view and (view.served or view.rendered or view.is_forgotten)):
         return view

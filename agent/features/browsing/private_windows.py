@@ -3,7 +3,7 @@
 HTTP carries no sign of a private window, but a browser leaves its pages out of the history. So a
 view counts only once a history shows it. Until then it waits in memory, and nothing of it is
 written anywhere. Only a browser whose family has no history at all, such as a scripted one, is
-believed without that.
+trusted without this check.
 """
 
 import asyncio
@@ -19,7 +19,7 @@ from agent.base.lru import LRUDict
 from agent.core.agent import Agent
 from agent.core.events import Forgotten
 from agent.features.browsing import histories
-from agent.features.browsing.histories import Contents, History, HistoryReader, family_of, page_hash
+from agent.features.browsing.histories import History, HistoryReader, Snapshot, family_of, page_hash
 
 WAIT_SECONDS = 60  # Chromium writes its history about every ten seconds.
 # A tab opened in the morning and read in the evening has only the morning's visit.
@@ -27,11 +27,11 @@ VISIT_COUNTS_FOR_SECONDS = 12 * 3600
 # Chromium notes every load, so there a page that was just fetched needs a visit of its own. Firefox
 # leaves out restored tabs and some reloads.
 JUST_LOADED_SECONDS = 60
-MOST_WAITING = 1000
+MAX_PENDING = 1000
 
 
 @dataclass(eq=False)
-class _View:
+class _PendingView:
     url: str
     at: float
     action: Callable[[], object]
@@ -39,7 +39,7 @@ class _View:
     expires: float
     is_just_loaded: bool = False
 
-    def is_in(self, contents: list[Contents]) -> bool:
+    def is_in(self, contents: list[Snapshot]) -> bool:
         needs_own_visit = self.is_just_loaded and family_of(self.user_agent) == "Chromium"
         oldest = 2 * JUST_LOADED_SECONDS if needs_own_visit else VISIT_COUNTS_FOR_SECONDS
         page, earliest = page_hash(self.url), self.at - oldest
@@ -53,16 +53,16 @@ class Unconfirmed:
         self._agent = agent
         self._reader = HistoryReader()
         self._lock = threading.Lock()
-        self._views: deque[_View] = deque(maxlen=MOST_WAITING)
-        self._given_up: LRUDict[int, None] = LRUDict()
+        self._views: deque[_PendingView] = deque(maxlen=MAX_PENDING)
+        self._expired: LRUDict[int, None] = LRUDict()
         self._last_found: list[History] = []
         agent.on_forget.add(self._forget)
 
     @property
     def pages(self) -> int:
-        """How many pages are waiting or were given up as private."""
+        """How many pages are waiting or were dropped as private."""
         with self._lock:
-            return len(self._given_up.keys() | {page_hash(view.url) for view in self._views})
+            return len(self._expired.keys() | {page_hash(view.url) for view in self._views})
 
     def unless_private(
         self,
@@ -77,30 +77,32 @@ class Unconfirmed:
         `loaded_at` is when the proxy last saw the page being fetched.
         """
         is_just_loaded = loaded_at is not None and loaded_at > at - JUST_LOADED_SECONDS
-        view = _View(url, at, action, user_agent, self._agent.now() + WAIT_SECONDS, is_just_loaded)
-        if not self._hold(view):
+        view = _PendingView(
+            url, at, action, user_agent, self._agent.now() + WAIT_SECONDS, is_just_loaded
+        )
+        if not self._defer(view):
             action()
 
-    def _hold(self, view: _View) -> bool:
-        """Keep the view for later, unless it needs no confirming or has it already."""
+    def _defer(self, view: _PendingView) -> bool:
+        """Queue the view if it still needs confirming, and return whether it was queued."""
         found = self._histories(view.user_agent)
-        if not self._must_confirm(found) or view.is_in(list(map(self._reader.last_seen, found))):
+        if not self._must_confirm(found) or view.is_in(list(map(self._reader.cached, found))):
             return False
         with self._lock:
             self._views.append(view)
         return True
 
     def problem_for(self, user_agent: str) -> str | None:
-        """Why this browser's views may go unconfirmed, and how to mend that. Reads no history."""
-        found = (each for each in self._last_found if each.may_be_of(user_agent))
-        return next(filter(None, (self._reader.last_seen(each).problem for each in found)), None)
+        """Return the last error in reading this browser's history, without reading it again."""
+        found = (each for each in self._last_found if each.matches(user_agent))
+        return next(filter(None, (self._reader.cached(each).problem for each in found)), None)
 
     def test(self, url: str, user_agent: str) -> Literal["shown", "not shown", "not checked"]:
         """What would become of a view of this address in this browser."""
         if not self._must_confirm(found := self._histories(user_agent)):
             return "not checked"
         now = self._agent.now()
-        if _View(url, now, lambda: None, user_agent, now).is_in(self._read(found)):
+        if _PendingView(url, now, lambda: None, user_agent, now).is_in(self._read(found)):
             return "shown"
         if problem := self.problem_for(user_agent):
             raise Failure(f"Nothing is learned: {problem}")
@@ -119,7 +121,7 @@ class Unconfirmed:
                     continue
                 self._views.remove(view)
                 if not is_confirmed:
-                    self._given_up[page_hash(view.url)] = None
+                    self._expired[page_hash(view.url)] = None
             if is_confirmed:
                 view.action()
         if problem := next(filter(None, map(self.problem_for, browsers)), None):
@@ -131,14 +133,14 @@ class Unconfirmed:
 
     def _histories(self, user_agent: str) -> list[History]:
         self._last_found = found = histories.find(self._agent.home, self._agent.settings.privacy)
-        return [each for each in found if each.may_be_of(user_agent)]
+        return [each for each in found if each.matches(user_agent)]
 
     def _must_confirm(self, found: list[History]) -> bool:
         rules = self._agent.settings.privacy
         return rules.check_history and bool(found or rules.confirm_with)
 
-    def _read(self, found: list[History]) -> list[Contents]:
-        # Twice as far back, for a view that began hours ago.
+    def _read(self, found: list[History]) -> list[Snapshot]:
+        # Read twice as far back, because the view itself may have begun hours ago.
         since = self._agent.now() - 2 * VISIT_COUNTS_FOR_SECONDS
         return [self._reader.read(each, since) for each in found]
 

@@ -1,4 +1,4 @@
-"""What the frames tell the service about a page. All of it but `origin` is the page's own word."""
+"""What the frames tell the service about a page. The page can forge all but `origin`."""
 
 from typing import Annotated, Self
 
@@ -34,13 +34,13 @@ class Report(Message, frozen=True):
     selected: bool = False
     copied: bool = False
     printed: bool = False
-    # What only the browser can see. `view.py` draws the conclusions.
-    restricted: bool = False  # The document's headers, which outlast its routes and the cache.
+    # Only the browser can see these privacy signals, which `view.py` interprets.
+    restricted: bool = False  # The document's headers marked it as private.
     noindex: bool = False
-    password_field: bool = False  # One can be seen at present.
+    password_field: bool = False  # A password field is visible now.
     card_field: bool = False
-    signing_in: bool = False  # In a password field that no rendered page would show.
-    private: bool = False  # The route repeats what was typed.
+    signing_in: bool = False  # The user is in a password field that `html` would not show.
+    private: bool = False  # The address contains text that the user typed.
     html: str = ""  # The rendered page without form values, sent only when the service asks.
 
 
@@ -62,7 +62,7 @@ class ReportedResult(BaseModel, frozen=True):
     url: str
     title: Line
     snippet: Line = ""
-    site: Line = ""  # As the engine shows it; all there is to go by when its link is opaque.
+    site: Line = ""  # The displayed site, used when the link hides its target.
 
 
 class Results(Message, frozen=True):

@@ -17,7 +17,7 @@ from agent.core.agent import Agent
 FILE = "result_pages.toml"
 SELECTORS = ("list", "result", "link", "title", "snippet", "site", "skip")
 
-# CSS takes a no-break space, as pasted from a web page, for part of a name.
+# Normalise whitespace, because CSS reads a pasted no-break space as part of a name.
 Selector = Annotated[str, AfterValidator(lambda text: " ".join(text.split()))]
 
 

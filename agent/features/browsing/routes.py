@@ -1,4 +1,4 @@
-"""Where the proxy hands over documents, and the frames' calls arrive."""
+"""The endpoints that receive the proxy's documents and the frames' calls."""
 
 import asyncio
 from collections.abc import Callable
@@ -58,7 +58,7 @@ def restricted(views: Views, request: Request) -> Response:
 
 
 def greet(agent: Agent, message: Message) -> dict[str, Any]:
-    """The one answer that reaches the page. It follows from the settings, never the profile."""
+    """The page can read this answer, so it must depend on the settings and never the profile."""
     layout = layout_to_rank(agent, message.url)
     return {
         "hidden": not agent.settings.pages.badge,
@@ -79,19 +79,15 @@ async def report(views: Views, unconfirmed: Unconfirmed, request: Request) -> Re
 
 
 def _badge(agent: Agent, unconfirmed: Unconfirmed, message: Report, view: View) -> dict[str, Any]:
-    now = status_of(agent, unconfirmed, message.url, view)
-    is_disliked = now.experience and now.experience.rating < 0
+    status = status_of(agent, unconfirmed, message.url, view)
+    is_disliked = status.experience and status.experience.rating < 0
     path = f"/page?{urlencode({'url': message.url})}"
     return {
-        "state": now.state,
-        "explanation": now.explanation,
+        "state": status.state,
+        "explanation": status.explanation,
         "window": agent.home.ui_url(agent.settings.ui.port, path),
         "wants_text": view.wants_text and not (is_disliked or why_ignored(agent, message.url)),
     }
-
-
-def links(marks: Marks, message: Links) -> dict[str, Any]:
-    return {"strengths": marks.strengths(message)}
 
 
 def results(agent: Agent, marks: Marks, message: Results) -> dict[str, Any] | None:
@@ -121,7 +117,7 @@ def routes(agent: Agent, browsing: BrowsingService) -> list[BaseRoute]:
         Route("/bridge/restricted", bind(restricted, views), methods=["POST"]),
         Route("/bridge/report", bind(report, views, browsing.unconfirmed), methods=["POST"]),
         _call("open", Message, bind(greet, agent)),
-        _call("links", Links, bind(links, marks)),
+        _call("links", Links, lambda message: {"strengths": marks.strengths(message)}),
         _call("followed", Followed, marks.followed),
         _call("results", Results, bind(results, agent, marks)),
     ]

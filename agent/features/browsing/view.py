@@ -14,9 +14,9 @@ from agent.text.terms import words
 
 WORTH_READING_SECONDS = 2  # The text of a shorter view is not even extracted.
 SHELL_WORDS = 150  # With fewer, a page may be a shell that its scripts fill.
-MOST_RENDERINGS = 2
+MAX_RENDERINGS = 2
 
-# What only the script can see, by the field of its report.
+# Each of these fields of a report, when set, is a reason to refuse the page.
 _REPORTED = {
     "private": Refusal.TYPED,
     "signing_in": Refusal.SIGN_IN,
@@ -27,7 +27,7 @@ _REPORTED = {
 
 @dataclass(frozen=True)
 class Version:
-    """The page as its server sent it, or as the browser rendered it, with both verdicts on it."""
+    """A served or rendered page, with its refusal by default and under `privacy.always`."""
 
     page: Page
     words: int
@@ -67,7 +67,7 @@ class View:
     served: Version | None = None
     rendered: tuple[Version, ...] = ()
     has_tried_served: bool = False
-    renderings: int = 0  # Those that could not be parsed count too.
+    renderings: int = 0  # This includes renderings that could not be parsed.
     parsing: Future[None] | None = field(default=None, repr=False)
     has_shared_links: bool = False
     submitted: Observation | None = None
@@ -80,12 +80,12 @@ class View:
         self.reported_refusals |= {why for name, why in _REPORTED.items() if getattr(report, name)}
 
     def forget(self) -> None:
-        """The view itself stays, or the open tab's next report would begin it again."""
+        """Drop the texts but keep the view, so that the open tab cannot start a new one."""
         self.is_forgotten, self.served, self.rendered, self.submitted = True, None, (), None
 
     @property
     def refusal(self) -> Refusal | None:
-        """The rule that keeps the page out. Only a lack of signs can be mended by a later text."""
+        """The rule that keeps the page out. A later text can lift only `UNPUBLISHED`."""
         reported = (each for each in Refusal if each in self.reported_refusals)
         found = [
             *(each for each in reported if not (self.is_allowed and each.can_be_allowed)),
@@ -119,14 +119,14 @@ class View:
     @property
     def wants_text(self) -> bool:
         has_served_text = self.served and self.served.words >= SHELL_WORDS
-        has_enough = has_served_text or self.renderings >= MOST_RENDERINGS
+        has_enough = has_served_text or self.renderings >= MAX_RENDERINGS
         is_settled = self.is_forgotten or self.refusal not in (None, Refusal.UNPUBLISHED)
         is_due = self.age >= WORTH_READING_SECONDS and not self.parsing
         return is_due and not (has_enough or is_settled)
 
     @property
     def may_be_signing_in(self) -> bool:
-        """A script may have added the field, and then only the rendered page shows its place."""
+        """Whether a password field shows on a thin page whose rendered form is still unknown."""
         is_thin = not self.served or self.served.words < SHELL_WORDS
         return self.shows_password_field and is_thin and not self.rendered
 
@@ -136,7 +136,7 @@ class View:
         is_unchanged = served and served.page.document.text == page.document.text
         if served and is_unchanged and served.refusal is not Refusal.UNPUBLISHED:
             return Version.of(page, Access.OPEN)  # No script added text that could be private.
-        if page.signs:  # The frame removes JSON-LD, and a later route would have the first one's.
+        if page.signs:  # The frame removes JSON-LD, so take the schema types from the served page.
             types = served.page.signs.schema_types if served and served.page.signs else frozenset()
             page = replace(page, signs=replace(page.signs, schema_types=types))
         return Version.of(page, access, is_rendered=True)

@@ -35,7 +35,7 @@ from agent.text.extraction import Page, extract
 
 log = logging.getLogger(__name__)
 
-MOST_VIEWS = 100
+MAX_VIEWS = 100
 INTEREST_STEP = 0.1
 CLOCK_SLACK_SECONDS = 2  # A view begins a little before its first report arrives.
 
@@ -43,7 +43,7 @@ CLOCK_SLACK_SECONDS = 2  # A view begins a little before its first report arrive
 UNSCRIPTED_SHARE = 0.5
 UNSCRIPTED_BREAK_SECONDS = 20 * 60
 
-type Steps = list[Callable[[], object]]
+type Deferred = list[Callable[[], object]]
 
 
 def why_ignored(agent: Agent, url: str) -> str | None:
@@ -60,11 +60,11 @@ class Views:
         self.served = served
         self._unconfirmed = unconfirmed
         self._lock = threading.Lock()
-        self._views: LRUDict[tuple[str, str], View] = LRUDict(MOST_VIEWS)
+        self._views: LRUDict[tuple[str, str], View] = LRUDict(MAX_VIEWS)
         self._unscripted: tuple[Served, View] | None = None
-        # Hashes, so that they can outlast the forgetting of a site that is still open.
+        # These hold hashes instead of addresses, so `forget` need not clear them.
         self._restricted_hosts: LRUDict[int, None] = LRUDict()
-        self._load_times: LRUDict[int, float] = LRUDict(MOST_VIEWS)
+        self._load_times: LRUDict[int, float] = LRUDict(MAX_VIEWS)
         # However many views a site claims, it is read for one second a second.
         self._reading_time = RateLimiter(burst=120, interval=1)
         self._extractions = RateLimiter(burst=60, interval=1)
@@ -86,7 +86,7 @@ class Views:
         return view
 
     def note_restricted(self, url: str) -> None:
-        """This page was sent something for the user alone, which its site may show on any route."""
+        """Mark the whole host as restricted, since any of its routes may show private data."""
         with self._lock:
             self._restricted_hosts[hash(host_of(url))] = None
 
@@ -98,51 +98,55 @@ class Views:
         if is_permitted:
             self.served.add(served)
         if not is_prefetch:
-            with self._changing() as steps:
-                self._end_unscripted(at, steps)
+            with self._changing() as deferred:
+                self._end_unscripted(at, deferred)
                 self._load_times[hash(key_of(served.url))] = at
                 if is_permitted and not has_script:
                     self._unscripted = served, View(served.url, at, user_agent)
 
     def report(self, report: Report, user_agent: str) -> View:
-        """Take in a page's report, believing no more of its time than the clock allows."""
+        """Apply a page's report, capping its reading time at the time that really passed."""
         now, name = self._agent.now(), (key_of(report.url), report.view)
         is_ignored, served = why_ignored(self._agent, report.url), self.served.get(report.url)
-        with self._changing() as steps:
+        with self._changing() as deferred:
             view = self._views[name] = self._views.get(name) or View(report.url, now, user_agent)
             added = max(0, report.seconds - view.reported_seconds)
             view.reported_seconds += added
             # The page that linked to an unscripted one still reports time from before the click.
             if added and self._unscripted and now - added > self._unscripted[1].began:
-                self._end_unscripted(now - added, steps)
+                self._end_unscripted(now - added, deferred)
             if not is_ignored:
                 view.age = now - view.began
                 possible = max(0, view.age + CLOCK_SLACK_SECONDS - view.seconds)
                 claimed = min(added, possible)
                 view.seconds += self._reading_time.take(now, claimed, key=domain_of(view.url))
                 view.note(report)
-                self._advance(view, steps, served, report.html)
+                self._advance(view, deferred, served, report.html)
             return copy(view)
 
     @contextmanager
-    def _changing(self) -> Iterator[Steps]:
-        steps: Steps = []
+    def _changing(self) -> Iterator[Deferred]:
+        deferred: Deferred = []
         with self._lock:
-            yield steps
-        for step in steps:
+            yield deferred
+        for step in deferred:
             step()
 
-    def _advance(self, view: View, steps: Steps, served: Served | None, rendered: str) -> None:
-        """What the server sent comes first, because it cannot hold anything that was typed."""
+    def _advance(
+        self, view: View, deferred: Deferred, served: Served | None, rendered: str
+    ) -> None:
+        """Parse and learn what is due. Served HTML goes first, since it holds no typed text."""
         view.is_allowed = privacy.is_allowed(view.url, self._agent.settings.privacy)
         if view.has_tried_served or view.rendered:
             served = None
         may_parse = (served or rendered) and view.wants_text
         if may_parse and self._extractions.allow(self._agent.now(), key=domain_of(view.url)):
-            self._parse(view, steps, served, rendered)
-        self._learn(view, steps)
+            self._parse(view, deferred, served, rendered)
+        self._learn(view, deferred)
 
-    def _parse(self, view: View, steps: Steps, served: Served | None, rendered: str = "") -> None:
+    def _parse(
+        self, view: View, deferred: Deferred, served: Served | None, rendered: str = ""
+    ) -> None:
         worker, done = self._agent.worker, Future[None]()
         done.set_running_or_notify_cancel()  # Now nobody who waits for it can cancel it.
         view.parsing = done
@@ -159,20 +163,20 @@ class Views:
         def finish(job: Future[Page]) -> None:
             following = None
             try:
-                following = self._take(view, job, served, rendered if served else "")
+                following = self._on_parsed(view, job, served, rendered if served else "")
             except Exception as error:  # The future would log its message, which may be private.
                 log.error("%s", faults.describe(error))
             (following or job).add_done_callback(lambda _: done.set_result(None))
 
-        steps.append(start)
+        deferred.append(start)
 
-    def _take(
+    def _on_parsed(
         self, view: View, job: Future[Page], served: Served | None, waiting: str
     ) -> Future[None] | None:
         """Give the view its parsed page, and start on the rendered one that was `waiting`."""
         page = None if job.exception() else job.result()  # The worker logs our own bugs.
         is_ignored = why_ignored(self._agent, view.url)
-        with self._changing() as steps:
+        with self._changing() as deferred:
             view.parsing = None
             if page and not view.is_forgotten:
                 if served:
@@ -184,11 +188,11 @@ class Views:
                     access = Access.RESTRICTED if view.is_restricted else Access.UNKNOWN
                     view.rendered += (view.with_rendering(page, access),)
             if not is_ignored:
-                self._advance(view, steps, None, waiting)
+                self._advance(view, deferred, None, waiting)
             return view.parsing
 
-    def _end_unscripted(self, at: float, steps: Steps) -> None:
-        """The user is on another page: judge the last one that could not speak for itself."""
+    def _end_unscripted(self, at: float, deferred: Deferred) -> None:
+        """End the view of the last page that ran no script, now that the user has moved on."""
         unscripted, self._unscripted = self._unscripted, None
         if not unscripted:
             return
@@ -196,9 +200,9 @@ class Views:
         view.seconds = (at - view.began) * UNSCRIPTED_SHARE
         if view.seconds >= interest.GLANCE_SECONDS and at - view.began < UNSCRIPTED_BREAK_SECONDS:
             self._views[key_of(view.url), ""] = view
-            self._parse(view, steps, served)
+            self._parse(view, deferred, served)
 
-    def _learn(self, view: View, steps: Steps) -> None:
+    def _learn(self, view: View, deferred: Deferred) -> None:
         if view.parsing or view.may_be_signing_in or not (best := view.best):
             return
         agent, page, before = self._agent, best.page, view.submitted
@@ -206,7 +210,7 @@ class Views:
         def unless_private(action: Callable[[], object]) -> None:
             loaded_at = self._load_times.get(hash(key_of(view.url)))
             confirm = partial(self._unconfirmed.unless_private, loaded_at=loaded_at)
-            steps.append(partial(confirm, view.url, view.began, action, view.user_agent))
+            deferred.append(partial(confirm, view.url, view.began, action, view.user_agent))
 
         if not view.has_shared_links:
             view.has_shared_links = True

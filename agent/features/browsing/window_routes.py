@@ -1,4 +1,4 @@
-"""The window that the badge opens: what the agent makes of one page, and what to tell it."""
+"""The window that the badge opens: one page's status, its marked links and its rating buttons."""
 
 from dataclasses import dataclass
 
@@ -27,13 +27,13 @@ from profile_store import experiences
 from profile_store.database import Store
 from profile_store.records import Experience
 
-MOST_LINKS = 12
-MOST_REASONS = 2
+MAX_LINKS = 12
+MAX_REASONS = 2
 RATINGS = {"more": 1, "less": -1}
 
 
 @dataclass(frozen=True)
-class Explained:
+class ExplainedLink:
     link: Document
     relevance: float
     topic: str
@@ -70,14 +70,14 @@ def _window(browsing: BrowsingService, request: Request, url: str, view: View | 
 
 async def rate(views: Views, request: Request) -> Response:
     agent, form = agent_of(request), await request.form()
-    url, wish = str(form.get("url", "")), str(form.get("rating", ""))
-    if wish not in RATINGS:
+    url, rating = str(form.get("url", "")), str(form.get("rating", ""))
+    if rating not in RATINGS:
         raise BadUsage('A rating is "more" or "less".')
     if not (
         document := await run_in_threadpool(text_of, agent, url, await view_of(agent, views, url))
     ):
         raise Failure("The agent has no text of this page. Reload the page, and try again.")
-    return back(request, await run_in_threadpool(feedback.rate, agent, document, RATINGS[wish]))
+    return back(request, await run_in_threadpool(feedback.rate, agent, document, RATINGS[rating]))
 
 
 async def allow(request: Request) -> Response:
@@ -92,19 +92,19 @@ def _add_to_always(agent: Agent, site: str) -> None:
         config.change(agent.home, {"privacy.always": list(always)})
 
 
-def _explained(store: Store, marks: Marks, url: str) -> list[Explained]:
-    marked = [advice for advice in marks.given_on(url).values() if advice.is_marked]
-    best = sorted(marked, key=lambda advice: -advice.judgement.relevance)[:MOST_LINKS]
+def _explained(store: Store, marks: Marks, url: str) -> list[ExplainedLink]:
+    marked = [each for each in marks.given_on(url).values() if each.is_marked]
+    best = sorted(marked, key=lambda each: -each.judgement.relevance)[:MAX_LINKS]
     with store.reading() as db:
-        read = experiences.by_id(db, {id for advice in best for id in advice.judgement.cases})
+        read = experiences.by_id(db, {id for each in best for id in each.judgement.cases})
     return [
-        Explained(
-            advice.link,
-            advice.judgement.relevance,
-            marks.topic_of(advice),
-            [read[id] for id in advice.judgement.cases if id in read][:MOST_REASONS],
+        ExplainedLink(
+            each.link,
+            each.judgement.relevance,
+            marks.topic_of(each),
+            [read[id] for id in each.judgement.cases if id in read][:MAX_REASONS],
         )
-        for advice in best
+        for each in best
     ]
 
 

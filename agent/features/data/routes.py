@@ -45,7 +45,7 @@ def download(request: Request) -> Response:
 
 
 class _Download(StreamingResponse):
-    """Lets go of its snapshot even when cancelled: nothing can be erased while one is held."""
+    """Closes its database snapshot even when cancelled, since an open one blocks erasing."""
 
     def __init__(self, name: str, chunks: Generator[bytes]) -> None:
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}

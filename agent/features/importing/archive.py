@@ -13,8 +13,8 @@ from collections.abc import Iterator
 
 from agent.features.importing.source import HEAD_BYTES, Source
 
-# Only these are unpacked a bounded piece at a time, and exporters use no others.
-USUAL_PACKING = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# `zipfile` bounds its memory use only for these methods, and exporters use no others.
+SAFE_COMPRESSIONS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 CANDIDATE = re.compile(r"(\.json|\.html?|(^|/)part_\d+\.csv)$", re.IGNORECASE)
 WANTED = re.compile(
     rb'NETSCAPE-Bookmark-file|time_added|"Browser History"|"time_usec"|"titleUrl"', re.IGNORECASE
@@ -43,7 +43,7 @@ def members(source: Source) -> Iterator[Source]:
 
 
 def _is_wanted(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bool:
-    if member.compress_type not in USUAL_PACKING or not CANDIDATE.search(member.filename):
+    if member.compress_type not in SAFE_COMPRESSIONS or not CANDIDATE.search(member.filename):
         return False
     with archive.open(member) as packed:
         return bool(WANTED.search(packed.read(HEAD_BYTES)))

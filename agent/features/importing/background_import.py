@@ -34,7 +34,7 @@ class BackgroundImport:
         self._task = asyncio.create_task(self._run(paths, uploads.pop_all(), options))
 
     def take_outcome(self) -> tuple[imports.Report | None, str]:
-        """The last import's report or problem, once: it names files, and is soon out of date."""
+        """Return the last import's report or problem, and clear it because it names files."""
         outcome = self.report, self.problem
         self.report, self.problem = None, ""
         return outcome
@@ -47,12 +47,12 @@ class BackgroundImport:
     async def _run(self, paths: Sequence[str], uploads: ExitStack, options: dict[str, Any]) -> None:
         with uploads:
             try:
-                self.report = await imports.run(self._agent, paths, self._note, **options)
+                self.report = await imports.run(self._agent, paths, self._on_progress, **options)
             except EXPECTED as error:
                 self.problem = str(error)
             except Exception as error:
                 log.error("%s", describe(error))
                 self.problem = f"The import failed with {type(error).__name__}."
 
-    def _note(self, what: str, done: int, total: int) -> None:
+    def _on_progress(self, what: str, done: int, total: int) -> None:
         self.step = what, done, total

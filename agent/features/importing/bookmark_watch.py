@@ -19,11 +19,12 @@ class BookmarkWatch:
         self._stamps: dict[Path, tuple[int, ...]] = {}
         self._seen: set[int] = set()
 
-    def look(self) -> None:
+    def poll(self) -> None:
         """Read the files that changed. One that fails is tried again, and holds up no other."""
         problem = None
         for path in self._files():
-            stamp = _stamp(path)
+            # Firefox writes to its write-ahead log long before it touches the database.
+            stamp = stamp_of(path) + stamp_of(path.with_name(f"{path.name}-wal"))
             if stamp != self._stamps.get(path):
                 try:
                     self._read(path)
@@ -59,8 +60,3 @@ class BookmarkWatch:
             paused_at = state.get(db, "bookmarks_paused_at") or 0
         judged = judging.newest_first([b for b in bookmarks if (b.at or now) > paused_at], now)
         agent.learner.record(each for each in judged if isinstance(each, Observation))
-
-
-def _stamp(path: Path) -> tuple[int, ...]:
-    """Firefox writes to its log for a long while before it touches the database."""
-    return stamp_of(path) + stamp_of(path.with_name(f"{path.name}-wal"))

@@ -15,8 +15,7 @@ class HistoryEntry:
     seconds: float | None = None
     scrolled: bool = False
     summary: str = ""
-    routine: bool = False
-    """The browser itself knows it for a home page or a page of search results."""
+    routine: bool = False  # The browser marks it as a home page or a page of search results.
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,8 +27,7 @@ class Bookmark:
     note: str = ""
     tags: str = ""
     disliked: bool = False
-    only_read: bool = False
-    """It is from a table of pages that were read, which nobody chose to keep."""
+    only_read: bool = False  # It comes from a table of pages read, and was never bookmarked.
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +54,7 @@ def as_row(value: object) -> Row:
 
 
 def rows_in(value: object) -> list[Row]:
-    empty: Row = {}  # One for all, since a list may hold millions of members that are no rows.
+    empty: Row = {}  # Share one dictionary, since a list may hold millions of invalid items.
     members = value if isinstance(value, list) else []
     return [member if isinstance(member, dict) else empty for member in members]
 

@@ -1,11 +1,11 @@
-"""Bookmark folders: walking a tree of them, and telling the user's subjects from the furniture."""
+"""Bookmark folders: walking a tree of them, and telling subjects from built-in folders."""
 
 from collections.abc import Iterator
 
 from agent.base.addresses import host_of, within_any
 from agent.features.importing.entries import Bookmark, Row, rows_in, text
 
-# Far deeper than anyone files; names past it are dropped, so that a path stays cheap to copy.
+# Folder names below this depth are dropped, so that a path stays cheap to copy.
 MAX_DEPTH = 32
 
 # Folders that name a place in the browser or a state in a service, not a subject.

@@ -12,11 +12,10 @@ from agent.features.importing import pages_file, registry
 from agent.features.importing.entries import BadRow, Bookmark, HistoryEntry
 from agent.features.importing.source import HEAD_BYTES, Source
 
-# On any line, or an export with a remark above it would be half read as a pages file.
+# Match on any line, so that an export with a comment above it is not taken for a pages file.
 OUR_EXPORT = re.compile(r'^\{.*"format":\s*"personal-searcher"', re.MULTILINE)
 GZIP = zlib.MAX_WBITS | 16
-# Enough to show what is wrong with a file, without one line for each of its rows.
-PROBLEMS_NAMED = 5
+MAX_PROBLEMS_SHOWN = 5
 
 
 @dataclass
@@ -75,7 +74,7 @@ class ImportPlan:
 
     def add_bad_row(self, row: BadRow, name: str) -> None:
         self.unreadable += 1
-        if self.unreadable <= PROBLEMS_NAMED:
+        if self.unreadable <= MAX_PROBLEMS_SHOWN:
             self.notes.append(f"{name}, {row.problem}.")
 
 

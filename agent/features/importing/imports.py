@@ -1,7 +1,7 @@
 """Learning from what the user already has: browsers, exported files and typed interests.
 
-Nothing keeps an import's place. Each batch is one transaction and the learner knows a visit
-that it already holds, so an import that was cut short is resumed by running it again.
+An import saves no checkpoint. Each batch is one transaction and known visits are skipped, so
+an interrupted import is resumed by running it again.
 """
 
 import asyncio
@@ -28,7 +28,7 @@ from agent.features.newspaper.api import add_opml
 from agent.profile.experience_manager import storable_line
 from agent.profile.topics.labels import MAX_LENGTH
 
-# Rows in one transaction: few enough that a page being read meanwhile hardly waits for its turn.
+# Transactions are kept small, so that they hardly delay learning from live browsing.
 ENTRIES_AT_ONCE = 5000
 LINES_AT_ONCE = 200
 MAX_FETCHED = 5000
@@ -54,7 +54,7 @@ async def run(
     if not 0 <= fetch <= MAX_FETCHED:
         raise BadUsage(f"The text of at most {MAX_FETCHED:,} pages can be fetched at a time.")
     places = [Path(path) for path in paths]
-    plan = await asyncio.to_thread(look_through, places, progress, names)
+    plan = await asyncio.to_thread(make_plan, places, progress, names)
     report = await asyncio.to_thread(record, agent, plan, progress)
     if watch is not None:
         if folders := [place for place in places if place.is_dir()]:
@@ -92,24 +92,22 @@ def add_interests(agent: Agent, typed: str) -> Report:
 
 
 @heap.collecting_rarely()
-def look_through(
-    paths: Sequence[Path], progress: Progress, names: Sequence[str] = ()
-) -> ImportPlan:
+def make_plan(paths: Sequence[Path], progress: Progress, names: Sequence[str] = ()) -> ImportPlan:
     progress("Reading", 0, len(paths))
-    plan, called = ImportPlan(), dict(zip(paths, names, strict=False))
+    plan, name_of = ImportPlan(), dict(zip(paths, names, strict=False))
     plan.add_profiles([path for path in paths if path.is_dir()])
     for path in paths:
         if not path.is_dir():
-            plan.add_file(path, called.get(path, ""))
+            plan.add_file(path, name_of.get(path, ""))
     return plan
 
 
 @heap.collecting_rarely()
 def record(agent: Agent, plan: ImportPlan, progress: Progress) -> Report:
-    """Write it all down. Visits, bookmarks and unreadable rows equal learned plus skipped."""
+    """Record the plan. Visits, bookmarks and unreadable rows add up to learned plus skipped."""
     tally, done = Tally(), 0
     tally.skipped[UNREADABLE] = plan.unreadable
-    for path, name in plan.exports:  # First, since one can still be refused.
+    for path, name in plan.exports:  # Exports go first, since a bad one stops the import.
         try:
             tally += restore(agent, path, progress)
         except Failure as failure:  # An upload is kept under another name.

@@ -24,12 +24,12 @@ BOOKMARK = "bookmark"
 PAGES = "pages"
 
 BOOKMARKED = 0.9
-# Where no reading time was recorded, a visit counts, but for as little as one can.
+# A visit without a reading time gets the lowest interest that still counts.
 UNTIMED = interest.THRESHOLD
 LONGEST_STAY = DAY  # A damaged history can claim centuries.
 
-# A history keeps the title of whatever stood in a page's way. Those would make a topic together.
-_OBSTACLE = re.compile(
+# Titles of error and interstitial pages are dropped, or they would form a topic of their own.
+_ERROR_TITLE = re.compile(
     r"(just a moment|one moment, please|please wait|loading|redirecting|untitled( document)?"
     r"|attention required! \| cloudflare|access denied|robot check|error|privacy error"
     r"|problem loading page|(error )?[45]\d\d|(error )?([45]\d\d\W+)?((page )?not found|forbidden"
@@ -108,12 +108,12 @@ def _of_visit(visit: HistoryEntry, now: float, rules: Privacy) -> Observation | 
         return "habit"
     seconds = min(visit.seconds or 0, LONGEST_STAY)
     if visit.seconds is None:
-        worth, reason = UNTIMED, "In the browser's history"
+        estimate, reason = UNTIMED, "In the browser's history"
     else:
-        worth = interest.estimate(seconds, depth=float(visit.scrolled))
+        estimate = interest.estimate(seconds, depth=float(visit.scrolled))
         scrolled = " and scrolled" if visit.scrolled else ""
         reason = f"Open for at least {seconds // 1:.0f} s{scrolled}, by the browser's history"
-    if worth < interest.THRESHOLD:
+    if estimate < interest.THRESHOLD:
         return "glance"
     if publication.seems_personal(visit.url, visit.title) and not is_allowed(visit.url, rules):
         return exclusion(visit.url, rules) or "personal page"
@@ -123,7 +123,7 @@ def _of_visit(visit: HistoryEntry, now: float, rules: Privacy) -> Observation | 
         at,
         _title(visit),
         emphasis=visit.summary,
-        interest=worth,
+        interest=estimate,
         reason=reason,
         source=HISTORY,
         seconds=seconds,
@@ -139,21 +139,18 @@ def _when(at: float | None, now: float) -> tuple[float, bool]:
 def _title(entry: HistoryEntry | Bookmark) -> str:
     # The address often stands in for a missing title, with any secrets that it holds.
     is_address = "/" in entry.title and entry.title in entry.url
-    return (
-        ""
-        if is_address or _OBSTACLE.fullmatch(entry.title)
-        else _without_secrets(entry.title, entry.url)
-    )
+    is_useless = is_address or _ERROR_TITLE.fullmatch(entry.title)
+    return "" if is_useless else _without_secrets(entry.title, entry.url)
 
 
 def _without_secrets(title: str, url: str) -> str:
     """A title may quote an address, or a secret that is stripped from its own."""
     if "/" in title:
         title = _ADDRESS.sub(lambda match: _quotable(match[0]), title)
-    is_telling = publication.has_personal_details(title) or any(
+    is_sensitive = publication.has_personal_details(title) or any(
         secret in title for secret in secrets_in(url)
     )
-    return "" if is_telling else title
+    return "" if is_sensitive else title
 
 
 def _quotable(address: str) -> str:

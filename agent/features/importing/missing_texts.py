@@ -15,9 +15,9 @@ from profile_store import experiences, texts
 from profile_store.database import Store
 from profile_store.records import Experience
 
-# So that one much-read site neither takes the whole allowance nor feels it.
-PAGES_A_SITE = 50
-AT_ONCE = 4
+# This keeps one site from using up the whole limit, and keeps the load on it low.
+MAX_PAGES_PER_SITE = 50
+CONCURRENCY = 4
 LOOKED_UP_AT_ONCE = 2000
 
 
@@ -25,7 +25,7 @@ async def fetch(
     agent: Agent, urls: Iterable[str], limit: int, progress: Progress
 ) -> dict[str, int]:
     """Ask for at most `limit` of the pages that were learned without text, the best first."""
-    wanted = (await asyncio.to_thread(_lacking, agent.store, urls))[:limit]
+    wanted = (await asyncio.to_thread(_without_text, agent.store, urls))[:limit]
     waiting, outcome = iter(wanted), Counter(fetched=0, failed=0)
 
     async def work() -> None:
@@ -33,23 +33,23 @@ async def fetch(
             outcome["fetched" if await _fill(agent, experience) else "failed"] += 1
             progress("Fetching text", outcome.total(), len(wanted))
 
-    await asyncio.gather(*(work() for _ in range(AT_ONCE)))
+    await asyncio.gather(*(work() for _ in range(CONCURRENCY)))
     return dict(outcome)
 
 
-def _lacking(store: Store, urls: Iterable[str]) -> list[Experience]:
+def _without_text(store: Store, urls: Iterable[str]) -> list[Experience]:
     lacking = []
     with store.reading() as db:
         for keys in batched({key_of(url) for url in urls}, LOOKED_UP_AT_ONCE):
             known = experiences.by_key(db, keys).values()
-            said = texts.by_id(db, (each.id for each in known))
-            lacking += [each for each in known if each.rating >= 0 and not said[each.id].text]
+            held = texts.by_id(db, (each.id for each in known))
+            lacking += [each for each in known if each.rating >= 0 and not held[each.id].text]
     lacking.sort(key=lambda each: (each.interest, each.read_at), reverse=True)
     taken: Counter[str] = Counter()
     chosen = []
     for each in lacking:
         taken[each.site] += 1
-        if taken[each.site] <= PAGES_A_SITE:
+        if taken[each.site] <= MAX_PAGES_PER_SITE:
             chosen.append(each)
     return chosen
 
@@ -63,7 +63,7 @@ async def _fill(agent: Agent, experience: Experience) -> bool:
         return False
     title = experience.title or page.document.title
     document = replace(page.document, url=experience.url, title=title)
-    # Undated and of no interest in itself: our fetching a page is not the user's reading it.
+    # A fetch is not a visit by the user, so it is undated and carries no interest.
     text = document.observed(agent.now(), interest=0, source="fetched", dated=False)
     await asyncio.to_thread(agent.learner.record, [text])
     return True

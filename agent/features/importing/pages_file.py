@@ -16,7 +16,7 @@ from agent.features.importing.source import Source
 from agent.features.importing.times import from_text
 from agent.text import bounded_json
 
-# Several times the heaviest real page.
+# This is several times the size of the largest real page.
 MAX_LINE_CHARACTERS = 16 * 2**20
 LINES_SEARCHED = 20
 GZIP_MAGIC = b"\x1f\x8b"

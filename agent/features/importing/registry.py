@@ -84,7 +84,7 @@ def read(source: Source, importers: tuple[Importer, ...] = IMPORTERS) -> list[En
         list(each.read(part)) for part in parts for each in importers if each.recognises(part)
     ]
     if not readings:
-        raise Failure(f"{source.name} is {_nature(source)}")
+        raise Failure(f"{source.name} is {_describe_unknown(source)}")
     return [
         entry
         for reading in readings
@@ -93,7 +93,7 @@ def read(source: Source, importers: tuple[Importer, ...] = IMPORTERS) -> list[En
     ]
 
 
-def _nature(source: Source) -> str:
+def _describe_unknown(source: Source) -> str:
     """The end of a sentence that says what an unrecognised file seems to be instead."""
     if source.tables:
         return "a database, but not a browser's history or bookmarks."

@@ -82,7 +82,7 @@ def _fetch(form: FormData) -> int:
 
 
 def _save(files: list[UploadFile], folder: Path) -> list[str]:
-    """Under names of our own, since the sender chooses the ones that they came with."""
+    """Save uploads under generated names, because the sender's names cannot be trusted."""
     paths = [folder / f"upload-{number}" for number in range(1, len(files) + 1)]
     try:
         for file, path in zip(files, paths, strict=True):

@@ -13,6 +13,6 @@ class ImportingService:
     def __init__(self, agent: Agent) -> None:
         self.background_import = BackgroundImport(agent)
         self.bookmark_watch = BookmarkWatch(agent)
-        self.jobs: list[Job] = [(30, self.bookmark_watch.look), (3600, scratch.sweep)]
+        self.jobs: list[Job] = [(30, self.bookmark_watch.poll), (3600, scratch.sweep)]
         self.run = Operation(bind(imports.run, agent), needs_model=True)
         self.add_interests = Operation(bind(imports.add_interests, agent), needs_model=True)

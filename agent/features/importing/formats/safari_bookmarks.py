@@ -18,7 +18,7 @@ def recognises(source: Source) -> bool:
 def read(source: Source) -> Iterator[Bookmark]:
     try:
         tree = plistlib.loads(source.data)
-    except Exception as error:  # Its XML reader lets through whatever a wrong element causes.
+    except Exception as error:  # plistlib raises arbitrary errors on malformed XML.
         raise source.damaged("it is not a whole property list") from error
     for node, folder in leaves(rows_in(as_row(tree).get("Children")), "Children", "Title"):
         saved = as_row(node.get("ReadingList"))

@@ -30,7 +30,7 @@ HEADINGS = {
     "note": ("note", "notes", "excerpt", "description", "selection", "highlights"),
     "rating": ("rating",),
 }  # fmt: skip
-# With such a column it lists what was read, as our own table does, and not what was bookmarked.
+# A file with such a column lists pages read, as our CSV export does, rather than bookmarks.
 READING_TIMES = {"readat", "visittime", "lastvisittime"}
 DELIMITERS = "\t;|,"
 # A title and some remarks may stand above the header.

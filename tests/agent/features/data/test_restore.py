@@ -125,7 +125,7 @@ def test_a_spoilt_export_is_refused_whole(other, file, spoil, said):
 )
 def test_an_altered_export_is_not_taken_for_a_pages_file(other, file, save, said):
     file.write_bytes(save(file.read_bytes()))
-    plan = imports.look_through([file], lambda *_: None)
+    plan = imports.make_plan([file], lambda *_: None)
     with pytest.raises(Failure, match=said):
         imports.record(other, plan, lambda *_: None)
 

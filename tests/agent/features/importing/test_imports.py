@@ -149,7 +149,7 @@ def test_the_newest_visits_can_be_searched_first(agent, tmp_path, monkeypatch):
     def search(*_):
         found.append(sorted(page["title"] for page in history.search(agent, "comet")["results"]))
 
-    imports.record(agent, imports.look_through([file], search), search)
+    imports.record(agent, imports.make_plan([file], search), search)
     assert found[:3] == [[], ["Comet 3"], ["Comet 2", "Comet 3"]]
 
 
@@ -179,7 +179,7 @@ def test_text_is_fetched_politely_and_only_as_far_as_asked(agent, take, tmp_path
 
 
 def test_one_site_is_asked_for_only_so_many_pages(take, tmp_path, monkeypatch):
-    monkeypatch.setattr(missing_texts, "PAGES_A_SITE", 1)
+    monkeypatch.setattr(missing_texts, "MAX_PAGES_PER_SITE", 1)
     saved = [Bookmark(f"https://a.example/{n}", "A", AT) for n in range(3)]
     report = take(histories.pinboard(tmp_path / "pinboard", saved), fetch=3)
     assert report["texts"] == {"fetched": 0, "failed": 1}
@@ -237,13 +237,13 @@ def test_new_bookmarks_in_a_chosen_browser_are_learned_while_it_runs(agent, take
     take(profile, watch=True)
     with closing(sqlite3.connect(places)) as browser:
         browser.executescript("PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = WAL")
-        app_of(agent).importing.bookmark_watch.look()
+        app_of(agent).importing.bookmark_watch.poll()
         with browser:
             histories.add_firefox_bookmark(browser, *bookmarks(BAKING[1:2]))
             histories.add_firefox_visit(
                 browser, HistoryEntry(TRAVEL[0].url, TRAVEL[0].title, AT, 90)
             )
-        app_of(agent).importing.bookmark_watch.look()
+        app_of(agent).importing.bookmark_watch.poll()
     assert titles(agent) == {each.title for each in BAKING[:2]}
     take(profile, watch=False)
     assert agent.settings.browsers.watch == ()
@@ -256,7 +256,7 @@ def test_our_own_browser_is_watched_but_not_during_a_pause(agent):
         change()
         saved.append(Bookmark(page.url, page.title, time.time()))
         histories.chromium_bookmarks(profile / "Bookmarks", saved)
-        bookmark_watch.BookmarkWatch(agent).look()  # A new one each time, as after a restart.
+        bookmark_watch.BookmarkWatch(agent).poll()  # A new one each time, as after a restart.
     assert titles(agent) == {BAKING[1].title}
 
 
@@ -268,7 +268,7 @@ def test_a_damaged_profile_does_not_stop_the_watch_on_another(agent, tmp_path):
     folders = [str(tmp_path / name) for name in ("gone", "bad", "good")]
     config.change(agent.home, {"browsers.watch": folders})
     with pytest.raises(Failure, match="damaged"):
-        app_of(agent).importing.bookmark_watch.look()
+        app_of(agent).importing.bookmark_watch.poll()
     assert titles(agent) == {BAKING[0].title}
 
 

@@ -15,7 +15,7 @@ PAGE = '{"url": "https://a.example/", "title": "A"}\n'
 
 
 def take(agent, file):
-    return imports.record(agent, imports.look_through([file], lambda *_: None), lambda *_: None)
+    return imports.record(agent, imports.make_plan([file], lambda *_: None), lambda *_: None)
 
 
 @pytest.mark.parametrize("member", ["{}", "[]", '{"a":0}', "1.5"])
