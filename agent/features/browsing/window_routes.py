@@ -62,7 +62,7 @@ def _window(browsing: BrowsingService, request: Request, url: str, view: View | 
         page_status=status_of(agent, browsing.unconfirmed, url, view),
         is_excluded=is_excluded,
         to_erase=forget(agent, site=site_of(url), dry_run=True) if is_asking else None,
-        links=_explained(agent.store, browsing.marks, url),
+        links=_explained_links(agent.store, browsing.marks, url),
         related=related_reading(agent, document) if document else [],
         layout_problem=result_pages.load(agent.home)[1],
     )
@@ -92,7 +92,7 @@ def _add_to_always(agent: Agent, site: str) -> None:
         config.change(agent.home, {"privacy.always": list(always)})
 
 
-def _explained(store: Store, marks: Marks, url: str) -> list[ExplainedLink]:
+def _explained_links(store: Store, marks: Marks, url: str) -> list[ExplainedLink]:
     marked = [each for each in marks.given_on(url).values() if each.is_marked]
     best = sorted(marked, key=lambda each: -each.judgement.relevance)[:MAX_LINKS]
     with store.reading() as db:

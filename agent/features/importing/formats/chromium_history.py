@@ -7,7 +7,7 @@ from agent.features.importing.source import Source
 from agent.features.importing.times import from_chromium
 
 # A visit's `transition` has its kind in the low byte, and flags above it.
-FRAMES_RELOADS_AND_ECHOES = (3, 4, 8, 10)
+SKIPPED_KINDS = (3, 4, 8, 10)  # Subframes (3, 4), reloads and keyword-generated visits.
 END_OF_REDIRECTS = 0x2000_0000
 HOME_PAGE = 0x0400_0000
 
@@ -20,7 +20,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[HistoryEntry]:
-    in_front = (
+    foreground = (
         "(SELECT total_foreground_duration FROM context_annotations WHERE visit_id = v.id)"
         if source.has("context_annotations", "total_foreground_duration")
         else "0"
@@ -33,13 +33,13 @@ def read(source: Source) -> Iterator[HistoryEntry]:
     )
     rows = source.database.execute(f"""
         SELECT u.url, u.title, visit_time, transition & {HOME_PAGE} OR {searched},
-               coalesce({in_front}, 0) / 1e6, coalesce({kept_open}, 0) / 1e6
+               coalesce({foreground}, 0) / 1e6, coalesce({kept_open}, 0) / 1e6
         FROM visits v JOIN urls u ON u.id = v.url
         WHERE transition & {END_OF_REDIRECTS} AND NOT coalesce(hidden, 0)
-          AND transition & 255 NOT IN {FRAMES_RELOADS_AND_ECHOES}
+          AND transition & 255 NOT IN {SKIPPED_KINDS}
     """)
-    for url, title, at, routine, seconds_in_front, seconds_open in rows:
-        seconds = seconds_in_front if seconds_in_front > 0 else min(seconds_open, MAX_SECONDS_OPEN)
+    for url, title, at, routine, seconds_shown, seconds_open in rows:
+        seconds = seconds_shown if seconds_shown > 0 else min(seconds_open, MAX_SECONDS_OPEN)
         yield HistoryEntry(
             text(url),
             text(title),

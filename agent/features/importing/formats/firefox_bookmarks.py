@@ -9,8 +9,8 @@ from agent.features.importing.source import Source
 from agent.features.importing.times import from_unix
 
 BOOKMARK, FOLDER = 1, 2
-# The root, and under it the menu, the toolbar and the like, whose names say nothing.
-OWN_LEVELS = 2
+# The root and its children, such as the menu and the toolbar, do not name subjects.
+BUILT_IN_LEVELS = 2
 
 
 def recognises(source: Source) -> bool:
@@ -38,10 +38,10 @@ def read(source: Source) -> Iterator[Bookmark]:
 
 def _path(folder: int, folders: dict[int, tuple[int, str]]) -> tuple[str, ...]:
     names: list[str] = []
-    while folder in folders and len(names) < OWN_LEVELS + MAX_DEPTH:
+    while folder in folders and len(names) < BUILT_IN_LEVELS + MAX_DEPTH:
         folder, name = folders[folder]
         names.insert(0, name)
-    return tuple(filter(None, names[OWN_LEVELS:]))
+    return tuple(filter(None, names[BUILT_IN_LEVELS:]))
 
 
 def _tags_root(source: Source) -> int:

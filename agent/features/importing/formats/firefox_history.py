@@ -14,7 +14,7 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[HistoryEntry]:
-    stays = _stays(source)
+    engagement = _engagement(source)
     description = "description" if source.has("moz_places", "description") else "''"
     rows = source.database.execute(f"""
         SELECT p.id, url, title, {description}, visit_date
@@ -22,11 +22,11 @@ def read(source: Source) -> Iterator[HistoryEntry]:
         WHERE NOT coalesce(hidden, 0) AND visit_type NOT IN {EMBEDS_DOWNLOADS_FRAMES_AND_RELOADS}
     """)
     for place, url, title, summary, at in rows:
-        seconds, scrolled = stays.get(place, (None, False))
+        seconds, scrolled = engagement.get(place, (None, False))
         yield HistoryEntry(text(url), text(title), from_unix(at), seconds, scrolled, text(summary))
 
 
-def _stays(source: Source) -> dict[int, tuple[float, bool]]:
+def _engagement(source: Source) -> dict[int, tuple[float, bool]]:
     """Time in view and scrolling, added up by page: Firefox does not tie them to visits."""
     if not source.has("moz_places_metadata", "total_view_time"):
         return {}
