@@ -20,9 +20,9 @@ REFUSALS = {
     403: "it turns this client away",
     429: "it has had too many requests",
 }
-RATE_LIMIT_REST = 120.0  # when it does not say; most limits are counted by the minute
+RATE_LIMIT_REST = 120.0  # seconds, for an engine that gives no Retry-After
 # What an adapter meets when a response does not have the shape that it expects.
-MISREADINGS = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
+PARSE_ERRORS = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 
 
 async def ask(
@@ -49,16 +49,16 @@ def interpret(engine: Engine, response: httpx.Response, question: Question) -> L
     if advice := {401: "it refused the key", **dict(engine.advice)}.get(code):
         raise NoAnswer(Status.ERROR, advice)
     if code in REFUSALS:
-        raise NoAnswer(Status.BLOCKED, REFUSALS[code], _rest_asked(response))
+        raise NoAnswer(Status.BLOCKED, REFUSALS[code], _retry_after(response))
     if response.content.count(b"<") + response.content.count(b"{") > MAX_PARTS:
         raise NoAnswer(Status.UNRECOGNISED, "its answer was far too long for a list of results")
     try:
         listing = engine.read(response, question)
-    except MISREADINGS:
+    except PARSE_ERRORS:
         listing = None
     if not response.is_success:
-        raise NoAnswer(Status.ERROR, f"it answered with HTTP {code}", _rest_asked(response))
-    hits = [tidy(hit) for hit in listing.hits[:MAX_HITS] if _is_sound(hit)] if listing else []
+        raise NoAnswer(Status.ERROR, f"it answered with HTTP {code}", _retry_after(response))
+    hits = [tidy(hit) for hit in listing.hits[:MAX_HITS] if _is_valid(hit)] if listing else []
     if listing is None or (listing.hits and not hits):
         raise NoAnswer(Status.UNRECOGNISED, "its answer was not in the expected form")
     return replace(listing, hits=hits, rest=max(0, listing.rest))
@@ -71,7 +71,7 @@ def _readdress(request: httpx.Request, base: httpx.URL) -> None:
     request.headers["Host"] = base.netloc.decode()
 
 
-def _rest_asked(response: httpx.Response) -> float:
+def _retry_after(response: httpx.Response) -> float:
     seconds = response.headers.get("Retry-After", "")
     if seconds.isdecimal():
         return max(float(seconds), 1)
@@ -80,7 +80,7 @@ def _rest_asked(response: httpx.Response) -> float:
     return RATE_LIMIT_REST if is_limited else 0
 
 
-def _is_sound(hit: Hit) -> bool:
+def _is_valid(hit: Hit) -> bool:
     fields = (hit.url, hit.title, hit.snippet)
     return all(isinstance(field, str) for field in fields) and is_web(hit.url.strip())
 

@@ -30,7 +30,7 @@ from agent.features.search.ranking.meaning import Sense
 from agent.features.search.ranking.ranker import Reason
 from agent.features.search.refinements import wider
 from agent.features.search.results import Result, Search, narrower_queries
-from agent.features.search.search import MAX_PAGE, Outcome, unfold
+from agent.features.search.search import MAX_PAGE, Outcome, stream_outcomes
 from agent.features.search.senses import spelled_stems
 from agent.text.query import one_line
 from agent.text.terms import stem
@@ -114,7 +114,7 @@ async def stream(
                 find_read_pages, agent, search.query, READ_PAGES, search.topic_id
             )
         yield _piece("search/opening.html", view, pages=pages)
-        async for outcome in unfold(agent, engines, search, asked):
+        async for outcome in stream_outcomes(agent, engines, search, asked):
             # A sense is only known once every result is in.
             if not (outcome.complete or view.sense) and (draft := _draft(outcome)):
                 yield _piece(

@@ -37,7 +37,7 @@ async def show_search(engines: Engines, tracker: ClickTracker, request: Request)
     if not text.strip():
         return render(request, "search/start.html", rules=sites.rules(agent.store), **context)
     try:
-        planned = await asyncio.to_thread(search.plan, agent, text, **_wishes(params))
+        planned = await asyncio.to_thread(search.plan, agent, text, **_options(params))
     except BadUsage as error:
         context |= {"rules": sites.rules(agent.store), "problem": str(error)}
         return render(request, "search/start.html", 400, **context)
@@ -59,7 +59,7 @@ async def show_search(engines: Engines, tracker: ClickTracker, request: Request)
 
 async def answer_api(engines: Engines, request: Request) -> Response:
     params = request.query_params
-    found = await search.search(agent_of(request), engines, params.get("q", ""), **_wishes(params))
+    found = await search.search(agent_of(request), engines, params.get("q", ""), **_options(params))
     return JSONResponse(found)
 
 
@@ -108,7 +108,7 @@ def describe_engine(request: Request) -> Response:
     return Response(description, media_type="application/opensearchdescription+xml")
 
 
-def _wishes(params: QueryParams) -> dict[str, Any]:
+def _options(params: QueryParams) -> dict[str, Any]:
     topic, threshold = params.get("topic", ""), params.get("threshold")
     return {
         "threshold": _number(float, "threshold", threshold) if threshold else None,

@@ -26,7 +26,7 @@ from agent.text.query import one_line, parse
 MAX_PAGE = 10
 GRACE = 0.04  # seconds; engines that answer as good as together are ranked together
 PATIENCE = 1.0  # seconds for which a draft waits for a general engine, or for the user's sense
-FULL_TEXTS = 10  # the paper's agent also judged the first page of results
+FULL_TEXTS = 10  # results whose pages are fetched, as the paper's agent did
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def topic_choices(learner: Learner) -> list[dict[str, Any]]:
         ]
 
 
-async def unfold(
+async def stream_outcomes(
     agent: Agent, engines: Engines, search: Search, asked: Mapping[Engine, asyncio.Future[Answer]]
 ) -> AsyncIterator[Outcome]:
     """Drafts of the search as the engines `asked` answer, and last the complete search.
@@ -122,11 +122,11 @@ def _is_worth_showing(draft: Outcome, awaited: Iterable[Engine]) -> bool:
     return not (draft.lacks_general and awaits_general) and draft.ranked.sense is not Sense.MISSING
 
 
-async def search(agent: Agent, engines: Engines, /, query: str, **wishes: Any) -> dict[str, Any]:
-    """The complete search, as `search --json` prints it. `wishes` are those of `plan`."""
-    planned = await asyncio.to_thread(plan, agent, query, **wishes)
+async def search(agent: Agent, engines: Engines, /, query: str, **options: Any) -> dict[str, Any]:
+    """The complete search, as `search --json` prints it. `options` are those of `plan`."""
+    planned = await asyncio.to_thread(plan, agent, query, **options)
     asked = engines.start(planned.query, planned.page, also=planned.also)
-    *_, outcome = [outcome async for outcome in unfold(agent, engines, planned, asked)]
+    *_, outcome = [outcome async for outcome in stream_outcomes(agent, engines, planned, asked)]
     return {
         "results": [_as_json(result) for result in outcome.ranked.results if result.shown],
         "hidden": [_as_json(result) for result in outcome.ranked.results if not result.shown],
@@ -157,7 +157,7 @@ async def _outcome(agent: Agent, search: Search, answers: list[Answer], seen: se
 
 
 async def _full_texts(agent: Agent, candidates: Sequence[Candidate]) -> dict[str, Document]:
-    """The top results' own text. They are the engines' top: ours would tell sites the profile."""
+    """Fetches the engines' top results. Fetching our own top would reveal the profile to sites."""
     rules = sites.rules(agent.store)
     allowed = [each for each in candidates if rule_for(each.hit.url, rules) is not Rule.BLOCK]
     documents = {}

@@ -31,7 +31,7 @@ def find_senses(
     if (vectors @ vectors.T).mean() > ONE_SUBJECT:
         return []
     groups = [group for group in _cluster(vectors) if len(group) > 1]
-    # The first is the user's own, and stays however small it is.
+    # The first group holds the best result, so it is kept however small it is.
     groups[1:] = sorted(sorted(groups[1:], key=len, reverse=True)[: MAX_SENSES - 1])
     spellings = [spelled_stems(f"{each.title} {each.text}", language) for each in documents]
     everywhere = Counter(term for spelling in spellings for term in spelling)
@@ -39,7 +39,7 @@ def find_senses(
     for group in groups:
         inside = Counter(term for i in group for term in spellings[i] if term not in taken)
         titled = Counter(t for i in group for t in spelled_stems(documents[i].title, language))
-        if terms := _telling(inside, titled, everywhere):
+        if terms := _distinctive_terms(inside, titled, everywhere):
             taken.update(terms)
             label = _label(terms, [documents[i] for i in group], language)
             senses.append(SenseGroup(label, group))
@@ -56,7 +56,7 @@ def spelled_stems(text: str, language: str) -> dict[str, str]:
 
 
 def _cluster(vectors: Vector) -> list[list[int]]:
-    """Every result shares the query's words; the sense is in what is left."""
+    """Groups the vectors after taking out their mean, which stands for the query."""
     groups = {index: [index] for index in range(len(vectors))}
     rest = unit(vectors - vectors.mean(axis=0))
     for kept, joined, likeness in average_linkage(rest @ rest.T):
@@ -65,7 +65,9 @@ def _cluster(vectors: Vector) -> list[list[int]]:
     return sorted(map(sorted, groups.values()))
 
 
-def _telling(inside: Counter[str], titled: Counter[str], everywhere: Counter[str]) -> list[str]:
+def _distinctive_terms(
+    inside: Counter[str], titled: Counter[str], everywhere: Counter[str]
+) -> list[str]:
     """The term that is most a group's own, and a second that is nearly as much: "las vegas"."""
 
     def strength(term: str) -> float:

@@ -31,7 +31,7 @@ from agent.text.encoder import Vector, unit
 PEER_SHARPNESS = 2  # The power of their cosine by which cases share their match.
 CASE_SHARPNESS = 1.5  # The power of its bearing by which a case counts.
 PROMINENCE = 0.25  # The power of its share by which a case speaks for a result on its own.
-STRONGEST = 1.5  # Or one page that was liked just now would outweigh a whole subject.
+STRONGEST = 1.5  # A cap on strength, so that one page liked just now cannot outweigh a subject.
 FULL_MATCH = 0.5  # A nearer result is a page that was read, and no better proof of the sense.
 INTEREST_PAGES = 3  # More pages than this are no better proof of an interest.
 PROFILE_SIZES = (20, 1000)  # The range that was fitted on.

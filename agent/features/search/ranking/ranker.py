@@ -68,7 +68,7 @@ def rank(listed: Shortlist, use: Use, model: Model, is_one_topic: bool = False) 
     meaning = listed.meaning(model)
     if meaning and is_one_topic:  # The user has chosen the sense.
         meaning = replace(meaning, familiar=1.0, ambiguous=1.0, is_stray=False)
-    elif meaning and named is not None and use.is_usual[named]:  # So has a habit.
+    elif meaning and named is not None and use.is_usual[named]:  # The usual site is meant.
         meaning = replace(meaning, ambiguous=0.0)
     sense = meaning.sense if meaning else Sense.UNKNOWN
     meaning = meaning if sense.is_among_results else None
@@ -109,7 +109,7 @@ def _quality_odds(listed: Shortlist, use: Use, model: Model, is_familiar: bool) 
     engines = {name for each in listed.candidates for name in each.engines}
     if is_general.all() and len(engines) <= 1 and not is_familiar:
         odds = -np.sort(-odds)  # With no second opinion, the engine knows best.
-    # Or everyone who reads Wikipedia would get all of its weak matches.
+    # A small index's result rises only if it is good, or reading Wikipedia would lift all its junk.
     odds += use.site_lifts * np.where(is_general, 1, logistic(odds))
     # The curves were fitted on first pages, so an engine's later results keep its own order.
     is_first, is_later = ranks < FIRST_PAGE, ranks >= FIRST_PAGE
