@@ -2,5 +2,3 @@
 
 from agent.features.browsing import histories
 from agent.features.browsing.private_windows import Unconfirmed
-
-__all__ = ["Unconfirmed", "histories"]

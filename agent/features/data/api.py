@@ -2,5 +2,3 @@
 
 from agent.features.data.forget import allow_again, forget, purge_excluded
 from agent.features.data.restore import restore
-
-__all__ = ["allow_again", "forget", "purge_excluded", "restore"]

@@ -3,5 +3,3 @@
 from agent.features.importing.formats.safari_history import SECONDS_FROM_1970_TO_2001
 from agent.features.importing.registry import opened
 from agent.features.importing.times import from_chromium, from_unix
-
-__all__ = ["SECONDS_FROM_1970_TO_2001", "from_chromium", "from_unix", "opened"]

@@ -1,5 +1,3 @@
 """What other features may use of the newspaper."""
 
 from agent.features.newspaper.sources import add_opml
-
-__all__ = ["add_opml"]

@@ -2,5 +2,3 @@
 
 from agent.features.reading.history import find_read_pages
 from agent.features.reading.related import related_reading
-
-__all__ = ["find_read_pages", "related_reading"]

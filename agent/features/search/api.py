@@ -7,16 +7,3 @@ from agent.features.search.merging import Answer, of_one_engine
 from agent.features.search.ranking.meaning import Sense
 from agent.features.search.scoring import judge_results
 from agent.features.search.wrappers import destination
-
-__all__ = [
-    "Answer",
-    "Engines",
-    "Hit",
-    "Sense",
-    "Status",
-    "ask_engines",
-    "destination",
-    "engine_named",
-    "judge_results",
-    "of_one_engine",
-]

@@ -1,5 +1,3 @@
 """What other features may use of the topics."""
 
 from agent.features.topics.editing import keep_in_place
-
-__all__ = ["keep_in_place"]

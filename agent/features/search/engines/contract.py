@@ -75,7 +75,7 @@ class Hit:
 
     @property
     def opening(self) -> Document:
-        """As much as is embedded. More of the snippet takes time and changes no order."""
+        """As much as is embedded, which bounds the time that a long snippet takes."""
         return Document(self.url, self.title, self.snippet[: max(OPENING - len(self.title), 60)])
 
 
