@@ -1,4 +1,4 @@
-"""Where each clicked result stood, with the profile and without it. No query is kept."""
+"""The rank of each clicked result, with the profile and without it. No query is kept."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
@@ -43,7 +43,7 @@ def add(db: Connection, click: Click) -> None:
 
 
 def counts(db: Connection, sites: Iterable[str], keys: Iterable[str]) -> dict[str, int]:
-    """How often each of these pages was opened. Their sites are given for the index's sake."""
+    """How often each of these pages was opened. Giving their sites lets SQLite use an index."""
     query = select(clicks.c.key, func.count()).group_by(clicks.c.key)
     return dict(
         db.execute(query.where(among(clicks.c.site, sites), among(clicks.c.key, keys))).all()

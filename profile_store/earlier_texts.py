@@ -1,23 +1,18 @@
-"""What pages said on earlier visits. It is never searched, and returns if a visit is forgotten."""
+"""Pages' texts from earlier visits: never searched, but restored if a later visit is forgotten."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 
-from sqlalchemy import Column, Connection, ForeignKey, String, Table, literal_column, select
+from sqlalchemy import Column, Connection, String, Table, literal_column, select
 
 from profile_store.records import Text
-from profile_store.schema import among, metadata
+from profile_store.schema import among, cascading, metadata
 
 earlier_texts = Table(
     "earlier_texts",
     metadata,
-    Column(
-        "experience_id",
-        ForeignKey("experiences.id", ondelete="CASCADE"),
-        nullable=False,
-        index=True,
-    ),
+    cascading("experience_id", "experiences.id", nullable=False, index=True),
     Column("title", String, nullable=False),
     Column("text", String, nullable=False),
     Column("emphasis", String, nullable=False),

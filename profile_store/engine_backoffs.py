@@ -1,4 +1,4 @@
-"""Engines that are being left alone. Kept on disk, so that a new command does not ask again."""
+"""The engines that we are backing off from, stored so that a new process backs off too."""
 
 from dataclasses import astuple, dataclass
 
@@ -28,7 +28,7 @@ def load(db: Connection) -> dict[str, Backoff]:
     return {row.route: Backoff(*row) for row in db.execute(select(engine_backoffs))}
 
 
-def save(db: Connection, rest: Backoff, now: float) -> None:
-    """Record a rest, and drop those that are over, as this one may be."""
-    upsert(db, engine_backoffs, [astuple(rest)])
+def save(db: Connection, backoff: Backoff, now: float) -> None:
+    """Record a back-off, then drop the expired ones, which may include it."""
+    upsert(db, engine_backoffs, [astuple(backoff)])
     db.execute(engine_backoffs.delete().where(engine_backoffs.c.until <= now))

@@ -23,12 +23,12 @@ from profile_store.topics import topics
 # These name pages by `key`, `site` and `at`. All other tables cascade from experiences or topics.
 TRACES = (clicks, followed_links, passed_over, site_visits, items)
 
-_ERASED_BYTES = "erased_bytes"  # The name under which `state` says where some are left.
+_ERASED_BYTES = "erased_bytes"  # The `state` entry that says where deleted bytes remain.
 
 
 @dataclass(frozen=True)
 class Scope:
-    """What meets every condition that is given; with none, everything."""
+    """Selects what meets every given condition, or everything if none is given."""
 
     key: str | None = None
     site: str | None = None
@@ -43,7 +43,7 @@ class Scope:
 
 
 def pages(db: Connection, scope: Scope) -> dict[int, str]:
-    """The ids and keys of the pages that go, newest first. One read at other times too stays."""
+    """The ids and keys of the pages to erase, newest first, except those read at other times."""
     page = experiences.c
     query = select(page.id, page.key).where(_covers(experiences, scope))
     if span := scope.span:
@@ -79,13 +79,13 @@ def visit_count(db: Connection, scope: Scope) -> int:
     return db.scalar(select(func.count()).select_from(visits).where(_visits(scope))) or 0
 
 
-def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
-    """Delete the doomed pages, the scope's visits, and the cases that were made from those."""
-    db.execute(delete(experiences).where(among(experiences.c.id, doomed)))
+def erase(db: Connection, scope: Scope, keys: dict[int, str]) -> None:
+    """Delete the given pages, the scope's visits, and the cases that were made from those."""
+    db.execute(delete(experiences).where(among(experiences.c.id, keys)))
     revisited = db.scalars(delete(visits).where(_visits(scope)).returning(visits.c.experience_id))
     db.execute(delete(cases).where(among(cases.c.experience_id, set(revisited))))
     for table in TRACES:
-        traced = among(table.c.key, doomed.values())
+        traced = among(table.c.key, keys.values())
         # When an item arrived says nothing of what the user did at that time.
         if scope.topic_ids is None and not (table is items and scope.span):
             traced |= _covers(table, scope) & _in_time(table, scope)
@@ -97,7 +97,7 @@ def erase(db: Connection, scope: Scope, doomed: dict[int, str]) -> None:
 
 
 def erase_reports(db: Connection, scope: Scope, sites: Collection[str]) -> Counter[int]:
-    """Undo what the scope's sites, and these others, said about links. Gives the lost successes."""
+    """Undo the link reports of the scope's sites and `sites`. Returns the successes lost."""
 
     def reported(table: Table) -> ColumnElement[bool]:
         covered = among(table.c.from_site, sites)
@@ -115,7 +115,7 @@ def erase_reports(db: Connection, scope: Scope, sites: Collection[str]) -> Count
 
 
 def prepare(store: Store) -> None:
-    """Remove the copies that a transaction cannot reach, before one erases: backups and the log."""
+    """Before erasing, remove the backups and the log, which a transaction cannot reach."""
     with store.exclusive() as db:
         _delete_backups(store)
         _empty_log(db, reader_seconds=1)
@@ -129,12 +129,12 @@ def overwrite(db: Connection) -> None:
     """
     db.exec_driver_sql("INSERT INTO texts (texts) VALUES ('optimize')")
     state.put(db, _ERASED_BYTES, "in the file")
-    db.detach()  # A checkpoint at each commit is not for the pool's connections.
+    db.detach()  # Keep the setting below out of the connection pool.
     db.exec_driver_sql("PRAGMA wal_autocheckpoint = 1")
 
 
 def scrub(store: Store, reader_seconds: int = 10) -> None:
-    """If that was asked for, leave no deleted bytes in the index, the file, its log or a backup.
+    """After `overwrite`, remove deleted bytes from the index, the file, its log and backups.
 
     Nothing can be learned while this waits for the log's readers.
     """
@@ -160,8 +160,8 @@ def _delete_backups(store: Store) -> None:
 
 
 def _empty_log(db: Connection, reader_seconds: int) -> bool:
-    """It fails while another connection goes on reading."""
-    db.detach()  # This patience is not for the pool's connections.
+    """Truncate the write-ahead log. Returns False if another connection keeps reading it."""
+    db.detach()  # Keep the timeout below out of the connection pool.
     db.exec_driver_sql(f"PRAGMA busy_timeout = {reader_seconds * 1000}")
     return not db.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
 

@@ -21,13 +21,11 @@ from sqlalchemy import (
     Table,
     cast,
     func,
-    or_,
     select,
-    text,
 )
 
 from profile_store.records import DAY, Case, Experience, Terms, Visit
-from profile_store.schema import among, metadata, upsert
+from profile_store.schema import among, cascading, last_id, metadata, upsert
 
 experiences = Table(
     "experiences",
@@ -50,13 +48,13 @@ experiences = Table(
     Column("placed_by_user", Boolean, nullable=False),
     Column("model", String, nullable=False, index=True),
     Index(None, "topic_id", "read_at"),
-    sqlite_autoincrement=True,  # An id that something still holds never names another page.
+    sqlite_autoincrement=True,  # Ids are never reused, since other code may still hold one.
 )
 
 visits = Table(
     "visits",
     metadata,
-    Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), primary_key=True),
+    cascading("experience_id", "experiences.id", primary_key=True),
     Column("at", Float, primary_key=True, index=True),
     Column("utc_offset", Integer, nullable=False),
     Column("seconds", Float, nullable=False),
@@ -70,7 +68,7 @@ visits = Table(
 cases = Table(
     "cases",
     metadata,
-    Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), primary_key=True),
+    cascading("experience_id", "experiences.id", primary_key=True),
     Column("terms", String, nullable=False),  # JSON: stem to weight.
     Column("vector", LargeBinary, nullable=False),
 )
@@ -108,14 +106,13 @@ def is_empty(db: Connection) -> bool:
 
 
 def next_id(db: Connection) -> int:
-    return (db.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'experiences'")) or 0) + 1
+    return last_id(db, experiences) + 1
 
 
 def save(db: Connection, changed: Iterable[Experience]) -> None:
-    rows = (_experience_row(each) for each in changed)
-    upsert(
-        db, experiences, [(*r[:_FOLDER], "\n".join(r[_FOLDER]), *r[_FOLDER + 1 :]) for r in rows]
-    )
+    rows = map(_experience_row, changed)
+    stored = [(*r[:_FOLDER], "\n".join(r[_FOLDER]), *r[_FOLDER + 1 :]) for r in rows]
+    upsert(db, experiences, stored)
 
 
 def visits_to(db: Connection, ids: Iterable[int]) -> list[Visit]:
@@ -144,12 +141,12 @@ def daily_visits(db: Connection, days: Iterable[int]) -> Counter[tuple[str, int]
 def unstudied(db: Connection, model: str, ids: Iterable[int] | None = None) -> list[int]:
     """The experiences that have no case made with this model, newest first.
 
-    Those with one title come together, so that the describer's cache spares most of their cost.
+    Pages with the same title are adjacent, so that the describer's cache serves most of them.
     """
     page = experiences.c
     title = func.coalesce(func.nullif(page.title, ""), page.key)
     newest = func.max(page.read_at).over(partition_by=title)
-    other_model = or_(page.model < model, page.model > model)  # Uses the index.
+    other_model = (page.model < model) | (page.model > model)  # Unlike !=, this uses the index.
     query = select(page.id).where(other_model)
     if ids is not None:
         query = query.where(among(page.id, ids))
@@ -166,7 +163,7 @@ def cases_of(db: Connection, ids: Iterable[int]) -> dict[int, Case]:
 
 def _cases(db: Connection, condition: ColumnElement[bool]) -> Iterator[Case]:
     columns: dict[str, ColumnElement[Any]] = {**experiences.c, **cases.c}
-    # A page with no visit was read at some time before its import, and not in the present sitting.
+    # Backdate a page with no visit by a day, so that it does not count as just read.
     is_undated = ~select(visits).where(visits.c.experience_id == experiences.c.id).exists()
     columns["read_at"] = experiences.c.read_at - cast(is_undated, Integer) * DAY
     query = select(*(columns[field.name] for field in fields(Case))).join_from(experiences, cases)

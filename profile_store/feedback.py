@@ -4,21 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 
-from sqlalchemy import (
-    Column,
-    Connection,
-    Float,
-    ForeignKey,
-    Integer,
-    String,
-    Table,
-    literal,
-    select,
-)
+from sqlalchemy import Column, Connection, Float, Integer, String, Table, literal, select
 from sqlalchemy.dialects.sqlite import insert
 
 from profile_store.experiences import experiences
-from profile_store.schema import among, metadata, upsert
+from profile_store.schema import among, cascading, metadata, upsert
 
 passed_over = Table(
     "passed_over",
@@ -39,16 +29,11 @@ followed_links = Table(
     Column("from_site", String, primary_key=True),
 )
 
-# Each row is one of an experience's `successes` that rests on a site's word, and goes with it.
+# Each row is a success that a site reported, kept so that forgetting the site can undo it.
 link_successes = Table(
     "link_successes",
     metadata,
-    Column(
-        "experience_id",
-        ForeignKey("experiences.id", ondelete="CASCADE"),
-        nullable=False,
-        index=True,
-    ),
+    cascading("experience_id", "experiences.id", nullable=False, index=True),
     Column("from_site", String, nullable=False),
     Column("at", Float, nullable=False),
 )
@@ -98,7 +83,7 @@ def drop_passes(db: Connection, before: float) -> None:
 
 
 def add_link(db: Connection, link: FollowedLink, keep: int, before: float) -> None:
-    """Record a link. Old ones go, and its site's beyond `keep`: no site pushes out another's."""
+    """Record a link, and drop old ones. Each site keeps up to `keep`, so none evicts another's."""
     upsert(db, followed_links, [astuple(link)])
     links = followed_links.c
     own = links.from_site == link.from_site
@@ -113,7 +98,7 @@ def links(db: Connection) -> list[FollowedLink]:
 
 
 def add_link_success(db: Connection, ids: Collection[int], success: LinkSuccess) -> None:
-    """Credit those of the experiences that are still here, and note on whose word."""
+    """Credit the experiences that still exist, and record which site reported the success."""
     credit(db, ids, successes=1, failures=0)
     rows = select(experiences.c.id, *map(literal, astuple(success)))
     rows = rows.where(among(experiences.c.id, ids))

@@ -1,4 +1,4 @@
-"""What the user had us forget, remembered only well enough to keep it from coming back."""
+"""Digests of what the user asked to forget, which keep it from being learned again."""
 
 import hashlib
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ def digest(subject: str) -> str:
 
 
 def add(db: Connection, spans: Iterable[tuple[str, Span]]) -> None:
-    """Note spans of time by digest. Of two that begin together, the longer stands."""
+    """Record spans of time by digest. Of two with the same start, the longer is kept."""
     new = list(spans)
     ends = {(d, s.since): s.until for d, held in of(db, dict(new)).items() for s in held}
     for name, span in new:

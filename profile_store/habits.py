@@ -1,19 +1,19 @@
-"""When each topic was read, and the hours in which the user wants to be spared one."""
+"""When each topic was read, and the hours in which the user does not want it suggested."""
 
 from dataclasses import astuple, dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, cast, func, select
+from sqlalchemy import Boolean, Column, Connection, Integer, Table, cast, func, select
 
 from profile_store.experiences import experiences, visits
-from profile_store.schema import metadata, upsert
+from profile_store.schema import cascading, metadata, upsert
 from profile_store.sources import sources
 
 quiet_hours = Table(
     "quiet_hours",
     metadata,
-    Column("topic_id", ForeignKey("topics.id", ondelete="CASCADE"), primary_key=True),
+    cascading("topic_id", "topics.id", primary_key=True),
     Column("start", Integer, nullable=False),
     Column("end", Integer, nullable=False),
     Column("workdays_only", Boolean, nullable=False),
@@ -42,7 +42,7 @@ def readings(db: Connection, until: float) -> list[NDArray[np.int64]]:
     at = cast(visits.c.at, Integer).label("at")
     rows = select(at, (at + visits.c.utc_offset).label("local"), experiences.c.topic_id)
     rows = rows.where(at <= until)
-    # In the order of the pages, SQLite reads each table once. In that of time, it leaps about.
+    # Ordering by page lets SQLite scan each table once; ordering by time needs random reads.
     rows = rows.join_from(visits, experiences).where(_is_reading).order_by(visits.c.experience_id)
     query = select(*map(func.group_concat, rows.subquery().c))
     return [np.fromstring(column or "", np.int64, sep=",") for column in db.execute(query).one()]
@@ -74,10 +74,10 @@ def set_quiet_hours(db: Connection, hours: QuietHours) -> None:
     upsert(db, quiet_hours, [astuple(hours)])
 
 
-def reassign(db: Connection, topic_id: int, heir_id: int) -> None:
+def reassign(db: Connection, topic_id: int, new_topic_id: int) -> None:
     """Give a topic's quiet hours and standing search to another, unless that has its own."""
     for table in (quiet_hours, sources):
-        moving = table.update().where(table.c.topic_id == topic_id).values(topic_id=heir_id)
+        moving = table.update().where(table.c.topic_id == topic_id).values(topic_id=new_topic_id)
         db.execute(moving.prefix_with("OR IGNORE"))
 
 

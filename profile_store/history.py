@@ -19,7 +19,7 @@ _IN_SCOPE = """
     (:domains = '[]' OR EXISTS (
         SELECT 1 FROM json_each(:domains) AS domain WHERE '.' || site LIKE '%.' || domain.value))
     AND (:topics = '[]' OR topic_id IN (SELECT value FROM json_each(:topics)))"""
-# The scope is asked of each match. As a join, SQLite might run the full-text query for each page.
+# A subquery checks the scope. With a join, SQLite might run the full-text query for each page.
 _MATCHING = f"""
     SELECT rowid FROM texts WHERE texts MATCH :expression
     AND (:anywhere OR EXISTS (SELECT 1 FROM experiences WHERE id = texts.rowid AND {_IN_SCOPE}))
@@ -27,7 +27,7 @@ _MATCHING = f"""
 _LATEST = f"SELECT id FROM experiences WHERE {_IN_SCOPE} ORDER BY read_at DESC LIMIT :limit"
 _AT_ADDRESS = f"SELECT id FROM experiences WHERE key >= :first AND key < :beyond AND {_IN_SCOPE}"
 _LATEST_AT = f"{_AT_ADDRESS} ORDER BY read_at DESC LIMIT :limit"
-# The plus, too, keeps SQLite from running the full-text query for each page.
+# The unary plus likewise keeps SQLite from running the full-text query for each page.
 _MATCHING_AT = f"""
     SELECT rowid FROM texts WHERE texts MATCH :expression AND +rowid IN ({_AT_ADDRESS})
     ORDER BY bm25(texts, {TITLE_WEIGHT}) LIMIT :limit"""
@@ -42,7 +42,7 @@ _PAGES = f"""
 
 @dataclass(frozen=True)
 class Scope:
-    """Where to look. Empty, it is everywhere."""
+    """The domains and topics to search. An empty scope covers everything."""
 
     domains: Sequence[str] = ()
     topic_ids: Sequence[int] = ()

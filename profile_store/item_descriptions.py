@@ -1,28 +1,19 @@
 """The terms and vector of each of the newspaper's items, by which its story is recognised."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from sqlalchemy import (
-    JSON,
-    Column,
-    Connection,
-    ForeignKey,
-    LargeBinary,
-    String,
-    Table,
-    func,
-    select,
-)
+from sqlalchemy import JSON, Column, Connection, LargeBinary, String, Table, func, select
 
 from profile_store.newspaper import items
 from profile_store.records import Terms
-from profile_store.schema import among, metadata
+from profile_store.schema import among, cascading, metadata, upsert
 
 descriptions = Table(
     "item_descriptions",
     metadata,
-    Column("item_id", ForeignKey("items.id", ondelete="CASCADE"), primary_key=True),
+    cascading("item_id", "items.id", primary_key=True),
     Column("model", String, nullable=False),
     Column("terms", JSON, nullable=False),
     Column("vector", LargeBinary, nullable=False),
@@ -31,7 +22,7 @@ descriptions = Table(
 
 @dataclass(frozen=True, slots=True)
 class StoryItem:
-    """What is needed to recognise an item's story in another."""
+    """An item, with what is needed to tell whether another covers the same story."""
 
     id: int
     story: int
@@ -40,7 +31,7 @@ class StoryItem:
     vector: bytes
 
 
-_TELLINGS = select(
+_STORY_ITEMS = select(
     items.c.id,
     func.coalesce(items.c.story, items.c.id),
     items.c.site,
@@ -58,21 +49,17 @@ def described(db: Connection, ids: Iterable[int], model: str) -> dict[int, tuple
 
 def with_story(db: Connection, model: str, most: int) -> list[StoryItem]:
     """The latest items that belong to a story and were described with this model."""
-    query = _TELLINGS.where(descriptions.c.model == model, items.c.story.is_not(None))
+    query = _STORY_ITEMS.where(descriptions.c.model == model, items.c.story.is_not(None))
     return [StoryItem(*row) for row in db.execute(query.order_by(items.c.id.desc()).limit(most))]
 
 
 def without_story(db: Connection, model: str) -> list[StoryItem]:
-    """The described items that belong to no story yet, each as if it began one."""
-    query = _TELLINGS.where(descriptions.c.model == model, items.c.story.is_(None))
+    """The described items that belong to no story yet, each with its own id as its story."""
+    query = _STORY_ITEMS.where(descriptions.c.model == model, items.c.story.is_(None))
     return [StoryItem(*row) for row in db.execute(query.order_by(items.c.id))]
 
 
 def save_descriptions(db: Connection, model: str, made: Mapping[int, tuple[Terms, bytes]]) -> None:
-    """Items that were removed while they were being described are passed over."""
-    rows = [
-        {"item_id": item_id, "model": model, "terms": made[item_id][0], "vector": made[item_id][1]}
-        for item_id in db.scalars(select(items.c.id).where(among(items.c.id, made)))
-    ]
-    if rows:
-        db.execute(descriptions.insert().prefix_with("OR REPLACE"), rows)
+    """Save terms and vectors, skipping items that were removed while they were described."""
+    ids = db.scalars(select(items.c.id).where(among(items.c.id, made)))
+    upsert(db, descriptions, [(id, model, json.dumps(made[id][0]), made[id][1]) for id in ids])

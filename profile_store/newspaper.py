@@ -26,7 +26,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from profile_store import forgotten
 from profile_store.experiences import experiences
-from profile_store.schema import among, metadata
+from profile_store.schema import among, cascading, metadata
 from profile_store.sources import sources
 from profile_store.topics import topics
 
@@ -42,7 +42,7 @@ items = Table(
     "items",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), nullable=False, index=True),
+    cascading("source_id", "sources.id", nullable=False, index=True),
     Column("key", String, nullable=False, unique=True),
     Column("url", String, nullable=False),
     Column("site", String, nullable=False),
@@ -77,7 +77,7 @@ class Item:
     story: int | None
     relevance: float
     topic_id: int | None
-    cases: list[int]  # The experiences that speak for it.
+    cases: list[int]  # The experiences that support suggesting it.
     shown_at: float | None
     source: str
     followed: bool  # Its source is a standing search.
@@ -89,24 +89,27 @@ _ITEMS: Select[*tuple[Any, ...]] = select(
     sources.c.topic_id.is_not(None),
 ).join_from(items, sources)
 
-_twin = items.alias("twin")
+_same_story = items.alias("same_story")
 # Asking for more like an item makes an experience of it, but is not reading it.
 _is_read = (experiences.c.rating <= 0) | (
-    experiences.c.id.is_not(None) & _twin.c.shown_at.is_(None)
+    experiences.c.id.is_not(None) & _same_story.c.shown_at.is_(None)
 )
 _is_news = items.c.story.is_not(None) & ~(
-    select(_twin.c.id)
-    .outerjoin(experiences, experiences.c.key == _twin.c.key)
-    .where(_twin.c.story == items.c.story, (_twin.c.shown_at < bindparam("since")) | _is_read)
+    select(_same_story.c.id)
+    .outerjoin(experiences, experiences.c.key == _same_story.c.key)
+    .where(
+        _same_story.c.story == items.c.story,
+        (_same_story.c.shown_at < bindparam("since")) | _is_read,
+    )
     .exists()
 )
-# An edition runs these, so they are built once: that takes longer than running them.
+# These are built once, since building a query takes longer than running it.
 _BEST = _ITEMS.where(_is_news).order_by(items.c.merit.desc()).limit(bindparam("most"))
 _WANTED = _BEST.offset(bindparam("taken")).where(
     items.c.topic_id.is_not_distinct_from(bindparam("topic")), items.c.verdict == Verdict.WANTED
 )
 _UNKNOWN = _BEST.where(items.c.verdict == Verdict.UNKNOWN)
-_STOCKED = select(topics.c.id).where(
+_TOPICS_WITH_ITEMS = select(topics.c.id).where(
     select(items).where(items.c.topic_id == topics.c.id, items.c.verdict == Verdict.WANTED).exists()
 )
 _LINKS = select(items.c.story, items.c.site, items.c.url).where(
@@ -130,16 +133,16 @@ def wanted(db: Connection, topic_id: int | None, since: float) -> Iterator[Item]
 
 
 def unknown(db: Connection, since: float, most: int) -> list[Item]:
-    """The same, of the items that the profile says nothing for or against."""
+    """Like `wanted`, but for the items that the profile says nothing for or against."""
     return [Item(*row) for row in db.execute(_UNKNOWN, {"since": since, "most": most}).all()]
 
 
 def topics_with_items(db: Connection) -> Sequence[int]:
-    return db.scalars(_STOCKED).all()
+    return db.scalars(_TOPICS_WITH_ITEMS).all()
 
 
 def links(db: Connection, stories: Sequence[int | None]) -> dict[int | None, dict[str, str]]:
-    """For each story, its address at each site that tells it."""
+    """For each story, its address at each site that covers it."""
     found: dict[int | None, dict[str, str]] = defaultdict(dict)
     for story, site, url in db.execute(_LINKS, {"stories": stories}).all():
         found[story].setdefault(site, url)
@@ -161,8 +164,8 @@ def receive(
     db: Connection, source_id: int, entries: Sequence[Mapping[str, Any]], now: float
 ) -> None:
     """Add the entries whose address is new, and is not one that the user had us forget."""
-    barred = forgotten.of(db, (forgotten.digest(entry["key"]) for entry in entries))
-    allowed = (entry for entry in entries if forgotten.digest(entry["key"]) not in barred)
+    blocked = forgotten.of(db, (forgotten.digest(entry["key"]) for entry in entries))
+    allowed = (entry for entry in entries if forgotten.digest(entry["key"]) not in blocked)
     if rows := [{**entry, "source_id": source_id, "at": now} for entry in allowed]:
         db.execute(insert(items).on_conflict_do_nothing(), rows)
 

@@ -50,7 +50,7 @@ class Visit:
     utc_offset: int  # Seconds east of UTC at that time and place, so that habits keep their hour.
     seconds: float
     interest: float
-    # What the visit gave its page, which goes again if the visit is forgotten.
+    # These record what the visit changed in its page, so that forgetting the visit can undo it.
     text_digest: int = 0
     rating: int = 0
     gave_folder: bool = False

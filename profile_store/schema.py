@@ -4,9 +4,20 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, MetaData, Table, func, select
+from sqlalchemy import Column, ColumnElement, Connection, ForeignKey, MetaData, Table, func, select
 
 metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
+
+
+def cascading(name: str, target: str, **options: Any) -> Column[int]:
+    """A foreign key whose row is deleted with the row that it refers to."""
+    return Column(name, ForeignKey(target, ondelete="CASCADE"), **options)
+
+
+def last_id(db: Connection, table: Table) -> int:
+    """The highest id that any row has had, deleted ones included."""
+    query = "SELECT seq FROM sqlite_sequence WHERE name = ?"
+    return db.exec_driver_sql(query, (table.name,)).scalar() or 0
 
 
 def among(column: ColumnElement[Any], values: Iterable[object]) -> ColumnElement[bool]:
@@ -16,7 +27,7 @@ def among(column: ColumnElement[Any], values: Iterable[object]) -> ColumnElement
 
 
 def upsert(db: Connection, table: Table, rows: Sequence[tuple[object, ...]]) -> None:
-    """Insert rows, or update those whose primary key is there. Values are in column order.
+    """Insert rows, updating any whose primary key exists. Values are in column order.
 
     This goes straight to the driver, which makes a large import three times as fast.
     """

@@ -8,7 +8,6 @@ from sqlalchemy import (
     Column,
     Connection,
     Float,
-    ForeignKey,
     Integer,
     String,
     Table,
@@ -19,7 +18,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.sqlite import insert
 
 from profile_store.experiences import experiences
-from profile_store.schema import among, metadata
+from profile_store.schema import among, cascading, metadata
 
 sources = Table(
     "sources",
@@ -27,7 +26,7 @@ sources = Table(
     Column("id", Integer, primary_key=True),
     Column("title", String, nullable=False),
     Column("url", String, unique=True),
-    Column("topic_id", ForeignKey("topics.id", ondelete="CASCADE"), unique=True),
+    cascading("topic_id", "topics.id", unique=True),
     Column("trusted", Boolean, nullable=False, default=False),
     Column("etag", String, nullable=False, default=""),
     Column("modified", String, nullable=False, default=""),
@@ -42,7 +41,7 @@ sources = Table(
 offers = Table(
     "feed_offers",
     metadata,
-    Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), nullable=False),
+    cascading("experience_id", "experiences.id", nullable=False),
     Column("site", String, primary_key=True),
     Column("url", String, nullable=False),
     Column("pages", Integer, nullable=False),
@@ -63,7 +62,7 @@ class Source:
     modified: str
     polled_at: float | None
     due_at: float
-    failures: int  # In a row.
+    failures: int  # Consecutive failed polls.
     problem: str
     from_label: bool  # The query was the topic's label, and so is made of the words of its pages.
 
@@ -75,7 +74,7 @@ class Offer:
     pages: int  # How many the user has read there.
 
 
-# The front page runs these, so they are built once: that takes longer than running them.
+# These are built once, since building a query takes longer than running it.
 _COUNT = select(func.count()).select_from(sources)
 _FAILING = _COUNT.where(sources.c.failures > 0)
 _OPEN_OFFERS = (
@@ -105,7 +104,7 @@ def failing(db: Connection) -> int:
 
 
 def due(db: Connection, now: float) -> list[Source]:
-    """Those whose time has come, or that were last polled by a clock that was ahead."""
+    """The sources that are due, or whose last poll is in the future because the clock changed."""
     is_due = (sources.c.due_at <= now) | (sources.c.polled_at > now)
     query = select(sources).where(is_due).order_by(sources.c.due_at)
     return [Source(*row) for row in db.execute(query)]
@@ -129,7 +128,7 @@ def remove(db: Connection, ids: Iterable[int]) -> None:
 
 
 def offer(db: Connection, experience_id: int, site: str, url: str) -> None:
-    """Note a site's feed and count its pages. The first feed stands until its page is erased."""
+    """Note a site's feed and count its pages. The first feed is kept until its page is erased."""
     read_there = (experiences.c.site == site) & (experiences.c.rating >= 0)
     pages = db.scalar(select(func.count()).where(read_there))
     row = insert(offers).values(experience_id=experience_id, site=site, url=url, pages=pages)

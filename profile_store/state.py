@@ -13,7 +13,7 @@ state = Table(
     Column("name", String, primary_key=True),
     Column("value", JSON, nullable=False),
 )
-# Built once, since every look at the profile first asks for its revision.
+# Built once, since every read of the profile first checks its revision.
 _VALUE = select(state.c.value).where(state.c.name == bindparam("name"))
 
 

@@ -3,21 +3,9 @@
 from collections.abc import Collection, Mapping
 from dataclasses import astuple, dataclass
 
-from sqlalchemy import (
-    Boolean,
-    Column,
-    Connection,
-    ForeignKey,
-    Integer,
-    Table,
-    Text,
-    delete,
-    func,
-    select,
-    text,
-    update,
-)
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 
+from profile_store import schema
 from profile_store.experiences import experiences
 from profile_store.schema import among, metadata, upsert
 from profile_store.texts import joined, texts
@@ -55,13 +43,13 @@ class Topic:
 
     @property
     def edited(self) -> bool:
-        made_so = self.named_by_user or self.placed_by_user or self.shaped_by_user
-        return made_so or self.pinned or self.muted
+        arranged = self.named_by_user or self.placed_by_user or self.shaped_by_user
+        return arranged or self.pinned or self.muted
 
 
 @dataclass(frozen=True)
 class Opening:
-    """As much of a page as a label is made from."""
+    """The beginning of a page, from which labels are made."""
 
     title: str
     text: str
@@ -75,8 +63,7 @@ def load(db: Connection) -> list[Topic]:
 
 
 def last_id(db: Connection) -> int:
-    """The highest id that any topic has had, deleted ones included."""
-    return db.scalar(text("SELECT seq FROM sqlite_sequence WHERE name = 'topics'")) or 0
+    return schema.last_id(db, topics)
 
 
 def put(db: Connection, changed: Collection[Topic]) -> None:
@@ -85,7 +72,7 @@ def put(db: Connection, changed: Collection[Topic]) -> None:
 
 def remove(db: Connection, ids: Collection[int]) -> None:
     if ids:
-        db.execute(delete(topics).where(topics.c.id.in_(ids)))
+        db.execute(topics.delete().where(topics.c.id.in_(ids)))
 
 
 def assign(db: Connection, topic_ids: Mapping[int, int | None]) -> None:
@@ -97,7 +84,7 @@ def assign(db: Connection, topic_ids: Mapping[int, int | None]) -> None:
 
 def mark_placed_by_user(db: Connection, ids: Collection[int]) -> None:
     if ids:
-        db.execute(update(experiences).where(among(_page.id, ids)).values(placed_by_user=True))
+        db.execute(experiences.update().where(among(_page.id, ids)).values(placed_by_user=True))
 
 
 def hints(db: Connection) -> tuple[dict[int, tuple[str, ...]], list[int]]:
@@ -112,8 +99,8 @@ def counts(db: Connection) -> dict[int | None, int]:
     """How many liked pages each topic holds itself; under `None`, those in no topic."""
     query = select(_page.topic_id, func.count()).group_by(_page.topic_id)
     found = dict(db.execute(query.where(_page.topic_id.is_not(None))).all())
-    loose = _page.topic_id.is_(None) & (_page.rating >= 0)
-    return found | {None: db.scalar(select(func.count()).where(loose)) or 0}
+    unplaced = _page.topic_id.is_(None) & (_page.rating >= 0)
+    return found | {None: db.scalar(select(func.count()).where(unplaced)) or 0}
 
 
 def newest(

@@ -11,7 +11,7 @@ MIGRATIONS = Path(__file__).with_name("migrations")
 
 
 def known() -> list[str]:
-    """The revisions, oldest first. Their files are named after them, which spares an import."""
+    """The revisions, oldest first. Reading file names avoids importing Alembic."""
     return sorted(path.name[:4] for path in MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
@@ -57,6 +57,6 @@ def _revision(db: Connection, path: Path) -> str | None:
 
 
 def _back_up(db: Connection, backup: Path) -> None:
-    backup.unlink(missing_ok=True)  # From an upgrade that failed, so the database is the fuller.
+    backup.unlink(missing_ok=True)  # A failed upgrade may have left an older backup.
     backup.touch(mode=0o600)
     db.exec_driver_sql("VACUUM INTO ?", (str(backup),))

@@ -74,7 +74,7 @@ PRIVATE_DOMAINS = (
     ".localhost", ".local", ".localdomain", ".lan", ".home", ".home.arpa", ".corp", ".internal",
     ".intranet", ".private", ".ts.net", ".fritz.box",
 )  # fmt: skip
-# Some VPN programs give every public name a stand-in address from this reserved block.
+# Some VPN programs give every public name a fake address from this reserved block.
 FAKE_IP_PREFIXES = ("198.18.", "198.19.")
 
 
@@ -166,7 +166,7 @@ def stripped(url: str) -> str:
 
 
 def secrets_in(url: str) -> list[str]:
-    """The secrets that `stripped` removes from the query, except those too short to tell."""
+    """The secrets that `stripped` removes from the query, except those too short to recognise."""
     pairs = parse_qsl(_split(url).query) if "?" in url else []
     return [value for name, value in pairs if len(value) >= 4 and _is_secret(name, value)]
 
@@ -193,15 +193,15 @@ def _route(fragment: str) -> str:
     if not fragment.startswith(("/", "!")):
         return ""
     route, _, query = fragment.partition("?")
-    return "" if _is_telling(route) else f"#{route}{_query(query)}"
+    return "" if _is_sensitive(route) else f"#{route}{_query(query)}"
 
 
 def _query(query: str) -> str:
-    kept = "&".join(field for field in query.split("&") if field and not _is_telling(field))
+    kept = "&".join(field for field in query.split("&") if field and not _is_sensitive(field))
     return f"?{kept}" if kept else ""
 
 
-def _is_telling(field: str) -> bool:
+def _is_sensitive(field: str) -> bool:
     # Decoded and split again, because a value can be an address with secrets of its own.
     field = unquote(field)
     pairs = (pair.partition("=") for pair in re.split(r"[?&#;]", field) if "=" in pair)

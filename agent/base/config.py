@@ -31,7 +31,7 @@ _COUNTRY_ENDING = re.compile(r"(com?|org)\.[a-z]{2}")
 def site_named(text: str) -> str:
     """The site that a person means by "Example.com", "*.example.com" or a pasted address.
 
-    A site's past may be erased on this word, so what would cover more than was meant is refused
+    The result may decide what is erased, so text that would cover more than was meant is refused
     ("example.com/forum", the "co.uk" of "example,co.uk"), as is "*.gov", which would cover nothing.
     """
     text = text.strip()
@@ -54,7 +54,7 @@ def require_site(text: str) -> str:
 
 
 def whole_address(text: str) -> str:
-    """People leave the scheme out when they type an address."""
+    """Add the scheme, which people leave out when they type an address."""
     text = text.strip()
     return text if "://" in text else f"https://{text}"
 
@@ -87,7 +87,7 @@ def _locale_languages() -> tuple[str, ...]:
     return ("en",)
 
 
-def _not_a_switch(value: object) -> object:
+def _not_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError
     return value
@@ -101,8 +101,8 @@ def _between(low: float, high: float) -> Any:
     return Field(ge=low, le=high, description=f"a number from {low} to {high}")
 
 
-Whole = Annotated[int, BeforeValidator(_not_a_switch)]
-Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Whole = Annotated[int, BeforeValidator(_not_boolean)]
+Number = Annotated[float, BeforeValidator(_not_boolean)]
 Port = Annotated[Whole, _between(1, 65535)]
 Switch = Annotated[bool, Field(description="true or false")]
 Line = Annotated[str, Field(pattern=r"^[ -~]*$", description="one line of ASCII text, in quotes")]
@@ -227,7 +227,7 @@ def load(home: Home) -> Settings:
 
 
 def change(home: Home, values: Mapping[str, object]) -> Settings:
-    """Write settings given by dotted name, keeping the file's comments; if one is wrong, none."""
+    """Write settings by dotted name, keeping comments. If any is invalid, nothing is written."""
     import tomlkit
 
     with locked(home):
@@ -261,8 +261,8 @@ def _put(document: Any, name: str, value: object) -> None:
         table = table[keys.pop(0)]
     if not (isinstance(table, dict) and name.isprintable()):
         raise BadUsage(f"There is no setting {name!r:.80}.")
-    # A new section goes in whole: where its neighbours lie apart, tomlkit loses later additions.
-    # Among dotted keys it goes in on one line, since a heading would take over the keys below it.
+    # Add a new section in one step, since tomlkit loses later additions to a split parent table.
+    # Among dotted keys use an inline table, since a heading would capture the keys below it.
     is_dotted = table is not document and any(key and key.is_dotted() for key, _ in document.body)
     for key in reversed(keys[1:]):
         value = tomlkit.inline_table().add(key, value) if is_dotted else {key: value}
@@ -270,7 +270,7 @@ def _put(document: Any, name: str, value: object) -> None:
 
 
 class LiveSettings:
-    """The settings as the file now has them. While it is wrong, the last good ones hold.
+    """The settings, reloaded when the file changes. While it is invalid, the last good onesstay.
 
     The ports in `current` stay those of the start, since that is where the processes listen.
     """

@@ -1,4 +1,4 @@
-"""Who owns an address, for sharing out time and memory among sites."""
+"""The registered domain of an address, by which sites are rate-limited."""
 
 from publicsuffix2 import get_sld
 

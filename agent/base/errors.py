@@ -1,4 +1,4 @@
-"""Errors that are the user's to read. Anything else that is raised is a bug."""
+"""Errors whose messages are meant for the user. Anything else that is raised is a bug."""
 
 from profile_store.errors import StoreError
 

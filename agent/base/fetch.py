@@ -15,7 +15,7 @@ from agent.base.errors import Failure
 
 USER_AGENT = f"personal-searcher/{version('personal-searcher')}"
 MAX_REDIRECTS = 8  # Yahoo's cookie check alone can take five
-# All that follows a redirect to another host. Anything else might be an API key.
+# Only these headers follow a redirect to another host. Any other might hold an API key.
 HARMLESS_HEADERS = {
     "accept", "accept-encoding", "accept-language", "content-length", "content-type", "cookie",
     "host", "if-modified-since", "if-none-match", "user-agent",
@@ -50,7 +50,7 @@ class Fetcher:
         transport = partial(httpx.AsyncHTTPTransport, authorities, proxy=upstream_proxy or None)
         self._pools = {
             True: transport(),
-            # An upstream proxy resolves names itself, so behind one only the name can be judged.
+            # An upstream proxy resolves names itself, so only the name can be checked.
             False: transport() if upstream_proxy else _PublicTransport(authorities),
         }
 
@@ -139,7 +139,7 @@ class _PublicNetwork(httpcore.AsyncNetworkBackend):
     """The base class refuses every way of connecting that is not overridden here."""
 
     async def connect_tcp(self, *arguments: Any, **options: Any) -> httpcore.AsyncNetworkStream:
-        """Judge the peer before a byte is sent, since any name can resolve to any address."""
+        """Check the peer before a byte is sent, since any name can resolve to any address."""
         stream = await httpcore.AnyIOBackend().connect_tcp(*arguments, **options)
         peer = stream.get_extra_info("server_addr")
         if not peer or is_private_peer(peer[0]):

@@ -25,7 +25,7 @@ def trim() -> None:
 
 @contextmanager
 def collecting_rarely() -> Iterator[None]:
-    """Look for cycles less often. Imported rows have none, and it takes a fifth of the time."""
+    """Look for cycles less often. Looking takes a fifth of an import's time, and finds none."""
     gc.set_threshold(100_000)
     try:
         yield

@@ -16,7 +16,7 @@ from agent.base.errors import Failure
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """An owner-only draft, which takes the place of `path` only if the block succeeds."""
+    """Yield an owner-only temporary file, which replaces `path` if the block succeeds."""
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder, path.name)
         draft.touch(mode=0o600)
@@ -25,7 +25,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def stamp_of(path: Path) -> tuple[int, ...]:
-    """What changes whenever the file does. It is empty while there is no such file."""
+    """A value that changes whenever the file does. It is empty if the file is missing."""
     try:
         status = path.stat()
     except OSError:

@@ -1,4 +1,4 @@
-"""What the learner is told, whether by the proxy, an importer or the evaluator."""
+"""The learner's input, which comes from the proxy, an importer or the evaluator."""
 
 from dataclasses import dataclass
 
@@ -6,7 +6,7 @@ from agent.base.addresses import site_of
 
 READ = 0.8  # The interest of a page that was read through, where nothing finer is known.
 
-# The site of an interest given in words. An experience needs an address; this one leads nowhere.
+# Every experience needs an address, so an interest given in words gets one on this fake site.
 PLACEHOLDER_SITE = "interests.invalid"
 
 BROWSING = "browsing"

@@ -61,7 +61,7 @@ _PERSONAL_PATH = re.compile(
     r"|notifications|payslips?|order-history|your-(account|orders))(/|$)",
     re.IGNORECASE,
 )
-# After one of these, those words are subjects: /wiki/Password is an article.
+# After one of these segments, a sensitive word is only a subject, as in /wiki/Password.
 _ARTICLE_PATH = re.compile(r"/(wiki|docs?|tags?|tagged|topics?|r|packages?|crates|articles?)/")
 # On any code host, owners name their repositories and files as they like.
 REPOSITORY_PATH = re.compile(

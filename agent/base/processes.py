@@ -1,7 +1,7 @@
 """How the service and the proxy find, stop and restart each other.
 
 Each holds a file lock for as long as it lives, which the system releases however it ends, and
-keeps its id in a file that it removes when it ends in good order. An id with no lock is therefore
+keeps its id in a file that it removes when it exits cleanly. An id with no lock is therefore
 a process that was killed.
 """
 
@@ -25,10 +25,10 @@ from agent.base.home import Home
 log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 1.0
-# A process that cannot start is tried ever more slowly, down to this rate.
+# Restarts of a process that keeps failing back off, up to this pause.
 LONGEST_PAUSE_SECONDS = 60.0
-# Whoever asks whether a lock is held takes it for a moment, so a refusal must last to be believed.
-GLANCE_SECONDS = 0.2
+# Testing a lock takes it for a moment, so it counts as held only after this long.
+LOCK_WAIT_SECONDS = 0.2
 # Time to finish a write and close the database.
 STOP_SECONDS = 20.0
 
@@ -41,11 +41,11 @@ class Process:
 
     @property
     def is_running(self) -> bool:
-        return self._id_file.exists() and not self._lock_comes_free(GLANCE_SECONDS)
+        return self._id_file.exists() and not self._lock_comes_free(LOCK_WAIT_SECONDS)
 
     @property
     def was_killed(self) -> bool:
-        # Asked again afterwards, in case it ended in good order between the first two questions.
+        # Check the file again, in case the process exited cleanly between the first two checks.
         return self._id_file.exists() and self._lock_comes_free(0) and self._id_file.exists()
 
     @property
@@ -57,9 +57,9 @@ class Process:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Be this process, unless another already is."""
+        """Hold the lock and the id file for this process. Fails if another instance is running."""
         try:
-            held = FileLock(self.lock).acquire(timeout=GLANCE_SECONDS)
+            held = FileLock(self.lock).acquire(timeout=LOCK_WAIT_SECONDS)
         except Timeout:
             raise Failure(
                 f"personal-searcher is already running in {self.home.path}; "
@@ -80,7 +80,7 @@ class Process:
             process_id = int(self._id_file.read_text())
         except FileNotFoundError:
             return False
-        was_running = not self._lock_comes_free(GLANCE_SECONDS)
+        was_running = not self._lock_comes_free(LOCK_WAIT_SECONDS)
         self._id_file.unlink(missing_ok=True)
         if not was_running:
             return False
@@ -127,17 +127,17 @@ class Supervisor(Thread):
         self.child: subprocess.Popen[bytes] | None = None
         self._process = process
         self._is_missing = is_missing
-        self._dismissed = Event()
+        self._stopping = Event()
 
     def run(self) -> None:
         pause = 0.0
-        while not self._dismissed.wait(CHECK_SECONDS):
+        while not self._stopping.wait(CHECK_SECONDS):
             status = self.child.poll() if self.child else 0
             if status is None or not self._is_missing():
                 continue
-            gave_up = status > 0  # By itself, rather than by a signal.
-            pause = min(2 * pause + CHECK_SECONDS, LONGEST_PAUSE_SECONDS) if gave_up else 0
-            if not self._dismissed.wait(pause) and self._is_missing():
+            failed = status > 0  # A negative status means that a signal ended it.
+            pause = min(2 * pause + CHECK_SECONDS, LONGEST_PAUSE_SECONDS) if failed else 0
+            if not self._stopping.wait(pause) and self._is_missing():
                 log.warning(
                     "The %s has ended, and is being started again. "
                     "`personal-searcher stop` ends it for good.",
@@ -146,6 +146,6 @@ class Supervisor(Thread):
                 self.child = self._process.start()
 
     def stop(self) -> None:
-        self._dismissed.set()
+        self._stopping.set()
         if self.is_alive():
             self.join()

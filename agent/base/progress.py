@@ -1,4 +1,4 @@
-"""How slow work says where it is."""
+"""The callback by which slow work reports its progress."""
 
 from collections.abc import Callable
 

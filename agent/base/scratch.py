@@ -14,7 +14,7 @@ COPIES = "copies-"
 
 @contextmanager
 def folder() -> Iterator[Path]:
-    """It exists only while a lock beside it is held, so one whose lock is free is abandoned."""
+    """A temporary folder with a lock beside it, by which `sweep` tells that it is in use."""
     sweep()
     with (
         TemporaryDirectory(prefix=PREFIX, ignore_cleanup_errors=True) as outer,

@@ -38,7 +38,7 @@ def _leaves(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 def _value(text: str, like: object) -> object:
-    """Text that does not fit is passed on, for the settings to refuse by name."""
+    """Convert text to the type of `like`. Text that does not fit is left for validation."""
     text = text.strip()
     match like:
         case str():

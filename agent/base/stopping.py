@@ -1,4 +1,4 @@
-"""How the service and the proxy hear Ctrl-C and SIGTERM."""
+"""How the service and the proxy handle Ctrl-C and SIGTERM."""
 
 import signal
 from collections.abc import Callable
@@ -18,7 +18,7 @@ class Stop:
             signal.signal(number, self._note)
 
     async def asked(self) -> None:
-        import asyncio  # Not above, since its 30 ms would pass before we listen.
+        import asyncio  # Importing it earlier would delay the signal handlers by 30 ms.
 
         loop, event = asyncio.get_running_loop(), asyncio.Event()
         self._wake = lambda: loop.call_soon_threadsafe(event.set)

@@ -1,4 +1,4 @@
-"""The hosts that the proxy passes on unopened, shared by the proxy, the UI and the command line."""
+"""The hosts that the proxy does not decrypt, shared by the proxy, the UI and the command line."""
 
 import hmac
 import json
@@ -71,15 +71,15 @@ class Tunnels:
     def covers(self, host: str) -> bool:
         return any(tunnel.covers(host) for tunnel in self.all())
 
-    def add(self, host: str, trouble: Reason) -> None:
+    def add(self, host: str, reason: Reason) -> None:
         """Tunnel a host for a while."""
         with self._changing() as tunnels:
-            tunnels.setdefault(host, Tunnel(host, trouble, self._clock() + AUTO_TUNNEL_SECONDS))
+            tunnels.setdefault(host, Tunnel(host, reason, self._clock() + AUTO_TUNNEL_SECONDS))
             for tunnel in [each for each in tunnels.values() if each.until][:-MAX_AUTO_TUNNELS]:
                 del tunnels[tunnel.host]
 
     def choose(self, typed: str) -> str:
-        """Tunnel the site that the user names for good, and tell them so."""
+        """Tunnel the site that the user names for good. Returns a message for the user."""
         site = require_site(typed)
         with self._changing() as tunnels:
             _drop(tunnels, site)
@@ -87,13 +87,13 @@ class Tunnels:
         return f"{site} is now tunnelled for good."
 
     def release(self, typed: str) -> str:
-        """End the tunnels of the site that the user names, and tell them so."""
+        """End the tunnels of the site that the user names. Returns a message for the user."""
         site = require_site(typed)
         with self._changing() as tunnels:
             ended = _drop(tunnels, site)
         if wider := next((t for t in tunnels.values() if t.covers(site)), None):
             raise Failure(f"{site} is tunnelled as part of {wider.host}; remove that instead.")
-        self.note_documents(site)  # Which also ends a tunnel that the proxy made for speed.
+        self.note_documents(site)  # This also ends a tunnel that the proxy made for speed.
         if not ended:
             return f"{site} was not on the list."
         return f"{site} is no longer tunnelled, from the browser’s next connection on."
@@ -152,7 +152,7 @@ class Tunnels:
 
 
 def _drop(tunnels: dict[str, Tunnel], site: str) -> list[Tunnel]:
-    """Remove the site's own tunnel and any trouble beneath it. Other choices stay."""
+    """Remove the site's own tunnel and the automatic ones beneath it. Other choices stay."""
     beneath = [t.host for t in tunnels.values() if t.until and within(t.host, site)]
     return [tunnels.pop(host) for host in {site, *beneath} & tunnels.keys()]
 

@@ -11,8 +11,6 @@ interrupted. So give the worker the input's address, a module-level function and
 Each raises `Failure` if the function does, or if the input costs too much. The message is then a
 clause, such as "it is too large or too tangled to read". Arguments and results are pickled.
 
-Code below the service, such as an importer, takes the `Worker` as a parameter.
-
 Never wait for a result while holding a lock or a transaction, or in a request's thread: another
 site's page may be ahead of it. A callback runs in the caller's thread if the future is already
 done, so add it outside any lock that it takes, or use a reentrant lock.

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 CHECK_SECONDS = 0.02
 # The limit is on processor time, so that a busy machine does not fail ordinary pages. The child
-# also ends itself after this multiple of it by the clock, which works even if we were killed.
+# also ends itself after this multiple of it in wall time, which works even if we were killed.
 CLOCK_FACTOR = 6
 TOO_COSTLY = "it is too large or too tangled to read"
 

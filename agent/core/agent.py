@@ -70,7 +70,7 @@ class Agent:
             return self._describer
 
     def renew_describer(self) -> None:
-        """Take up the model that the settings name, now that it has changed or has arrived."""
+        """Switch to the model that the settings name, after it was changed or downloaded."""
         with self._lock.held():
             self._described_with = self.settings.profile
             self._describer = Describer(self._described_with)

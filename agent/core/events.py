@@ -43,6 +43,6 @@ class Event[**P]:
     def add(self, listener: Callable[P, object]) -> None:
         self._listeners.append(listener)
 
-    def notify(self, *news: P.args, **named: P.kwargs) -> None:
+    def notify(self, *arguments: P.args, **named: P.kwargs) -> None:
         for listener in list(self._listeners):
-            listener(*news, **named)
+            listener(*arguments, **named)

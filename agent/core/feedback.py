@@ -15,9 +15,9 @@ from profile_store.records import DAY, HOUR
 # A suggestion can go unseen, or come at a bad moment, so passing it over says little.
 PASSES_PER_FAILURE = 3
 WEAK_FAILURE = 0.25
-ONE_OCCASION = HOUR  # Reloading a page is not passing its links over again.
+PASS_INTERVAL = HOUR  # Passes within this time count once, since they may be reloads.
 PASSES_KEPT = 30 * DAY
-LINKS_OF_A_SITE = 30
+LINKS_PER_SITE = 30
 LINKS_KEPT = 90 * DAY
 
 
@@ -34,20 +34,20 @@ def rate(agent: Agent, document: Document, rating: int) -> str:
 
 
 def followed(agent: Agent, case_ids: Collection[int]) -> None:
-    """A suggestion was taken: a success for the cases behind it."""
+    """Count a success for the cases behind a suggestion that was taken."""
     if not agent.home.paused:
         _credit(agent.learner, case_ids, successes=1)
 
 
 def passed_over(agent: Agent, key: str, case_ids: Collection[int]) -> None:
-    """A suggestion was shown and not taken: when that keeps happening, a weak failure."""
+    """Note that a suggestion was shown and not taken. Repeated passes count as a weak failure."""
     url = f"https://{key}"
     if not _may_keep(agent, url):
         return
     now = agent.now()
     with agent.store.writing() as db:
         feedback.drop_passes(db, before=now - PASSES_KEPT)
-        times = feedback.count_pass(db, key, site_of(url), now, not_since=now - ONE_OCCASION)
+        times = feedback.count_pass(db, key, site_of(url), now, not_since=now - PASS_INTERVAL)
     if times and times % PASSES_PER_FAILURE == 0:
         _credit(agent.learner, case_ids, failures=WEAK_FAILURE)
 
@@ -57,7 +57,7 @@ def link_followed(
 ) -> None:
     """A page says that a link was followed. As in Personal WebWatcher, its text is an example.
 
-    The page may be lying, so all that this changes is noted under its site, to go with the site.
+    The page may be lying, so every change is recorded under its site and is erased with it.
     """
     url, now, from_site = document.url, agent.now(), site_of(page_url)
     if not all(_may_keep(agent, each) for each in (url, page_url) if each):
@@ -69,7 +69,7 @@ def link_followed(
     if document.title:
         link = feedback.FollowedLink(key_of(url), site_of(url), now, document.title, from_site)
         with agent.store.writing() as db:
-            feedback.add_link(db, link, LINKS_OF_A_SITE, before=now - LINKS_KEPT)
+            feedback.add_link(db, link, LINKS_PER_SITE, before=now - LINKS_KEPT)
 
 
 def _may_keep(agent: Agent, url: str) -> bool:

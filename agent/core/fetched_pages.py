@@ -1,4 +1,4 @@
-"""Pages that the agent fetches by itself: politely, anonymously, and never to act."""
+"""Fetching pages on the agent's initiative, obeying robots.txt and avoiding links that act."""
 
 import httpx
 
@@ -17,7 +17,7 @@ TIMEOUT = 10
 async def fetch_page(agent: Agent, url: str) -> Page:
     """Fetch and read an HTML page or a PDF. Raises `Failure`, with a clause that says why not.
 
-    Every redirect is judged as the first address was. No cookie is sent.
+    Every redirect passes the same checks as the first address. No cookie is sent.
     """
     for _ in range(MAX_REDIRECTS + 1):
         if reason := exclusion(url, agent.settings.privacy):

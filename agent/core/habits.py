@@ -60,12 +60,12 @@ class Snapshot:
         return Forecast(self.times, tops)
 
     def prepare(self) -> None:
-        """Do now what an edition would otherwise wait for."""
+        """Compute the cached properties now, so that an edition does not wait for them."""
         _ = self.forecast, self.relationships
 
 
 class Habits:
-    """Keeps the last outline and snapshot for as long as they are true."""
+    """Caches the last outline and snapshot until the profile or its visits change."""
 
     def __init__(self, store: Store, clock: Callable[[], float]) -> None:
         self._store = store
@@ -91,13 +91,13 @@ class Habits:
             is_same = last and (last.outline.revision, last.visits) == (outline.revision, visits)
             if last and is_same and last.taken_at <= now:
                 return last
-            # Ages run from the latest reading, so one from a wrong clock would outweigh the rest.
+            # Skip visits dated in the future: ages count from the latest, so those would dominate.
             readings = Readings(*habits.readings(db, until=now + DAY))
             self._snapshot = Snapshot(outline, visits, now, readings)
             return self._snapshot
 
     def recent(self, db: Connection) -> Snapshot:
-        """A snapshot that may lack the last few readings, for those who cannot wait."""
+        """A snapshot that may lack the last few readings, for callers that cannot wait."""
         last = self._snapshot
         if last and abs(self._now() - last.taken_at) < HOUR:
             visits_since = abs(habits.visit_count(db) - last.visits)

@@ -90,7 +90,7 @@ class Learner:
 
     @contextmanager
     def reading(self) -> Iterator[Profile]:
-        """The profile, held still. Writing to the store meanwhile raises `LockOrderError`."""
+        """Lock and yield the profile. Writing to the store meanwhile raises `LockOrderError`."""
         if self._in_use.profile:
             yield self._in_use.profile
             return
@@ -167,7 +167,7 @@ class Learner:
             cases = [case_of(each, pack(said.vector)) for each, said in unchanged.items()]
             terms = {each.id: said.terms for each, said in unchanged.items()}
             experiences.save_cases(db, cases, terms, model)
-            stored = experiences.cases_of(db, terms)  # The store allows for undated pages.
+            stored = experiences.cases_of(db, terms)  # The store backdates undated pages.
             cases = [stored[each.id] for each in cases]
             profile.cases.add(cases)
             if cases:

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 # An action has a short name, and an article about it a long one: "/delete-my-account" against
-# "/how-to-delete-a-git-branch". The worse the action, the longer the name that still counts.
+# "/how-to-delete-a-git-branch". Each key is the most words that a name may have to match.
 _ACTIONS = {
     5: re.compile(
         r"\b((log|sign) ?(out|off)|unsub(scribe)?|opt ?out|delete|remove|destroy|deactivate|revoke"
@@ -28,7 +28,7 @@ _NOT_A_PAGE = re.compile(
 
 
 def may_change_state(url: str, text: str = "") -> bool:
-    """Whether a link might sign out, delete, unsubscribe, vote or buy. In doubt, it does."""
+    """Whether a link might sign out, delete, unsubscribe, vote or buy. When in doubt, say yes."""
     path, query = _path_and_query(url)
     names = [text, *re.split(r"[/.;&=]", f"{path}&{query}")]
     return bool(_SECRET.search(query)) or any(map(_names_an_action, names))

@@ -9,7 +9,7 @@ class Outbound:
     def __init__(self, settings: LiveSettings) -> None:
         self._settings = settings
         self.robots = RobotsPolicy(lambda: self.fetcher)
-        # One that the settings have left behind stays open: it may have requests under way.
+        # Fetchers for earlier settings stay open, since they may have requests under way.
         self._fetchers: dict[tuple[str, str], Fetcher] = {}
 
     @property

@@ -22,7 +22,7 @@ SITES_KEPT = 256
 
 @dataclass
 class _Site:
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     robots: Any = None
     robots_expire: float = 0
     limiter: RateLimiter = field(default_factory=lambda: RateLimiter(1, PAUSE))
@@ -37,7 +37,7 @@ class RobotsPolicy:
 
     async def wait_turn(self, url: httpx.URL) -> None:
         site = self._site(url.scheme, url.netloc)
-        async with site.turn:
+        async with site.lock:
             if time.monotonic() >= site.robots_expire:
                 site.robots = await self._robots(url.join("/robots.txt"))
                 site.robots_expire = time.monotonic() + ROBOTS_KEPT

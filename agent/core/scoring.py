@@ -18,7 +18,7 @@ from agent.text.document import Document
 from profile_store import feedback
 
 BATCH = 400  # Documents that are compared with one another, at a cost that grows as the square.
-FOLLOWED_LINK = 0.1  # Beside 1 for a page that was read: a click promises less.
+FOLLOWED_LINK = 0.1  # The weight of a clicked link, where a page that was read has 1.
 
 
 def judge(
@@ -46,7 +46,7 @@ def judge(
 
 
 def _language_groups(described: Sequence[Description], surface: Surface) -> list[Sequence[int]]:
-    """Which documents are judged together. Foreign ones need a measure of their own."""
+    """Which documents are judged together. Foreign ones are scored on a separate scale."""
     everything = range(len(described))
     foreign = [index for index in everything if not described[index].understood]
     # Among foreign links, those that pass for English are mostly too short to tell.

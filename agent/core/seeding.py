@@ -1,4 +1,4 @@
-"""Starts topics from words alone, as a stereotype does, for a profile that has little to go on."""
+"""Starts topics from words alone, like a stereotype, for a profile with few pages."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Seed:
 def seed_topics(
     agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reason: str
 ) -> int:
-    """Gives each seed an experience, in a topic of its name. Tells how many were new."""
+    """Gives each seed an experience, in a topic of its name. Returns how many were new."""
     observations = [
         Observation(
             url=_address(seed),
@@ -39,7 +39,7 @@ def seed_topics(
     with agent.learner.reading() as profile:
         earlier = set(profile.hierarchy.topics)
     agent.learner.learn(observations)
-    sown = 0
+    added = 0
     with agent.learner.changing() as (db, profile):
         tree = profile.hierarchy
         pages = experiences.by_key(db, [key_of(each.url) for each in observations])
@@ -49,14 +49,14 @@ def seed_topics(
             if page is None or page.rating < 0 or page.id not in tree.cases:
                 continue
             if page.placed_by_user and page.topic_id:
-                continue  # It was sown before, and its topic has not been deleted since.
+                continue  # It was added before, and its topic has not been deleted since.
             if (key := label_key(seed.label)) not in named:
                 parent = named.get(label_key(seed.parent)) if seed.parent else None
                 label = seed.label[:MAX_LENGTH]
                 named[key] = tree.add_topic(parent, label=label, named_by_user=True)
             place_pages(tree, [page.id], named[key])
-            sown += 1
-    return sown
+            added += 1
+    return added
 
 
 def _address(seed: Seed) -> str:

@@ -1,4 +1,4 @@
-"""Keeping the profile complete: fetching the model, studying what waits, and erasing."""
+"""Keeping the profile complete: downloading the model, warming up and studying new pages."""
 
 import logging
 

@@ -1,4 +1,4 @@
-"""Asking the configured engines in parallel, with a cache, a pace and a rest for each."""
+"""Asking the configured engines in parallel, with a cache, rate limits and back-off."""
 
 import asyncio
 import hashlib
@@ -27,19 +27,19 @@ from profile_store.engine_backoffs import Backoff
 
 log = logging.getLogger(__name__)
 
-CACHE_SECONDS = 600  # long enough to move the slider, try a sense and come back from a result
+CACHE_SECONDS = 600  # Long enough to move the slider, try a sense and come back from a result.
 CACHE_SIZE = 200
-BURST = 12  # searches by hand that go out at once; later ones wait for the engine's interval
-BACKGROUND_PATIENCE = 120  # seconds for which a search that nobody waits for may wait its turn
-BLOCK_REST = 3600  # about how long engines' blocks last
+BURST = 12  # This many searches go out at once; later ones wait for the engine's interval.
+BACKGROUND_WAIT = 120  # The most seconds that a background search waits for the rate limits.
+BLOCK_BACKOFF = 3600  # Engines' blocks last about this long.
 MAX_BACKOFF = 86_400
-# An engine that keeps hanging holds up the end of every search, so it sits a few out.
-TIMEOUTS_BEFORE_BACKOFF, TIMEOUT_REST = 5, 60
+# An engine that keeps hanging delays the end of every search, so it is skipped for a while.
+TIMEOUTS_BEFORE_BACKOFF, TIMEOUT_BACKOFF = 5, 60
 
 
 @dataclass(frozen=True)
 class Route:
-    """An engine as the settings now reach it. Change them, and it starts with a clean slate."""
+    """An engine with its settings. Changing them resets its cache, rate limit and back-off."""
 
     engine: Engine
     settings: config.Engine
@@ -68,11 +68,11 @@ async def ask_engines(
 ) -> tuple[list[Candidate], list[Answer]]:
     """The engines' merged results and each one's answer. The profile plays no part.
 
-    `afresh` is for checking the engines: it passes over the cache, and tries resting ones too.
-    A search in the `background` leaves the engines' bursts to the user.
+    `afresh` is for checking the engines: it ignores the cache and any back-off.
+    A `background` search waits until the rate limits are unused, which leaves bursts to the user.
     """
     query = parse(text)
-    async with engines.spaced_out() if background else nullcontext():
+    async with engines.background_turn() if background else nullcontext():
         answers = await asyncio.gather(*engines.start(query, afresh=afresh).values())
     return candidates_in(answers, query), answers
 
@@ -84,7 +84,7 @@ def candidates_in(answers: Sequence[Answer], query: Query) -> list[Candidate]:
 class Engines:
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
-        # Tasks, so that a search that is repeated while it is under way sends nothing more.
+        # Tasks are cached, so repeating a search that is under way sends no new request.
         self._cache = LRUDict[tuple[Route, Question], tuple[float, asyncio.Task[Answer]]](
             CACHE_SIZE
         )
@@ -94,7 +94,7 @@ class Engines:
         self._background = asyncio.Lock()
         agent.on_forget.add(lambda _: self._cache.clear())
         with agent.store.reading() as db:
-            self._rests = engine_backoffs.load(db)
+            self._backoffs = engine_backoffs.load(db)
 
     def start(
         self,
@@ -122,14 +122,14 @@ class Engines:
         return answers
 
     @asynccontextmanager
-    async def spaced_out(self) -> AsyncIterator[None]:
-        """One at a time, and once every engine's interval has passed."""
+    async def background_turn(self) -> AsyncIterator[None]:
+        """Admit one background search at a time, once every engine's interval has passed."""
         async with self._background:
             now = self._agent.now()
             wait = max(
                 (each.seconds_until_full(now) for each in self._limiters.values()), default=0
             )
-            await asyncio.sleep(min(wait, BACKGROUND_PATIENCE))
+            await asyncio.sleep(min(wait, BACKGROUND_WAIT))
             yield
 
     async def aclose(self) -> None:
@@ -153,23 +153,25 @@ class Engines:
         if question.page > 1:
             before = await self._shared(route, replace(question, page=question.page - 1))
             if not (before.hits and before.listing.more):
-                return replace(before, listing=Listing([])) if before.failed else _empty(engine)
+                empty = Answer(engine, Status.EMPTY, Listing([]))
+                return replace(before, listing=empty.listing) if before.failed else empty
             question = replace(question, cursor=before.listing.cursor)
-        rest = self._rests.get(route.name)  # A longer one than we give was set by a wrong clock.
-        if rest and not afresh and 0 < (left := rest.until - self._agent.now()) <= MAX_BACKOFF:
-            detail = f"{rest.detail}; resting for {math.ceil(left / 60)} min"
-            return Answer(engine, Status(rest.status), Listing([]), detail)
+        backoff = self._backoffs.get(route.name)
+        left = backoff.until - self._agent.now() if backoff else 0
+        if backoff and not afresh and 0 < left <= MAX_BACKOFF:  # More means a wrong clock.
+            detail = f"{backoff.detail}; resting for {math.ceil(left / 60)} min"
+            return Answer(engine, Status(backoff.status), Listing([]), detail)
         try:
             listing = await self._ask(route, question)
         except NoAnswer as failure:
-            self._back_off(route, failure)
+            self._note_failure(route, failure)
             return Answer(engine, failure.status, Listing([]), failure.detail)
         except Exception as error:  # A fault in one adapter costs only its own results.
             log.error("Asking %s failed: %s", engine.name, faults.describe(error))
             return Answer(engine, Status.ERROR, Listing([]), "its answer could not be read")
         self._timeouts.pop(route, None)
-        if listing.rest or rest:
-            self._rest(route, NoAnswer(Status.BLOCKED, "it asked for a pause"), listing.rest)
+        if listing.rest or backoff:
+            self._back_off(route, NoAnswer(Status.BLOCKED, "it asked for a pause"), listing.rest)
         if await asyncio.to_thread(self._is_decoy, engine, question, listing):
             return Answer(
                 engine, Status.UNRELATED, listing, "its results were about something else"
@@ -180,7 +182,7 @@ class Engines:
         engine, timeout = route.engine, self._agent.settings.search.timeout
         if engine.needs and not getattr(route.settings, engine.needs):
             raise NoAnswer(Status.ERROR, f"set engines.{engine.name}.{engine.needs} to use it")
-        if not route.settings.url:  # A server of the user's own needs no sparing.
+        if not route.settings.url:  # The user's own server is not rate-limited.
             limiter = self._limiters.setdefault(route, RateLimiter(BURST, engine.interval))
             wait = limiter.reserve(self._agent.now(), max_wait=timeout)
             if wait is None:
@@ -198,29 +200,26 @@ class Engines:
             query, listing.hits, question.language, describer, suspect=engine.sends_decoys
         )
 
-    def _back_off(self, route: Route, failure: NoAnswer) -> None:
+    def _note_failure(self, route: Route, failure: NoAnswer) -> None:
         self._timeouts[route] = self._timeouts[route] + 1 if failure.status is Status.TIMEOUT else 0
         if self._timeouts[route] >= TIMEOUTS_BEFORE_BACKOFF:
-            self._rest(route, failure, TIMEOUT_REST)
+            self._back_off(route, failure, TIMEOUT_BACKOFF)
         elif failure.rest or failure.status is Status.BLOCKED:
-            self._rest(route, failure, failure.rest or BLOCK_REST)
+            self._back_off(route, failure, failure.rest or BLOCK_BACKOFF)
 
-    def _rest(self, route: Route, cause: NoAnswer, seconds: float) -> None:
+    def _back_off(self, route: Route, cause: NoAnswer, seconds: float) -> None:
         until = self._agent.now() + min(seconds, MAX_BACKOFF)
-        rest = self._rests[route.name] = Backoff(route.name, until, cause.status, cause.detail)
+        backoff = Backoff(route.name, until, cause.status, cause.detail)
+        self._backoffs[route.name] = backoff
         # Not awaited: an import can hold the database for longer than a search should take.
-        saving = asyncio.create_task(asyncio.to_thread(self._save, rest))
+        saving = asyncio.create_task(asyncio.to_thread(self._save, backoff))
         self._saving.add(saving)
         saving.add_done_callback(self._saving.discard)
 
-    def _save(self, rest: Backoff) -> None:
+    def _save(self, backoff: Backoff) -> None:
         with suppress(*EXPECTED), self._agent.store.writing() as db:
-            engine_backoffs.save(db, rest, self._agent.now())
+            engine_backoffs.save(db, backoff, self._agent.now())
 
 
 def _failed(task: asyncio.Task[Answer]) -> bool:
     return bool(task.exception()) or task.result().failed
-
-
-def _empty(engine: Engine) -> Answer:
-    return Answer(engine, Status.EMPTY, Listing([]))
