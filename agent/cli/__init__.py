@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from agent.base.errors import EXPECTED
-from agent.cli.output import inert
+from agent.cli.output import sanitize
 
 COMMANDS = {
     "run": "Start the service and the proxy.",
@@ -61,7 +61,7 @@ class Commands(click.Group):
             # Click suggests only commands that are already imported.
             raise click.NoSuchCommand(error.command_name, None, COMMANDS, ctx) from None
         except EXPECTED as error:
-            click.echo(f"Error: {inert(str(error), lines=True)}", err=True)
+            click.echo(f"Error: {sanitize(str(error), lines=True)}", err=True)
             ctx.exit(error.exit_status)
 
 
@@ -69,6 +69,6 @@ class Commands(click.Group):
 @click.version_option(package_name="personal-searcher")
 def main() -> None:
     """A search agent that learns from what you read, on your own machine."""
-    # Our matrices are small. More threads would only spin, on the cores that the browser needs.
+    # Our matrices are small, so more BLAS threads would only take cores from the browser.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s", level=logging.WARNING)

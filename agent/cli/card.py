@@ -8,7 +8,7 @@ import click
 from agent.cli.client import service
 from agent.cli.output import json_option, print_json
 
-MOST_READ = 1_000_000  # Characters; the service refuses a card of half as many.
+MAX_CARD_CHARACTERS = 1_000_000  # The service refuses a card of half this size.
 
 card_argument = click.argument("card", type=click.File(encoding="utf-8-sig", errors="replace"))
 
@@ -37,8 +37,8 @@ def make(topics: tuple[int, ...], name: str, recommend: tuple[str, ...], output:
 @json_option
 def seed(card: TextIO, as_json: bool) -> None:
     """Add a card's topics to your profile."""
-    sown = service.topics.seed_card(content=card.read(MOST_READ))
+    counts = service.topics.seed_card(content=card.read(MAX_CARD_CHARACTERS))
     if as_json:
-        print_json(sown)
+        print_json(counts)
     else:
-        click.echo("Topics on the card: {topics}. New to your profile: {added}.".format_map(sown))
+        click.echo("Topics on the card: {topics}. New to your profile: {added}.".format_map(counts))

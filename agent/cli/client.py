@@ -17,34 +17,34 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Path:
+class _OperationPath:
     """Collects the attributes that lead to an operation, and runs it when it is called."""
 
     names: tuple[str, ...] = ()
 
-    def __getattr__(self, name: str) -> "_Path":
-        return _Path((*self.names, name))
+    def __getattr__(self, name: str) -> "_OperationPath":
+        return _OperationPath((*self.names, name))
 
     def __call__(self, *positional: Any, **named: Any) -> Any:
         return _call(".".join(self.names), {"args": positional, **named})
 
 
-service = cast("Application", _Path())
-"""Stands for the application, so that mypy checks `service.topics.rename(3, "Bread")` though
-nothing of it is imported here. Paths in the arguments must be absolute."""
+service = cast("Application", _OperationPath())
+"""A typed stand-in for the application: mypy checks `service.topics.rename(3, "Bread")`, though
+the application is not imported. Paths in the arguments must be absolute."""
 
 
 def _call(name: str, arguments: dict[str, Any]) -> Any:
     home = Home.locate()
     with progress_bars() as progress:
-        # Without the lock, whatever listens on that port is not ours and must not see the token.
+        # If the service's lock is free, another program owns the port and must not see the token.
         with suppress(FileNotFoundError, ConnectionRefusedError):
             port = int(home.service_port.read_text())
             with suppress(Timeout), FileLock(home.service_lock, timeout=0):
                 port = 0
             if port:
                 return _in_service(home, port, name, arguments, progress)
-        return _here(home, name, arguments, progress)
+        return _in_this_process(home, name, arguments, progress)
 
 
 def _in_service(
@@ -69,7 +69,7 @@ def _in_service(
     raise Failure("The service stopped before it answered; run the command again.")
 
 
-def _here(home: Home, name: str, arguments: dict[str, Any], progress: Progress) -> Any:
+def _in_this_process(home: Home, name: str, arguments: dict[str, Any], progress: Progress) -> Any:
     import asyncio
 
     from agent.application import Application
@@ -81,5 +81,5 @@ def _here(home: Home, name: str, arguments: dict[str, Any], progress: Progress) 
             app.catch_up(with_model=operation.needs_model)
             return await operation.perform(arguments, progress)
 
-    # Through JSON, so that a result has the same shape as one from the service.
+    # A round trip through JSON gives the result the same shape as one from the service.
     return json.loads(json.dumps(asyncio.run(perform())))

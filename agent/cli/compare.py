@@ -4,9 +4,9 @@ from typing import TextIO
 
 import click
 
-from agent.cli.card import MOST_READ, card_argument
+from agent.cli.card import MAX_CARD_CHARACTERS, card_argument
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 
 
 @click.command("compare")
@@ -14,20 +14,20 @@ from agent.cli.output import inert, json_option, print_json
 @json_option
 def command(card: TextIO, as_json: bool) -> None:
     """Show the topics that you share with the maker of CARD, and rank what they recommend."""
-    compared = service.topics.compare_card(content=card.read(MOST_READ))
+    compared = service.topics.compare_card(content=card.read(MAX_CARD_CHARACTERS))
     if as_json:
         print_json(compared)
         return
-    click.secho(inert(f"Shared with {compared['name'] or 'this card'}"), bold=True)
+    print_line(f"Shared with {compared['name'] or 'this card'}", bold=True)
     for match in compared["shared"]:
-        click.echo(inert("  {similarity:4.0%}  {theirs} ↔ your {mine}".format_map(match)))
+        print_line("  {similarity:4.0%}  {theirs} ↔ your {mine}".format_map(match))
     if not compared["shared"]:
         click.echo("  None of its topics is like one of yours.")
     if compared["only_theirs"]:
-        click.echo(f"\nTheirs alone: {inert(', '.join(compared['only_theirs']))}")
+        click.echo(f"\nTheirs alone: {sanitize(', '.join(compared['only_theirs']))}")
     if compared["recommendations"]:
         click.secho("\nThey recommend, ranked by your profile", bold=True)
     for page in compared["recommendations"]:
         read = " (already read)" if page["read"] else ""
-        click.echo(inert(f"  {page['relevance']:4.0%}  {page['title'] or page['url']}{read}"))
-        click.secho(inert(f"{'':8}{page['url']}"), dim=True)
+        print_line(f"  {page['relevance']:4.0%}  {page['title'] or page['url']}{read}")
+        print_line(f"{'':8}{page['url']}", dim=True)

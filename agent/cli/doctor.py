@@ -6,7 +6,7 @@ import click
 
 from agent.base.errors import Failure
 from agent.base.home import Home
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, sanitize
 
 COLOURS = {"ok": "green", "note": "yellow", "problem": "red"}
 
@@ -23,9 +23,9 @@ def command(offline: bool, as_json: bool) -> None:
         findings.append(finding)
         if not as_json:
             verdict = click.style(f"{finding.verdict:8}", fg=COLOURS[finding.verdict])
-            click.echo(f"{verdict} {finding.check:13} {inert(finding.detail)}")
+            click.echo(f"{verdict} {finding.check:13} {sanitize(finding.detail)}")
             if finding.fix:
-                click.echo(f"{'':22} → {inert(finding.fix)}")
+                click.echo(f"{'':22} → {sanitize(finding.fix)}")
     if as_json:
         print_json([asdict(finding) for finding in findings])
     if any(finding.verdict is Verdict.PROBLEM for finding in findings):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from agent.base.errors import BadUsage, Failure
-from agent.cli.output import inert, json_option, print_json, progress_bars
+from agent.cli.output import json_option, print_json, progress_bars, sanitize
 
 if TYPE_CHECKING:
     from agent.evaluation.report import Row
@@ -41,10 +41,10 @@ def command(
     for output in filter(None, (answers, figure)):
         if output.exists() and any(map(output.samefile, files)):
             raise BadUsage(f"{output} holds the episodes; name another file to write.")
-        _write(output, "", "a")  # A wrong path is better known before minutes of work.
+        _write(output, "", "a")  # Fail on a bad path now, not after minutes of work.
     model.download(settings)
 
-    # These bring scikit-learn, whose import a malformed file need not wait for.
+    # Import scikit-learn, which is slow, only once the files are known to be valid.
     from agent.evaluation import report
     from agent.evaluation.figure import draw
 
@@ -82,7 +82,7 @@ def _print_table(rows: Sequence["Row"]) -> None:
     table = Table("group", Column("episodes", justify="right"), "measure", *numbers, box=None)
     for row in rows:
         figures = (f"{row.figures[name]:.3f}" if name in row.figures else "" for name in methods)
-        table.add_row(inert(row.group), str(row.episodes), row.measure, *figures)
+        table.add_row(sanitize(row.group), str(row.episodes), row.measure, *figures)
     Console(markup=False, emoji=False).print(table)
     if any(row.measure == "F1" for row in rows):
         click.echo("\nOur F1 is at the default threshold; a reference's is at its best one.")

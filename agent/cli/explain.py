@@ -3,10 +3,10 @@
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line
 from agent.cli.topic import print_pages
 
-MOST_READ = 1_000_000  # Characters of standard input; the service refuses far fewer.
+MAX_CHARACTERS = 1_000_000  # The service's own limit is far lower.
 
 
 @click.command("explain")
@@ -19,13 +19,13 @@ def command(subject: tuple[str, ...], as_json: bool) -> None:
     """
     text = " ".join(subject)
     if text == "-":
-        text = click.open_file("-", encoding="utf-8-sig", errors="replace").read(MOST_READ)
+        text = click.open_file("-", encoding="utf-8-sig", errors="replace").read(MAX_CHARACTERS)
     verdict = service.topics.explain(subject=text)
     if as_json:
         print_json(verdict)
         return
     if verdict["title"]:
-        click.secho(inert(verdict["title"]), bold=True)
+        print_line(verdict["title"], bold=True)
     side = "passes" if verdict["passes"] else "is below"
     click.echo(
         f"Relevance {verdict['relevance']:.2f} {side} the threshold, {verdict['threshold']}."
@@ -35,7 +35,7 @@ def command(subject: tuple[str, ...], as_json: bool) -> None:
     topics = [f"{topic['label']} ({topic['relevance']:.2f})" for topic in verdict["topics"]]
     for heading, listed in (("Topics", topics), ("Words in common", verdict["words"])):
         if listed:
-            click.echo(inert(f"{heading}: {', '.join(listed)}"))
+            print_line(f"{heading}: {', '.join(listed)}")
     if verdict["pages"]:
         click.echo("\nThe closest pages that you have read or liked:")
         print_pages(verdict["pages"])

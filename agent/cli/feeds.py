@@ -3,7 +3,7 @@
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 
 
 @click.group("feeds", invoke_without_command=True)
@@ -19,28 +19,28 @@ def command(context: click.Context, as_json: bool) -> None:
 @click.argument("address")
 def add(address: str) -> None:
     """Subscribe to a feed, or to the feed of a site."""
-    _say(service.newspaper.add(address=address))
+    print_line(service.newspaper.add(address=address))
 
 
 @command.command()
 @click.argument("source", type=int)
 def remove(source: int) -> None:
     """Drop a feed or a followed topic, by its number in the list."""
-    _say(service.newspaper.remove(source_id=source))
+    print_line(service.newspaper.remove(source_id=source))
 
 
 @command.command()
 @click.argument("site")
 def accept(site: str) -> None:
     """Subscribe to the feed that is on offer for a site."""
-    _say(service.newspaper.answer(site=site, accept=True))
+    print_line(service.newspaper.answer(site=site, accept=True))
 
 
 @command.command()
 @click.argument("site")
 def decline(site: str) -> None:
     """Stop offering a site's feed."""
-    _say(service.newspaper.answer(site=site, accept=False))
+    print_line(service.newspaper.answer(site=site, accept=False))
 
 
 @command.command()
@@ -48,7 +48,7 @@ def decline(site: str) -> None:
 @click.argument("query", nargs=-1)
 def follow(topic: int, query: tuple[str, ...]) -> None:
     """Search for a topic every day. QUERY, or else the topic's label, is sent to your engines."""
-    _say(service.newspaper.follow(topic_id=topic, query=" ".join(query)))
+    print_line(service.newspaper.follow(topic_id=topic, query=" ".join(query)))
 
 
 @command.command()
@@ -58,14 +58,14 @@ def follow(topic: int, query: tuple[str, ...]) -> None:
 @click.option("--workdays", is_flag=True, help="From Monday to Friday only.")
 def mute(topic: int, start: int, end: int, workdays: bool) -> None:
     """Keep a topic out of the newspaper from one hour until another."""
-    _say(service.newspaper.mute(topic_id=topic, start=start, end=end, workdays_only=workdays))
+    print_line(service.newspaper.mute(topic_id=topic, start=start, end=end, workdays_only=workdays))
 
 
 @command.command()
 @click.argument("topic", type=int)
 def unmute(topic: int) -> None:
     """End a topic's quiet hours."""
-    _say(service.newspaper.unmute(topic_id=topic))
+    print_line(service.newspaper.unmute(topic_id=topic))
 
 
 @command.command()
@@ -79,11 +79,7 @@ def check(as_json: bool) -> None:
 @command.command()
 def atom() -> None:
     """Print the address at which a feed reader can have the newspaper."""
-    _say(service.newspaper.feed_url())
-
-
-def _say(answer: str) -> None:
-    click.echo(inert(answer))
+    print_line(service.newspaper.feed_url())
 
 
 def _list(as_json: bool) -> None:
@@ -95,17 +91,17 @@ def _list(as_json: bool) -> None:
         status = {
             "ok": f"{source['items']} item{'s' * (source['items'] != 1)}",
             "waiting": "not checked yet",
-            "failing": click.style(f"failing: {inert(source['problem'])}", fg="red"),
+            "failing": click.style(f"failing: {sanitize(source['problem'])}", fg="red"),
         }[source["status"]]
         where = source["url"] or f"a daily search for topic {source['topic_id']}"
         click.echo(
-            f"{source['id']:>4}  {click.style(inert(source['title']), bold=True)} ({status})"
+            f"{source['id']:>4}  {click.style(sanitize(source['title']), bold=True)} ({status})"
         )
-        click.secho(f"{'':6}{inert(where)}", dim=True)
+        click.secho(f"{'':6}{sanitize(where)}", dim=True)
     if not listed["sources"]:
         click.echo("No sources yet. Add one with `personal-searcher feeds add ADDRESS`.")
     for offer in listed["offers"]:
-        site = inert(offer["site"])
+        site = sanitize(offer["site"])
         click.echo(
             f"You often read {site}, which has a feed: `personal-searcher feeds accept {site}`"
         )

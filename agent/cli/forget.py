@@ -9,16 +9,16 @@ from typing import Any
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line
 
 UNITS = {"min": "minutes", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
-def _moment(_: click.Context, option: click.Parameter, text: str | None) -> float | None:
+def _to_time(_: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
     if option.name == "until" and re.fullmatch(r"\d+ ?m", text):
-        # Taken for months, it would erase nearly everything.
+        # If the user meant months, reading it as minutes would erase nearly everything.
         raise click.BadParameter("m could be minutes or months; give 30min or 180d")
     try:
         if ago := re.fullmatch(r"(\d+) ?(min|[mhdw])", text):
@@ -33,8 +33,8 @@ def _moment(_: click.Context, option: click.Parameter, text: str | None) -> floa
 @click.option("--url", metavar="ADDRESS", help="One page.")
 @click.option("--site", metavar="HOST", help="A site and its subdomains.")
 @click.option("--topic", type=int, metavar="ID", help="The pages in or below a topic.")
-@click.option("--since", callback=_moment, metavar="TIME", help="A local date or time, or 2h, 7d.")
-@click.option("--until", callback=_moment, metavar="TIME", help="The same; a date counts whole.")
+@click.option("--since", callback=_to_time, metavar="TIME", help="A local date or time, or 2h, 7d.")
+@click.option("--until", callback=_to_time, metavar="TIME", help="The same; a date counts whole.")
 @click.option("--everything", is_flag=True, help="The whole profile, with feeds and site rules.")
 @click.option("--dry-run", is_flag=True, help="Show what would be erased, and erase nothing.")
 @click.option("--yes", is_flag=True, help="Do not ask first.")
@@ -61,7 +61,7 @@ def _describe(answer: dict[str, Any], err: bool = False) -> None:
     verb = "Would erase" if answer["dry_run"] else "Erased"
     click.echo(f"{verb} pages: {answer['pages']:,}; visits: {answer['visits']:,}.", err=err)
     for page in answer["sample"] if answer["dry_run"] else ():
-        click.echo(inert(f"  {page['title']}  {page['url']}"), err=err)
+        print_line(f"  {page['title']}  {page['url']}", err=err)
     if answer["undated"]:
         click.echo(
             f"Undated pages that were added in that time stay: {answer['undated']:,}. "

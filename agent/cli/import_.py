@@ -9,7 +9,7 @@ import click
 from agent.base import browser_profiles
 from agent.base.errors import BadUsage
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 
 NO_BROWSERS = (
     "No browser's history was found. Name a file to import, "
@@ -68,7 +68,7 @@ def command(
     if report["skipped"].get("forgotten"):
         report["notes"].append(FORGOTTEN)
     for note in report["notes"]:
-        click.echo(inert(note), err=True)
+        print_line(note, err=True)
     return print_json(report) if as_json else _describe(report)
 
 
@@ -79,7 +79,7 @@ def _ask(profiles: list[browser_profiles.BrowserProfile]) -> list[Path]:
         found = ", ".join(profile.label for profile in profiles)
         raise BadUsage(f"Found {found}. Add --yes to read their history and bookmarks.")
     click.echo("History and bookmarks are only read, and what is learned stays on this machine.")
-    chosen = [each.folder for each in profiles if click.confirm(f"Read {inert(each.label)}?", True)]
+    chosen = [p.folder for p in profiles if click.confirm(f"Read {sanitize(p.label)}?", True)]
     if not chosen:
         raise click.Abort
     return chosen

@@ -3,7 +3,7 @@
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, sanitize
 
 
 @click.command("look-ahead")
@@ -19,11 +19,11 @@ def command(url: str, as_json: bool) -> None:
         print_json(found)
         return
     for page in found["pages"]:
-        click.echo(f"{page['relevance']:4.0%}  {click.style(inert(page['title']), bold=True)}")
-        click.secho(f"{'':6}{inert(page['url'])}", fg="blue")
+        click.echo(f"{page['relevance']:4.0%}  {click.style(sanitize(page['title']), bold=True)}")
+        click.secho(f"{'':6}{sanitize(page['url'])}", fg="blue")
         if page["via"]:
-            click.secho(f"{'':6}by way of {inert(' › '.join(page['via']))}", dim=True)
+            click.secho(f"{'':6}by way of {sanitize(' › '.join(page['via']))}", dim=True)
     ending = " before the time ran out" if found["out_of_time"] else ""
     click.echo(f"Pages for you: {len(found['pages'])}. Links tried{ending}: {found['tried']}.")
     for reason, count in found["skipped"].items():
-        click.echo(f"{count} not read, because {inert(reason).rstrip('.')}.")
+        click.echo(f"{count} not read, because {sanitize(reason).rstrip('.')}.")

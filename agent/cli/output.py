@@ -17,9 +17,15 @@ _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON value.")
 
 
-def inert(text: str, *, lines: bool = False) -> str:
+def sanitize(text: str, *, lines: bool = False) -> str:
     """Text from a page, an engine or a file, made safe to print."""
     return _CONTROL.sub(" ", text if lines else text.replace("\n", " "))
+
+
+def print_line(text: str, *, err: bool = False, **style: Any) -> None:
+    """Print one line that may hold outside text, with `click.style`'s options."""
+    line = sanitize(text)
+    click.echo(click.style(line, **style) if style else line, err=err)
 
 
 def print_json(value: object) -> None:
@@ -28,7 +34,7 @@ def print_json(value: object) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Draws on a terminal, and elsewhere prints each tenth."""
+    """Show progress as bars on a terminal, and elsewhere as a line for each tenth."""
     with ExitStack() as stack:
         bars: Any = None
         tasks: dict[str, Any] = {}
@@ -49,13 +55,13 @@ def progress_bars() -> Iterator[Progress]:
                     )
                 )
             if what not in tasks:
-                tasks[what] = bars.add_task(inert(what))
+                tasks[what] = bars.add_task(sanitize(what))
             bars.update(tasks[what], completed=done, total=total or None)
 
-        def tell(what: str, done: int, total: int) -> None:
+        def print_tenths(what: str, done: int, total: int) -> None:
             tenth = 10 * done // total if total else 0
             if tasks.get(what) != tenth:
                 tasks[what] = tenth
-                click.echo(f"{inert(what)}: {done:,}{f' of {total:,}' if total else ''}", err=True)
+                print_line(f"{what}: {done:,}{f' of {total:,}' if total else ''}", err=True)
 
-        yield draw if sys.stderr.isatty() else tell
+        yield draw if sys.stderr.isatty() else print_tenths

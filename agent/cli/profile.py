@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 
 
 @click.command("profile")
@@ -28,9 +28,9 @@ def print_topics(topics: list[dict[str, Any]], top: int = 0) -> None:
     click.secho(f"{'id':>5} {'pages':>7} {'short':>5} {'long':>5}  {'trend':7} topic", dim=True)
     for topic in topics:
         figures = "{id:5} {experiences:7,} {short_term:5.0%} {long_term:5.0%}  {trend:7} "
-        label = click.style(inert(topic["label"]), bold=topic["depth"] == 0)
-        standing = "".join(f" ({each})" for each in ("pinned", "muted") if topic[each])
-        click.echo(figures.format_map(topic) + "  " * (topic["depth"] - top) + label + standing)
+        label = click.style(sanitize(topic["label"]), bold=topic["depth"] == 0)
+        flags = "".join(f" ({each})" for each in ("pinned", "muted") if topic[each])
+        click.echo(figures.format_map(topic) + "  " * (topic["depth"] - top) + label + flags)
 
 
 def _describe(profile: dict[str, Any]) -> None:
@@ -48,7 +48,7 @@ def _describe(profile: dict[str, Any]) -> None:
         line = (
             "  {from_label} → {to_label}: {confidence:.0%} of the time, {support:.0%} of sittings"
         )
-        click.echo(inert(line.format_map(rule)))
+        print_line(line.format_map(rule))
     if profile["clicks"]["clicks"]:
         line = (
             "\nThe results that you clicked ({clicks:,}) stood at {mean_rank:.1f} on average,"

@@ -35,11 +35,11 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
     if browser:
         _ask_for_system_trust(home, browser)
     if processes.service(home).is_running:
-        with suppress(FileNotFoundError):  # It is only just starting.
+        with suppress(FileNotFoundError):  # A service that is starting has no port files yet.
             ports = (int(file.read_text()) for file in (home.proxy_port, home.service_port))
             settings = settings.on_ports(*ports)
         if not browser:
-            # The link too, since one that started at login has shown it to nobody.
+            # Include the sign-in link, since a service that started at login never printed it.
             raise Failure(
                 f"personal-searcher is already running at {home.sign_in_url(settings.ui.port)} "
                 "(`personal-searcher stop` ends it)."
@@ -51,7 +51,7 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
     def on_ready() -> None:
         click.echo(_welcome(home, settings, with_proxy=not no_proxy, opening=browser is not None))
         if browser:
-            Thread(target=_open_or_say, args=(home, settings, browser), daemon=True).start()
+            Thread(target=_start_browser, args=(home, settings, browser), daemon=True).start()
 
     stop = Stop()
     from agent.web.server import serve
@@ -87,8 +87,8 @@ def _ask_for_system_trust(home: Home, browser: "Browser") -> None:
         store.trust(home)
 
 
-def _open_or_say(home: Home, settings: "Settings", browser: "Browser") -> None:
-    """A browser that does not start is no reason to stop serving."""
+def _start_browser(home: Home, settings: "Settings", browser: "Browser") -> None:
+    """Start the browser. A failure is printed, and the service goes on."""
     from agent.features.setup import browsers
 
     try:

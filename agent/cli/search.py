@@ -8,7 +8,7 @@ import click
 from agent.base.errors import BadUsage, Failure
 from agent.base.observation import is_placeholder
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 
 # A minus term such as -travel belongs to the query. Click would read -hotel as -h and more.
 QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -35,8 +35,8 @@ def command(
 
     QUERY may hold "exact phrases", -unwanted words and site:example.com.
     """
-    wishes = {"threshold": threshold, "personal": not plain, "topic": topic, "page": page}
-    found = service.search.search(query=query_of(query), also=also, **wishes)
+    options = {"threshold": threshold, "personal": not plain, "topic": topic, "page": page}
+    found = service.search.search(query=query_of(query), also=also, **options)
     if as_json:
         print_json(found)
         return
@@ -45,9 +45,7 @@ def command(
     engines = found["engines"]
     failures = {name: each for name, each in engines.items() if each["detail"]}
     for name, failure in failures.items():
-        click.secho(
-            inert(f"{name}: {failure['status']}, {failure['detail']}."), fg="yellow", err=True
-        )
+        print_line(f"{name}: {failure['status']}, {failure['detail']}.", fg="yellow", err=True)
     if not engines:
         raise BadUsage("No engine is switched on; name some in the setting search.engines.")
     if found["lacks_general"] and "keenable" not in engines:
@@ -82,10 +80,10 @@ def query_of(arguments: tuple[str, ...]) -> str:
 
 def print_result(number: int, result: dict[str, Any], note: str) -> None:
     indent = " " * 4
-    click.secho(f"{number:>2}. {inert(result['title'])}", bold=True)
-    click.secho(indent + inert(result["url"]), fg="cyan")
+    click.secho(f"{number:>2}. {sanitize(result['title'])}", bold=True)
+    click.secho(indent + sanitize(result["url"]), fg="cyan")
     for text, is_faint in ((result["snippet"], False), (note, True)):
-        for line in textwrap.wrap(inert(text), 96):
+        for line in textwrap.wrap(sanitize(text), 96):
             click.secho(indent + line, dim=is_faint)
     click.echo()
 

@@ -7,7 +7,7 @@ import click
 from agent.base.errors import BadUsage
 from agent.base.home import Home
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line
 
 
 @click.command("settings")
@@ -39,5 +39,5 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
         return print_json(shown)
     click.secho(f"# {home.config}", dim=True)
     for key, held in shown.items():
-        click.echo(inert(f"{key} = {json.dumps(held, ensure_ascii=False)}"))
+        print_line(f"{key} = {json.dumps(held, ensure_ascii=False)}")
     return None

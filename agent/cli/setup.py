@@ -65,7 +65,7 @@ def _undo(home: Home, ask: bool) -> None:
 
 
 def _change_browsers(changes: list[Callable[[], object]], ask: bool) -> None:
-    """One browser that cannot be changed does not hold up the others."""
+    """Apply every change that can be applied, and then report those that failed."""
     from agent.features.setup.guards import BrowserIsOpen
 
     problems = []

@@ -3,7 +3,7 @@
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 
 
 @click.command()
@@ -21,7 +21,7 @@ def command(rule: str | None, sites: tuple[str, ...], as_json: bool) -> None:
     if as_json:
         print_json(service.search.rules())
     elif done:
-        click.echo(inert(done))
+        print_line(done)
     else:
-        lines = [f"{rule:<6} {inert(site)}" for site, rule in service.search.rules().items()]
+        lines = [f"{rule:<6} {sanitize(site)}" for site, rule in service.search.rules().items()]
         click.echo("\n".join(lines) or "No site has a rule yet.")

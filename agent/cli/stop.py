@@ -11,6 +11,6 @@ def command() -> None:
     from agent.base import processes
 
     home = Home.locate()
-    # The service first: left alive, it would start the proxy again.
+    # Stop the service first, since it would restart the proxy.
     stopped = [processes.service(home).stop(), processes.proxy(home).stop()]
     click.echo("Stopped." if any(stopped) else "It was not running.")

@@ -3,7 +3,7 @@
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 
 
 @click.command("suggest")
@@ -15,7 +15,7 @@ def command(hour: int | None, more: int | None, less: int | None, as_json: bool)
     """Print your newspaper: the items of your feeds and followed topics that suit this hour."""
     for item_id, rating in ((more, 1), (less, -1)):
         if item_id is not None:
-            click.echo(inert(service.newspaper.rate(item_id=item_id, rating=rating)), err=True)
+            print_line(service.newspaper.rate(item_id=item_id, rating=rating), err=True)
     paper = service.newspaper.suggest(hour=hour)
     if as_json:
         return print_json(paper)
@@ -23,10 +23,10 @@ def command(hour: int | None, more: int | None, less: int | None, as_json: bool)
         return click.echo("Nothing new. `personal-searcher feeds` lists and adds sources.")
     click.secho(f"The {paper['edition']} edition", bold=True)
     for section in paper["sections"]:
-        label = click.style(inert(section["label"]).upper(), fg="green", bold=True)
-        click.echo(f"\n{label}  {click.style(inert(section['note']), dim=True)}")
+        label = click.style(sanitize(section["label"]).upper(), fg="green", bold=True)
+        click.echo(f"\n{label}  {click.style(sanitize(section['note']), dim=True)}")
         for item in section["items"]:
-            click.echo(f"\n{item['id']:>6}  {click.style(inert(item['title']), bold=True)}")
-            click.secho(f"{'':8}{inert(item['url'])}", fg="blue")
-            click.secho(f"{'':8}{inert(item['reason'])}", dim=True)
+            click.echo(f"\n{item['id']:>6}  {click.style(sanitize(item['title']), bold=True)}")
+            click.secho(f"{'':8}{sanitize(item['url'])}", fg="blue")
+            click.secho(f"{'':8}{sanitize(item['reason'])}", dim=True)
     return None

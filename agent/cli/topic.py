@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from agent.cli.client import service
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line, sanitize
 from agent.cli.profile import print_topics
 
 topic_argument = click.argument("topic_id", metavar="TOPIC", type=int)
@@ -29,7 +29,7 @@ def show(topic_id: int, page: int, as_json: bool) -> None:
     if as_json:
         return print_json(topic)
     print_topics([topic, *topic["subtopics"]], top=topic["depth"])
-    click.echo(f"\nTerms: {inert(', '.join(topic['terms']))}\n")
+    click.echo(f"\nTerms: {sanitize(', '.join(topic['terms']))}\n")
     return _print_listing(topic)
 
 
@@ -68,6 +68,10 @@ def merge(topic_id: int, into: int, as_json: bool) -> None:
     _report(service.topics.merge(topic_id=topic_id, into=into), as_json)
 
 
+def _set_state(state: str) -> Callable[[int], Any]:
+    return lambda topic_id: service.topics.weigh(topic_id, state)
+
+
 def _add_simple_edit(name: str, summary: str, operation: Callable[[int], Any]) -> None:
     @command.command(name, help=summary)
     @topic_argument
@@ -80,15 +84,9 @@ _add_simple_edit("split", "Set its subtopics beside it, or divide it in two.", s
 _add_simple_edit(
     "delete", "Remove it and its subtopics, and keep their pages.", service.topics.delete
 )
-_add_simple_edit("pin", "Keep it from fading.", lambda topic: service.topics.weigh(topic, "pinned"))
-_add_simple_edit(
-    "mute",
-    "Stop suggesting pages like its own.",
-    lambda topic: service.topics.weigh(topic, "muted"),
-)
-_add_simple_edit(
-    "reset", "Undo pinning or muting.", lambda topic: service.topics.weigh(topic, "normal")
-)
+_add_simple_edit("pin", "Keep it from fading.", _set_state("pinned"))
+_add_simple_edit("mute", "Stop suggesting pages like its own.", _set_state("muted"))
+_add_simple_edit("reset", "Undo pinning or muting.", _set_state("normal"))
 
 
 @command.command()
@@ -113,9 +111,9 @@ def print_pages(pages: list[dict[str, Any]]) -> None:
     for page in pages:
         day = time.strftime("%Y-%m-%d", time.localtime(page["read_at"]))
         interest = "disliked" if page["rating"] < 0 else f"interest {page['interest']:.0%}"
-        click.echo(inert(f"{page['id']:7}  {page['title'] or page['url']}"))
+        print_line(f"{page['id']:7}  {page['title'] or page['url']}")
         details = " · ".join(filter(None, [day, page["reason"], interest, page["url"]]))
-        click.secho(inert(f"{'':9}{details}"), dim=True)
+        print_line(f"{'':9}{details}", dim=True)
 
 
 def _print_listing(listing: dict[str, Any]) -> None:
@@ -130,4 +128,4 @@ def _report(done: dict[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(done)
     else:
-        click.echo(inert(done["message"]))
+        print_line(done["message"])

@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from agent.base.home import Home
-from agent.cli.output import inert, json_option, print_json
+from agent.cli.output import json_option, print_json, print_line
 
 
 @click.group("tunnels", invoke_without_command=True)
@@ -29,7 +29,7 @@ def command(context: click.Context, as_json: bool) -> None:
     width = max((len(tunnel.host) for tunnel in listed), default=0)
     for tunnel in listed:
         end = tunnel.until and time.strftime("until %a %H:%M", time.localtime(tunnel.until))
-        click.echo(inert(f"{tunnel.host:{width}}  {end or 'for good':15}  {tunnel.explanation}"))
+        print_line(f"{tunnel.host:{width}}  {end or 'for good':15}  {tunnel.explanation}")
     if not listed:
         click.echo("No site is tunnelled.")
     if tunnels.distrusted:

@@ -1,6 +1,6 @@
 """The case base (section 3.1), held in columns so that 100,000 cases stay small and quick.
 
-Terms would be half of it, and a judgement needs those of a few cases only, so they stay on disk.
+Terms would double its size, and a judgement needs those of a few cases only, so they stay on disk.
 """
 
 import math
@@ -22,9 +22,9 @@ type Ids = NDArray[np.int64]
 
 NO_TOPIC = -1
 SHORTLIST = 1000  # The cases that a rough first pass hands on to be compared exactly.
-TERMS_AT_HAND = 600  # Cases whose terms are kept: the sample that judges links, and some searches.
-# A term's rarity is counted in a sample of the cases, and again when a share has changed.
-COUNTED, RECOUNT_AFTER = 2000, 0.2
+TERM_CACHE_SIZE = 600  # Cases; enough for the sample that judges links, and a few searches.
+# Document frequencies come from a sample, and are recounted when this share of cases has changed.
+IDF_SAMPLE, RECOUNT_AFTER = 2000, 0.2
 
 _COLUMNS = np.dtype(
     [
@@ -56,7 +56,7 @@ def site_code(site: str) -> int:
 
 
 class CaseBase:
-    """Its arrays are views with a row for each case, valid until the next change."""
+    """The cases in memory. Its arrays are views, a row per case, valid until the next change."""
 
     def __init__(self, read_terms: Callable[[Sequence[int]], Mapping[int, Terms]]) -> None:
         self._row_of: dict[int, int] = {}
@@ -64,7 +64,7 @@ class CaseBase:
         self._vectors = np.zeros((0, 0), np.int8)
         self._signs = np.zeros((0, 0), np.uint64)
         self._read_terms = read_terms
-        self._terms: LRUDict[int, Terms] = LRUDict(TERMS_AT_HAND)
+        self._terms: LRUDict[int, Terms] = LRUDict(TERM_CACHE_SIZE)
         self._frequencies: Counter[str] = Counter()
         self._counted = self._changes = 0
         self._shares_vectors = False
@@ -75,12 +75,12 @@ class CaseBase:
         The vectors are most of the memory, so they are shared until a case is removed. New rows
         lie beyond those that this case base reads.
         """
-        twin = copy(self)
-        twin._row_of, twin._terms = self._row_of.copy(), self._terms.copy()
-        twin._columns = np.zeros(len(self._columns), _COLUMNS)
-        twin.columns[:] = self.columns
-        twin._shares_vectors = True
-        return twin
+        clone = copy(self)
+        clone._row_of, clone._terms = self._row_of.copy(), self._terms.copy()
+        clone._columns = np.zeros(len(self._columns), _COLUMNS)
+        clone.columns[:] = self.columns
+        clone._shares_vectors = True
+        return clone
 
     def __len__(self) -> int:
         return len(self._row_of)
@@ -173,7 +173,7 @@ class CaseBase:
         return math.log((1 + self._counted) / (1 + self._frequencies[term])) + 1
 
     def count_terms(self) -> None:
-        sample = self._read_terms(spread(self.ids, COUNTED).tolist())
+        sample = self._read_terms(spread(self.ids, IDF_SAMPLE).tolist())
         self._frequencies = Counter(term for terms in sample.values() for term in terms)
         self._counted, self._changes = len(sample), 0
 
@@ -221,7 +221,7 @@ def largest(values: NDArray[np.floating], k: int) -> NDArray[np.intp]:
 
 
 def spread(ids: Ids, count: int) -> Ids:
-    """At most `count` of some cases. Nearly the same ones are picked when more have been added."""
+    """Sample at most `count` ids. The sample stays nearly the same as more ids are added."""
     if len(ids) <= count:
         return ids
     scrambled = ids * 2_654_435_761 % 2**32  # Knuth's multiplicative hash.

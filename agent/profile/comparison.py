@@ -10,7 +10,7 @@ from agent.profile.topics.labels import label_key
 from agent.profile.topics.tree import Tree
 from agent.text.encoder import Vector
 
-SHARED = 0.44  # The cosine of a topic's words and another's pages, when both have one subject.
+MIN_COSINE = 0.44  # From here on, a card topic's words and our topic's pages share a subject.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def shared_topics(
     for theirs, vector in vectors.items():
         cosines = directions @ vector
         # A broad topic's terms can be too vague to be close even to its own pages.
-        is_close = cosines.max() >= SHARED
+        is_close = cosines.max() >= MIN_COSINE
         best = cosines.argmax() if is_close else named.get(label_key(topics[theirs].label))
         if best is not None:
             found.append(Match(theirs, ids[best], float(np.clip(cosines[best], 0, 1))))

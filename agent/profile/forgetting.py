@@ -9,7 +9,7 @@ PRESENT_HALF_LIFE = HOUR  # One sitting.
 SHORT_TERM_HALF_LIFE = 7 * DAY
 LONG_TERM_HALF_LIFE = 45 * DAY
 PRESENT_LIFT = 2.0
-REMAINDER = 0.01  # Enough for an old interest to decide a search that no newer one bears on.
+REMAINDER = 0.01  # The least weight, which lets an old interest count when no newer one applies.
 
 type Times = NDArray[np.float64]
 

@@ -18,7 +18,7 @@ _SECONDS_PER_ROOT_WORD = 0.7
 _LEAST_SECONDS, _MOST_SECONDS = 8.0, 45.0
 _UNKNOWN_LENGTH_SECONDS = 30.0
 
-# What each sign of engagement adds to the worth of a second.
+# Each sign of engagement adds this much to the multiplier of the reading time.
 _SCROLLING, _SELECTING, _COPYING, _PRINTING = 0.75, 0.75, 1.5, 8.0
 
 
@@ -44,10 +44,10 @@ def estimate(
     attention = seconds * (
         1 + _SCROLLING * depth + _SELECTING * selected + _COPYING * copied + _PRINTING * printed
     )
-    return attention / (attention + _telling_seconds(words))
+    return attention / (attention + _seconds_needed(words))
 
 
-def _telling_seconds(words: int | None) -> float:
+def _seconds_needed(words: int | None) -> float:
     """How long a page of this length must be read for time alone to show interest."""
     if words is None:
         return _UNKNOWN_LENGTH_SECONDS

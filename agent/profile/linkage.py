@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 
 def average_linkage(similarity: NDArray[np.float32]) -> Iterator[tuple[int, int, float]]:
-    """Merges by the nearest-neighbour chain: the row that stays, the one it takes, their likeness.
+    """Cluster by the nearest-neighbour chain, yielding (kept row, merged row, similarity).
 
-    SciPy has this too, but would stay in the service's memory for the sake of these lines.
+    SciPy has this too, but importing it would cost the service too much memory.
     """
     similarity = np.minimum(similarity, similarity.T)  # Rounding must not let a chain loop.
     np.fill_diagonal(similarity, -np.inf)

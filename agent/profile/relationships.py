@@ -18,7 +18,7 @@ from agent.profile.routines import Readings, surprise
 from profile_store.records import DAY
 
 WINDOW = 30 * 60  # The usual length of a sitting in studies of browsing logs.
-HORIZON = 120 * DAY  # Long enough to see a weekly habit often, short enough to see it end.
+HORIZON = 120 * DAY  # Long enough to see a weekly habit often, and short enough to notice its end.
 MIN_ODDS = 5  # Long sittings hold many topics, which alone can double or treble the odds.
 MIN_SURPRISE = 6.0  # Chance gives this to about one pair of topics in 4,000.
 

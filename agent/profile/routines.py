@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from profile_store.records import DAY, HOUR
 
-WAKING_HOURS = 16  # Chance spreads readings over these, not over all 24.
-MIN_SHARE = 0.7  # What "mostly" means.
+WAKING_HOURS = 16  # Readings with no routine are spread over this many hours, not 24.
+MIN_SHARE = 0.7  # A habit's span must hold this share of the topic's readings.
 MIN_SURPRISE = 8.0  # High, because some hundreds of spans are tried for each topic.
-HALF_LIFE = 60 * DAY  # Of a reading's say in how much of its topic is wanted now.
+HALF_LIFE = 60 * DAY  # A reading's weight in the forecast halves in this time.
 TINY = 1e-9
 
 Integers = NDArray[np.int64]
@@ -33,15 +33,15 @@ class Readings:
 
 @dataclass(frozen=True)
 class Cycle:
-    """One way in which time comes round."""
+    """A calendar cycle, such as the hours of a day or the days of a week."""
 
     name: str
     size: int
-    position: Callable[[Integers], Integers]  # Of local times in the cycle, from 0.
+    position: Callable[[Integers], Integers]  # Maps local times to positions, from 0.
     step: int  # Seconds. Readings within one step are one occasion: a binge is not a habit.
     longest: int  # The widest span that can be called a habit.
-    turns: int  # How often a habit must have come round.
-    doubt: float  # Imagined occasions that follow no routine; they steady the forecast.
+    turns: int  # In how many turns of the cycle a habit must have been seen.
+    prior: float  # Pseudo-counts that follow no routine, which smooth the forecast.
     blur: float  # How much a reading says about the two positions beside its own.
 
 
@@ -53,12 +53,12 @@ def _day_of_month(local: Integers) -> Integers:
     return local // DAY - _months(local).astype("datetime64[D]").astype(np.int64)
 
 
-HOURS = Cycle("hours", 24, lambda t: t // HOUR % 24, HOUR, longest=9, turns=4, doubt=1, blur=0.5)
+HOURS = Cycle("hours", 24, lambda t: t // HOUR % 24, HOUR, longest=9, turns=4, prior=1, blur=0.5)
 # Monday is 0, and 1970 began on a Thursday.
 WEEKDAYS = Cycle(
-    "weekdays", 7, lambda t: (t // DAY + 3) % 7, DAY, longest=5, turns=3, doubt=3, blur=0
+    "weekdays", 7, lambda t: (t // DAY + 3) % 7, DAY, longest=5, turns=3, prior=3, blur=0
 )
-DAYS = Cycle("days", 31, _day_of_month, DAY, longest=10, turns=3, doubt=8, blur=0.8)
+DAYS = Cycle("days", 31, _day_of_month, DAY, longest=10, turns=3, prior=8, blur=0.8)
 MONTHS = Cycle(
     "months",
     12,
@@ -66,7 +66,7 @@ MONTHS = Cycle(
     DAY,
     longest=3,
     turns=2,
-    doubt=15,
+    prior=15,
     blur=0,
 )
 CYCLES = (HOURS, WEEKDAYS, DAYS, MONTHS)
@@ -166,20 +166,20 @@ class Forecast:
         return dict(zip(self._topics, shares.tolist(), strict=True))
 
     def _factor(self, times: Sequence[Integers], cycle: Cycle) -> Floats:
-        """Topics by positions: occasions seen, over those expected from all topics' routine."""
+        """For each topic and position: occasions seen, over those expected from all topics."""
         seen = np.zeros((len(times), cycle.size))
         for row, local in enumerate(times):
             seen[row] = counts(np.unique(local // HOUR) * HOUR, cycle)
         overall = seen[self._is_top].sum(axis=0)
         expected = np.outer(seen.sum(axis=1), overall / (overall.sum() or 1))
-        # As James and Stein do, trust only the part of the scatter that chance would not give.
+        # James-Stein shrinkage: trust only the part of the scatter that chance would not give.
         scatter = ((seen - expected) ** 2 / expected.clip(min=TINY)).sum(axis=1)
         by_chance = (1 - seen.sum(axis=1) / (overall.sum() or 1)) * (np.count_nonzero(overall) - 1)
         trust = (1 - by_chance / scatter.clip(min=TINY)).clip(0, 1)
 
         def smoothed(table: Floats) -> Floats:
             beside: Floats = np.roll(table, 1, axis=1) + np.roll(table, -1, axis=1)
-            return table + cycle.blur * beside + cycle.doubt
+            return table + cycle.blur * beside + cycle.prior
 
         factor: Floats = (smoothed(seen) / smoothed(expected)) ** trust[:, None]
         return factor

@@ -20,15 +20,15 @@ from agent.text.encoder import Vector, unit
 
 type Scores = NDArray[np.floating]
 
-# Beside 1 for meaning.
+# The weights are relative to that of meaning, which is 1.
 WORDS_WEIGHT = 0.35
 ADDRESS_WEIGHT = 0.01
 # Where the model does not know the language, its vectors say little but "this is German".
 SPELLING_WEIGHT = 2.5
 
 NEIGHBOURS = 6
-SHARED_SCORE = 0.8
-SOLITUDE = 0.1  # Likeness to others below which a document mostly keeps its own score.
+PROPAGATED_SHARE = 0.8
+SELF_WEIGHT = 0.1  # A document less similar than this to all others mostly keeps its own score.
 
 _WORD_DIMENSIONS = 4096
 _ADDRESS_DIMENSIONS = 64
@@ -60,7 +60,7 @@ class Items:
 
     @property
     def typical(self) -> NDArray[np.bool_]:
-        """All documents but a few foreign ones, which are like anything read in their language."""
+        """A mask that drops a minority of foreign documents, which match all in their language."""
         return np.array(self.understood) | self.by_spelling
 
     @property
@@ -69,7 +69,7 @@ class Items:
         return np.log1p([len(terms) for terms in self.terms])
 
     def without_model(self) -> "Items":
-        """As they would be described by their words alone."""
+        """The same items with vectors made from their words alone."""
         if not self:
             return self
         return replace(self, vectors=np.stack([hashed(each) for each in self.terms]))
@@ -81,7 +81,7 @@ class Items:
         return replace(self, terms=kept)
 
     def without_language_of(self, documents: "Items") -> "Items":
-        """Less the meaning that foreign documents share, which is only "this is German"."""
+        """Remove the direction that foreign documents share, which only encodes their language."""
         language = unit(documents.vectors.mean(axis=0))
         along = np.outer(self.vectors @ language, language).astype(np.float32)
         return replace(self, vectors=self.vectors - along)
@@ -115,7 +115,7 @@ def features(items: Items, counted_from: int = 0) -> Vector:
 
 
 def without(rows: Vector, direction: Vector) -> Vector:
-    """Unit rows that have lost their part along a unit vector."""
+    """Remove from each row its component along a unit vector, and normalise it."""
     return unit(rows - np.outer(rows @ direction, direction))
 
 
@@ -130,7 +130,7 @@ def mean_of_largest(values: Scores, k: int) -> Scores:
 
 
 def propagate_scores(scores: Scores, rows: Vector) -> Scores:
-    """The scores once each document has taken on much of its neighbours' (label propagation).
+    """Blend each document's score with its neighbours' (label propagation).
 
     A snippet that happens to say little is then carried by the others on its subject. `scores`
     may have several rows, which are shared each on its own.
@@ -140,7 +140,7 @@ def propagate_scores(scores: Scores, rows: Vector) -> Scores:
     neighbours = max(1, min(NEIGHBOURS, len(rows) // 3))
     alike[alike < np.sort(alike, axis=1)[:, [-neighbours]]] = 0
     alike = (alike + alike.T) / 2
-    taken = SHARED_SCORE * alike / (alike.sum(axis=1, keepdims=True) + SOLITUDE)
+    taken = PROPAGATED_SHARE * alike / (alike.sum(axis=1, keepdims=True) + SELF_WEIGHT)
     return np.linalg.solve(np.eye(len(rows)) - taken, (scores * (1 - taken.sum(axis=1))).T).T
 
 

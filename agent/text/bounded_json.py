@@ -11,7 +11,7 @@ _TOO_DEEP = "it is nested too deeply"
 def check(text: str | bytes) -> None:
     """Raise `ValueError` for JSON that would not fit in memory.
 
-    Signs inside strings are counted too, so the estimate errs on the safe side.
+    Brackets and commas inside strings are counted too, so the estimate errs on the safe side.
     """
     if isinstance(text, str):
         needed = sum(cost * text.count(sign) for sign, cost in _COSTS.items())
@@ -31,7 +31,7 @@ def loads(text: str | bytes) -> object:
 
 
 def in_plain_words(problem: str) -> str:
-    """A message of pydantic's parser, which has a limit of its own on depth."""
+    """Reword the message that pydantic's parser gives at its own depth limit."""
     return problem.replace("recursion limit exceeded", _TOO_DEEP)
 
 

@@ -23,9 +23,9 @@ WORDS = "words"
 
 HASHED_DIMENSIONS = 384
 PASSAGE_CHARACTERS = 1500  # A little more than the model reads.
-TITLE_WEIGHT = 0.6  # Links are titles, and a long page's own is lost among its other words.
-SHORT_TEXT = 600  # Links and snippets come back again and again; whole pages do not.
-REMEMBERED = 4096  # About 10 MB.
+TITLE_WEIGHT = 0.6  # Link texts resemble titles, so a long page's title gets extra weight.
+SHORT_TEXT = 600  # Texts up to this length, such as links and snippets, recur and are cached.
+CACHE_SIZE = 4096  # About 10 MB.
 IDLE_SECONDS = 15 * 60
 
 
@@ -48,10 +48,10 @@ class Describer:
         self._encoder: Encoder | None = None
         self._loading = threading.Lock()
         self._used_at = 0.0
-        self._describe_short = lru_cache(REMEMBERED)(self._describe)
+        self._describe_short = lru_cache(CACHE_SIZE)(self._describe)
 
     def describe(self, documents: Iterable[Document], hurry: bool = False) -> list[Description]:
-        """In a `hurry`, someone is waiting, so a second core is taken from the browser."""
+        """Describe each document. With `hurry`, use a second core because a user is waiting."""
         contents = list(map(content_of, documents))
         if not hurry:
             return self._describe_all(contents)
@@ -104,7 +104,7 @@ class Describer:
 
 
 def content_of(document: Document) -> Document:
-    """All that a description depends on."""
+    """The document reduced to what its description depends on, for use as a cache key."""
     title = without_site_name(document.title, document.url)
     if not (title or document.text):
         title = from_address(document.url)

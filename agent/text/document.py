@@ -17,5 +17,5 @@ class Document:
     """The language that the page declares, such as "de", or nothing."""
 
     def observed(self, at: float, **how: Any) -> Observation:
-        """`how` is the observation's other fields."""
+        """An observation of this document. `how` gives the observation's other fields."""
         return Observation(self.url, at, self.title, self.text, self.emphasis, self.language, **how)

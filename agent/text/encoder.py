@@ -22,11 +22,12 @@ class Encoder:
     """A loaded model. Threads may share it."""
 
     def __init__(self, files: ModelFiles) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Or importing it reports to Microsoft.
+        # Importing onnxruntime would otherwise send telemetry to Microsoft.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # The other cores are the browser's.
+        options.intra_op_num_threads = 1  # Leave the other cores to the browser.
         options.enable_cpu_mem_arena = False  # An arena never gives its peak back.
         options.log_severity_level = 4
         try:
@@ -45,7 +46,7 @@ class Encoder:
         """The mean of the text's token vectors.
 
         Texts go through one at a time: an eight-bit model scales a batch as a whole, so that a
-        text's vector would depend on its company.
+        text's vector would depend on the other texts in its batch.
         """
         text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair.
         ids = np.array([self._tokenize(text)], dtype=np.int64)

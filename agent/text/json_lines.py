@@ -19,7 +19,7 @@ _GZIP = b"\x1f\x8b"
 
 
 def placed(path: Path) -> Iterator[tuple[str, str]]:
-    """Each line that is not blank, after its place for a message: "pages.jsonl, line 7"."""
+    """Yield (place, line) for each line that is not blank. A place is "pages.jsonl, line 7"."""
     try:
         with path.open("rb") as raw, _as_text(raw) as text:
             for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE), ""), start=1):

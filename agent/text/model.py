@@ -74,7 +74,7 @@ def incomplete(name: str) -> Failure:
 
 
 def _tokenizers(name: str) -> tuple[str, ...]:
-    """Other models that have a file of pieces may number them differently."""
+    """The tokenizer files to try. Other models' SentencePiece files may use different ids."""
     return (SENTENCE_PIECES, _TOKENIZER) if name == MULTILINGUAL else (_TOKENIZER,)
 
 
@@ -103,7 +103,7 @@ def _fetch(name: str, file: str) -> bool:
 
     revision = _REVISIONS.get(name)
     try:
-        # Asked first because this fails at once, where a download retries aloud for half a minute.
+        # Ask for the metadata first: offline it fails at once, while a download retries for 30 s.
         get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
         hf_hub_download(name, file, revision=revision)
     except RemoteEntryNotFoundError:

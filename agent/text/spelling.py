@@ -1,4 +1,4 @@
-"""One way to write each letter, so that text which reads the same is found and compared so."""
+"""Unicode normalisation, so that texts which look the same compare as equal."""
 
 import re
 import unicodedata
@@ -11,7 +11,7 @@ _TYPESET = re.compile(
     "[\ufb00-\ufdef\ufe70-\ufefc\uff10-\uff19\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f]"
 )
 # Composing takes quadratic time in the number of accents on one letter.
-_PILE = re.compile(r"([^\w\x00-\x7f]{100})[^\w\x00-\x7f]+")
+_STACKED_ACCENTS = re.compile(r"([^\w\x00-\x7f]{100})[^\w\x00-\x7f]+")
 
 
 def normalize_text(text: str) -> str:
@@ -25,4 +25,4 @@ def normalize_text(text: str) -> str:
     if text.isascii():
         return text
     text = _TYPESET.sub(lambda it: unicodedata.normalize("NFKC", it[0]), _INVISIBLE.sub("", text))
-    return unicodedata.normalize("NFC", _PILE.sub(r"\1", text))
+    return unicodedata.normalize("NFC", _STACKED_ACCENTS.sub(r"\1", text))

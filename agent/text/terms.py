@@ -7,18 +7,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from agent.text.document import Document
-from agent.text.stemming import stem
+from agent.text.stemming import stem as stem
 from agent.text.stop_words import STOP_WORDS
-
-__all__ = [
-    "is_latin",
-    "is_stop_word",
-    "language_code",
-    "language_of",
-    "stem",
-    "weighted_terms",
-    "words",
-]
 
 # The paper's Δ: what a word gains over one plain occurrence for where and how it is written.
 TITLE_BONUS = 2.0
@@ -27,7 +17,7 @@ OPENING_BONUS = 0.5
 OPENING_WORDS = 60
 
 MAX_TERMS = 96  # The rest of a long page's words are single mentions.
-MAX_CHARACTERS = 50_000  # A subject is plain well before the twentieth printed page.
+MAX_CHARACTERS = 50_000  # About twenty printed pages, which is enough to show the subject.
 MAX_WORD_LENGTH = 40  # Anything longer is a hash or an address.
 
 # Han, kana, Thai, Lao, Myanmar and Khmer are written without spaces.

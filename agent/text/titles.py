@@ -1,4 +1,4 @@
-"""Titles as evidence of a subject."""
+"""Cleaning and deriving page titles, which the profile uses as evidence of a subject."""
 
 import re
 from urllib.parse import unquote

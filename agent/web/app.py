@@ -57,8 +57,8 @@ def create_app(application: Application) -> Starlette:
         routes=_routes(application),
         middleware=[Middleware(Guard, agent.home)],
         exception_handlers={
-            **dict.fromkeys(EXPECTED, _explain),
-            HTTPException: _decline,
+            **dict.fromkeys(EXPECTED, _expected_error),
+            HTTPException: _http_error,
             ClientDisconnect: lambda request, error: Response(status_code=400),
         },
         lifespan=lifespan,
@@ -98,12 +98,12 @@ def _never_queue_for_a_thread() -> None:
     anyio.to_thread.current_default_thread_limiter().total_tokens = math.inf
 
 
-def _explain(request: Request, error: Exception) -> Response:
+def _expected_error(request: Request, error: Exception) -> Response:
     if request.method == "POST" and "text/html" in request.headers.get("accept", ""):
         return back(request, str(error), problem=True)
     return refusal(request, str(error), 400 if isinstance(error, BadUsage) else 422)
 
 
-def _decline(request: Request, error: Exception) -> Response:
+def _http_error(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
     return refusal(request, error.detail, error.status_code)

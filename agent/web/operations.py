@@ -63,7 +63,7 @@ async def _answer(app: Application, name: str, arguments: dict[str, Any]) -> Asy
 
     async def work() -> None:
         try:
-            config.load(app.agent.home)  # A command must not run on settings that have gone wrong.
+            config.load(app.agent.home)  # Refuse the command if the settings file is invalid.
             outcome = {"result": await app.operation(name).perform(arguments, progress)}
         except EXPECTED as error:
             outcome = {"error": str(error), "exit_status": error.exit_status}

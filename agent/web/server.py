@@ -30,7 +30,7 @@ def serve(
         listener = stack.enter_context(_listen(home, settings.ui.port))
         home.write(home.service_port, str(settings.ui.port))
         home.write(home.proxy_port, str(settings.proxy.port))
-        wait_for_proxy = stack.enter_context(_proxy_beside(home, stop)) if with_proxy else None
+        wait_for_proxy = stack.enter_context(_supervised_proxy(home, stop)) if with_proxy else None
         config = _configure(home)
         if wait_for_proxy:
             wait_for_proxy()
@@ -77,7 +77,7 @@ def _without_message(record: logging.LogRecord) -> logging.LogRecord | bool:
 
 
 @contextmanager
-def _proxy_beside(home: Home, stop: Stop) -> Iterator[Callable[[], None]]:
+def _supervised_proxy(home: Home, stop: Stop) -> Iterator[Callable[[], None]]:
     """Start the proxy, or adopt one that outlived a service. Yields a way to wait for it."""
     proxy = processes.proxy(home)
     keeper = processes.Supervisor(proxy, lambda: not (proxy.is_running or stop.is_asked))
@@ -87,7 +87,7 @@ def _proxy_beside(home: Home, stop: Stop) -> Iterator[Callable[[], None]]:
         child = keeper.child
         has_ended = child and child.stdout and child.stdout.readline().strip() != b"ready"
         if has_ended and not stop.is_asked:
-            # It has said why, on the standard error that we share.
+            # The proxy has already printed the reason to our standard error.
             raise SystemExit(Failure.exit_status)
         keeper.start()
 
@@ -119,11 +119,11 @@ class _Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Left to `stop`. With uvicorn's own, a second Ctrl-C would skip the closing."""
+        """Leave signals to `stop`. With uvicorn's handlers, a second Ctrl-C skips the cleanup."""
         yield
 
     async def main_loop(self) -> None:
-        """uvicorn's own looks for a signal ten times a second, which was half our idle time."""
+        """Wait without polling. uvicorn's loop wakes ten times a second, half of our idle CPU."""
         self._on_ready()
         await self._stop.asked()
 
@@ -131,6 +131,6 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
         self._on_stopped()
         # Python would wait for every thread, even one that hangs on the model's download.
-        last_resort = threading.Timer(SHUTDOWN_SECONDS, os._exit, [0])
-        last_resort.daemon = True
-        last_resort.start()
+        forced_exit = threading.Timer(SHUTDOWN_SECONDS, os._exit, [0])
+        forced_exit.daemon = True
+        forced_exit.start()

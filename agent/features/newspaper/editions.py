@@ -14,10 +14,10 @@ from agent.base.progress import Progress, no_progress
 from agent.core import feedback
 from agent.core.agent import Agent
 from agent.core.habits import Outline
+from agent.features.newspaper import selection
 from agent.features.newspaper.intake import Intake, document_of
 from agent.features.newspaper.polling import Poller
 from agent.features.newspaper.schedule import Moment
-from agent.features.newspaper.selection import apportioned, arranged, chosen, favouring
 from agent.features.newspaper.sources import offers
 from agent.profile.relationships import WINDOW, Relationship
 from profile_store import experiences, habits, newspaper, sources
@@ -25,8 +25,8 @@ from profile_store.database import Connection, Store
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import Experience
 
-EARLIER = 200
-LATEST = 500  # The items that fill an edition with no topics: more than one busy feed holds.
+MAX_EARLIER_ITEMS = 200
+MAX_LATEST_ITEMS = 500  # Candidates for an edition with no topics; more than one feed holds.
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class _Section:
 async def suggest(
     agent: Agent, poller: Poller, hour: int | None = None, progress: Progress = no_progress
 ) -> dict[str, Any]:
-    """The edition, after a look at the sources that are due."""
+    """Poll the sources that are due, build the edition, and mark its items as shown."""
     await poller.refresh(progress)
     paper = await asyncio.to_thread(edition, agent, hour)
     await asyncio.to_thread(mark_shown, agent, paper)
@@ -69,7 +69,7 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
                 "label": section.label,
                 "note": section.note,
                 "items": [
-                    _described(item, section, outline, pages, links[item.story])
+                    _item_json(item, section, outline, pages, links[item.story])
                     | {"liked": item.key in liked}
                     for item in section.items
                 ],
@@ -88,7 +88,7 @@ def mark_shown(agent: Agent, paper: Mapping[str, Any]) -> None:
 
 
 def side_notes(store: Store) -> dict[str, Any]:
-    """What the front page says beside the edition."""
+    """The notices beside the edition: missing history or sources, failing feeds, and offers."""
     with store.reading() as db:
         return {
             "has_read": habits.has_read(db),
@@ -104,14 +104,14 @@ def feed_key(home: Home) -> str:
 
 
 def feed_url(agent: Agent) -> str:
-    # By number, since only browsers are sure to resolve a name under localhost.
+    # Use the IP address, since a feed reader may not resolve a name under localhost.
     return f"http://127.0.0.1:{agent.settings.ui.port}/newspaper.atom?key={feed_key(agent.home)}"
 
 
 def earlier(agent: Agent) -> list[Item]:
     """What past editions held, the latest first."""
     with agent.store.reading() as db:
-        return newspaper.shown_before(db, Moment.at(agent.now()).edition_began, EARLIER)
+        return newspaper.shown_before(db, Moment.at(agent.now()).edition_began, MAX_EARLIER_ITEMS)
 
 
 def rate(agent: Agent, intake: Intake, item_id: int, rating: int) -> str:
@@ -121,7 +121,7 @@ def rate(agent: Agent, intake: Intake, item_id: int, rating: int) -> str:
         newspaper.change(db, [item.id], shown_at=item.shown_at or agent.now())
     try:
         return feedback.rate(agent, document_of(item), rating)
-    finally:  # A disliked item goes, even from a site that nothing is learned from.
+    finally:  # Hide a disliked item even if its site is excluded from learning.
         intake.reconsider(item)
         if rating < 0:
             with agent.store.writing() as db:
@@ -129,7 +129,7 @@ def rate(agent: Agent, intake: Intake, item_id: int, rating: int) -> str:
 
 
 def opened(agent: Agent, item_id: int) -> None:
-    """An item's link was followed: a success for the pages that spoke for it."""
+    """Record a click on an item as a success for the cases that recommended it."""
     feedback.followed(agent, _required(agent.store, item_id).cases)
 
 
@@ -144,25 +144,25 @@ def _sections(
     rules = [r for r in snapshot.relationships if {r.antecedent, r.consequent} <= lineages.keys()]
     now = agent.now()
     just_read = habits.topics_read(db, now - WINDOW, now) if rules and not is_preview else ()
-    in_mind = {above for topic in just_read for above in lineages[topic]}
-    up_next = [rule for rule in rules if rule.afterwards and rule.antecedent in in_mind]
+    recent_topics = {above for topic in just_read for above in lineages[topic]}
+    up_next = [rule for rule in rules if rule.afterwards and rule.antecedent in recent_topics]
     forecast = snapshot.forecast.shares(moment.local)
 
-    silent = {topic.id for topic in outline.topics.values() if topic.muted}
-    silent |= {q.topic_id for q in habits.all_quiet_hours(db).values() if moment.is_within(q)}
-    stocked = [t for t in newspaper.topics_with_items(db) if silent.isdisjoint(lineages[t])]
-    wanted = apportioned(
+    muted_topics = {topic.id for topic in outline.topics.values() if topic.muted}
+    muted_topics |= {q.topic_id for q in habits.all_quiet_hours(db).values() if moment.is_within(q)}
+    stocked = [t for t in newspaper.topics_with_items(db) if muted_topics.isdisjoint(lineages[t])]
+    wanted = selection.apportion(
         stocked,
         lineages,
-        favouring(forecast, up_next, lineages),
+        selection.boost_related(forecast, up_next, lineages),
         lambda topic: newspaper.wanted(db, topic, since),
     )
     unknown = [
         item
-        for item in newspaper.unknown(db, since, size if stocked else LATEST)
-        if item.topic_id is None or silent.isdisjoint(lineages[item.topic_id])
+        for item in newspaper.unknown(db, since, size if stocked else MAX_LATEST_ITEMS)
+        if item.topic_id is None or muted_topics.isdisjoint(lineages[item.topic_id])
     ]
-    familiar, new = chosen(wanted, unknown, size)
+    familiar, new = selection.pick_items(wanted, unknown, size)
 
     by_top: dict[int, list[Item]] = defaultdict(list)
     for item in familiar:
@@ -173,7 +173,7 @@ def _sections(
         _Section(
             top, outline.topics[top].label, _note(top, forecast, up_next, outline), by_top[top]
         )
-        for top in arranged(list(by_top), related)
+        for top in selection.order_sections(list(by_top), related)
     ]
     if unsorted := [item for item in familiar if item.topic_id is None]:
         sections.append(_Section(None, "For you", "Like pages that have no topic yet", unsorted))
@@ -193,7 +193,7 @@ def _note(
     return f"{share}% of the forecast for this hour" if share else "Seldom read at this hour"
 
 
-def _described(
+def _item_json(
     item: Item,
     section: _Section,
     outline: Outline,

@@ -22,7 +22,7 @@ MAX_ENTRIES = 100  # The newest are kept.
 MAX_PROLOGUE = 10_000
 MAX_TITLE = 300
 MAX_SUMMARY = 600
-MAX_MARKUP = 20_000  # Of a summary or a title, before it is made plain.
+MAX_MARKUP = 20_000  # Characters of a summary or a title, before its tags are stripped.
 NOT_A_FEED = "it is not an RSS or Atom feed"
 
 _ROOT = re.compile(r"<(\w+:)?(rss|feed|RDF)[\s>]")
@@ -47,7 +47,7 @@ class Feed:
 
 
 def read_feed(data: bytes, url: str, now: float) -> Feed:
-    """Raises `Failure` with a clause for a message, as the fetcher does."""
+    """Parse a feed. A `Failure`'s message is a clause, to be put into a longer sentence."""
     import feedparser
 
     _, text = html_to_unicode(None, data)  # Servers name a feed's charset wrongly too often.
@@ -56,8 +56,8 @@ def read_feed(data: bytes, url: str, now: float) -> Feed:
     if "<!ENTITY" in text[: root.start()]:
         raise Failure("it defines XML entities, which are not read")
     try:
-        # A stream, because feedparser takes bytes for a file name; and without the prologue, so
-        # that the parser never sees a definition.
+        # Pass a stream, because feedparser may take bytes for a file name. Cut the prologue, so
+        # that the parser never sees an entity definition.
         parsed = feedparser.parse(
             io.BytesIO(text[root.start() :].encode(errors="replace")),
             response_headers={"content-type": "text/xml; charset=utf-8"},
@@ -72,7 +72,7 @@ def read_feed(data: bytes, url: str, now: float) -> Feed:
     linked = [entry for entry in parsed.entries if is_web(_link(entry, url))]
     newest = sorted(linked, key=lambda entry: -_published(entry, now))[:MAX_ENTRIES]
     title = _text(parsed.feed.get("title_detail"), MAX_TITLE)
-    return Feed(title, _told_apart([_entry(entry, url, now) for entry in newest]))
+    return Feed(title, _with_unique_keys([_entry(entry, url, now) for entry in newest]))
 
 
 def read_opml(data: bytes) -> dict[str, str]:
@@ -83,7 +83,7 @@ def read_opml(data: bytes) -> dict[str, str]:
     if len(data) > MAX_OPML:
         raise Failure(f"This list of feeds is larger than {MAX_OPML // 1_000_000} MB.")
     text = UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
-    # As ASCII, since listparser reads XML as HTML, where an undeclared encoding is Latin-1.
+    # Pass ASCII, since listparser reads XML as HTML, where an undeclared encoding is Latin-1.
     parsed = listparser.parse(text.encode("ascii", "xmlcharrefreplace"))
     if not parsed.feeds:
         raise Failure("This file lists no feeds; export OPML from your feed reader.")
@@ -108,8 +108,8 @@ def _entry(entry: Any, base: str, now: float) -> Entry:
     return entry_for(_link(entry, base), title, summary, _published(entry, now))
 
 
-def _told_apart(entries: list[Entry]) -> list[Entry]:
-    """A changelog's items are parts of one page, and a podcast's may all link to its front page."""
+def _with_unique_keys(entries: list[Entry]) -> list[Entry]:
+    """Add the title to the key of entries that share a link, as in a changelog or a podcast."""
     titles = Counter(key for key, _ in {(entry.key, entry.title) for entry in entries})
     return [replace(e, key=f"{e.key}#{e.title}") if titles[e.key] > 1 else e for e in entries]
 
@@ -130,7 +130,7 @@ def _link(entry: Any, base: str) -> str:
 
 
 def _published(entry: Any, now: float) -> float:
-    """A date in the future would keep an item on top, and one without a date is new to us."""
+    """The entry's date. A missing date counts as now, and so does one in the future."""
     date = dict.get(entry, "published_parsed") or dict.get(entry, "updated_parsed")
     return min(calendar.timegm(date), now) if date and date.tm_year > 1970 else now
 

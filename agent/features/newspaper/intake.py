@@ -24,12 +24,12 @@ from profile_store.database import Connection
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import DAY, Experience
 
-BATCH = 32  # The scorer holds the profile meanwhile, and a search may be waiting for it.
-ROUND = 32 * BATCH  # Items that reach the newspaper together.
-GROWTH = 1.1  # A profile that has grown by this factor may think differently.
-COMPARED = 20_000  # The latest items, among which a new one's story is looked for.
-NEIGHBOURS = 128  # The items that a rating is felt by at once.
-NEAR_MISS = 0.3  # From this relevance on, an item is the last of its topic, not something new.
+BATCH_SIZE = 32  # Small, because a search may have to wait while a batch is scored.
+PUBLISH_EVERY = 32 * BATCH_SIZE  # Judged items enter the newspaper in groups of this size.
+GROWTH = 1.1  # All items are judged again when the profile has grown by this factor.
+MAX_COMPARED = 20_000  # A new item is compared with this many recent ones to find its story.
+REJUDGED_ON_RATING = 128  # The number of similar items that a rating affects at once.
+NEAR_MISS = 0.3  # An item this relevant ranks last in its topic instead of counting as new.
 
 
 class Intake:
@@ -43,18 +43,18 @@ class Intake:
             with self._agent.store.reading() as db:
                 if not sources.count(db):
                     return
-            self._notice_change()
+            self._invalidate_if_profile_changed()
             with self._agent.store.reading() as db:
-                # Topics come and go between revisions, and with them the items' topics.
+                # A new revision may have new topics, so items without a topic are judged again.
                 last, self._revision = self._revision, self._agent.habits.outline(db).revision
                 waiting = newspaper.to_judge(db, unsorted=last != self._revision)
                 self._agent.habits.recent(db).prepare()
-            for number, ids in enumerate(batched(waiting, BATCH)):
+            for number, ids in enumerate(batched(waiting, BATCH_SIZE)):
                 if self._agent.closing.is_set():
                     return
                 self._judge(ids)
-                done = number * BATCH + len(ids)
-                if done % ROUND == 0 or done == len(waiting):
+                done = number * BATCH_SIZE + len(ids)
+                if done % PUBLISH_EVERY == 0 or done == len(waiting):
                     self._join_stories()
                 progress("Ranking", done, len(waiting))
 
@@ -62,18 +62,18 @@ class Intake:
         """Judge again the items that are most like one that was rated."""
         vector = pack(self._describe([item])[0].vector)
         with self._agent.store.reading() as db:
-            told = item_descriptions.with_story(db, self._agent.describer.model, COMPARED)
-        for batch in batched(stories.nearest(vector, told, NEIGHBOURS), BATCH):
+            known = item_descriptions.with_story(db, self._agent.describer.model, MAX_COMPARED)
+        for batch in batched(stories.nearest(vector, known, REJUDGED_ON_RATING), BATCH_SIZE):
             self._judge(batch)
 
-    def _notice_change(self) -> None:
+    def _invalidate_if_profile_changed(self) -> None:
         """Mark every item stale on a new day of reading, on growth, and on a pin, mute or block."""
         with self._agent.learner.reading() as profile:
             size = len(profile.cases)
         rules = sites.rules(self._agent.store)
         with self._agent.store.reading() as db:
             topics = self._agent.habits.outline(db).topics.values()
-            basis = {
+            fingerprint = {
                 "model": self._agent.describer.model,
                 "size": int(math.log(size + 1, GROWTH)),
                 "day": habits.latest_visit(db, self._agent.now()) // DAY,
@@ -81,11 +81,11 @@ class Intake:
                 "muted": [topic.id for topic in topics if topic.muted],
                 "blocked": sorted(site for site, rule in rules.items() if rule is Rule.BLOCK),
             }
-            if basis == state.get(db, "newspaper"):
+            if fingerprint == state.get(db, "newspaper"):
                 return
         with self._agent.store.writing() as db:
             newspaper.make_all_stale(db)
-            state.put(db, "newspaper", basis)
+            state.put(db, "newspaper", fingerprint)
         self._agent.habits.current()
 
     def _judge(self, ids: Sequence[int]) -> None:
@@ -133,9 +133,9 @@ class Intake:
         model = self._agent.describer.model
         with self._agent.store.reading() as db:
             new = item_descriptions.without_story(db, model)
-            told = item_descriptions.with_story(db, model, COMPARED) if new else []
+            known = item_descriptions.with_story(db, model, MAX_COMPARED) if new else []
         if new:
-            joined = stories.join(new, told)
+            joined = stories.join(new, known)
             with self._agent.store.writing() as db:
                 newspaper.change_each(db, {i: {"story": story} for i, story in joined.items()})
 
@@ -145,7 +145,7 @@ def document_of(item: Item) -> Document:
 
 
 def _is_blocked(db: Connection, item: Item, rules: Mapping[str, Rule]) -> bool:
-    """Subscribing to a blocked site's own feed is as explicit as the block."""
+    """Whether the item's site is blocked. Subscribing to that site's own feed overrides it."""
     if rule_for(item.url, rules) is not Rule.BLOCK:
         return False
     source = sources.get(db, item.source_id)
@@ -162,7 +162,7 @@ def _verdict(
         return Verdict.UNWANTED
     if is_wanted:
         return Verdict.WANTED
-    # A search was asked for its topic, so a result that misses it is no discovery.
+    # A followed topic's search result that misses the topic is noise, not something new.
     if item.followed:
         return Verdict.UNWANTED
     return Verdict.WANTED if judged.topics and judged.relevance >= NEAR_MISS else Verdict.UNKNOWN

@@ -27,25 +27,25 @@ from agent.profile.judging.relevance import Surface
 from agent.text.document import Document
 from profile_store import experiences
 
-WAVES = 3  # The budget is spent in this many steps outwards, so that it reaches past the first.
-DEPTH = 3
-MAX_LINKS = 300  # Judged of each page.
+WAVES = 3  # The budget is split into this many rounds, so that deeper pages get a share.
+MAX_DEPTH = 3
+MAX_LINKS = 300  # Only a page's first links are judged.
 PARENT_WEIGHT = 0.3  # A bland link on a good page is better than one on a bad page.
 PAGES_KEPT = 20
-SUMMARY = 240
+MAX_SUMMARY = 240
 
 
 @dataclass(frozen=True)
-class Lead:
+class QueuedLink:
     """A link that may be followed, and the titles of the pages on the way to it."""
 
     url: str
-    promise: float
+    priority: float
     via: tuple[str, ...]
 
 
 @dataclass(frozen=True)
-class Find:
+class Finding:
     url: str
     title: str
     summary: str
@@ -62,12 +62,12 @@ class Exploration:
     running: bool = True
     out_of_time: bool = False
     problem: str = ""
-    finds: list[Find] = field(default_factory=list)  # The best first.
+    finds: list[Finding] = field(default_factory=list)  # The best first.
     skipped: Counter[str] = field(default_factory=Counter)
 
 
 class Explorer:
-    """The pages lately in view, and the explorations from them."""
+    """Runs explorations, and remembers the links of recently viewed pages."""
 
     def __init__(self, agent: Agent) -> None:
         self._agent = agent
@@ -86,8 +86,8 @@ class Explorer:
             self._task.cancel()
         exploration = Exploration(url, self._agent.settings.look_ahead.pages)
         self.explorations[key_of(url)] = exploration
-        walk = _Walk(self._agent, exploration, progress)
-        self._task = asyncio.create_task(walk.run(self.links.get(key_of(url))))
+        crawl = _Crawl(self._agent, exploration, progress)
+        self._task = asyncio.create_task(crawl.run(self.links.get(key_of(url))))
         self._task.add_done_callback(lambda _: setattr(exploration, "running", False))
         return self._task
 
@@ -113,7 +113,7 @@ class Explorer:
         self.in_view = url
 
     def _forget(self, _: Forgotten) -> None:
-        """Everything goes, since any exploration may have passed through a forgotten page."""
+        """Clear everything, since any exploration may have passed through a forgotten page."""
         self.in_view = None
         self.links.clear()
         self.explorations.clear()
@@ -138,14 +138,14 @@ async def explore(explorer: Explorer, url: str, progress: Progress = no_progress
     }
 
 
-class _Walk:
-    """Breadth-first in waves: each takes the most promising leads that the waves before it left."""
+class _Crawl:
+    """One exploration. Each round fetches the queued links with the highest priority."""
 
     def __init__(self, agent: Agent, exploration: Exploration, progress: Progress) -> None:
         self._agent = agent
         self._exploration = exploration
         self._progress = progress
-        self._leads: list[Lead] = []
+        self._queue: list[QueuedLink] = []
         self._seen = {key_of(exploration.url)}
         self._rules = sites.rules(agent.store)
 
@@ -159,21 +159,21 @@ class _Walk:
             async with asyncio.timeout(self._agent.settings.look_ahead.seconds):
                 if links is None:
                     links = (await fetch_page(self._agent, exploration.url)).links
-                await self._add_leads(links, via=(), parent_relevance=0)
-                while self._leads and (left := exploration.budget - exploration.tried):
+                await self._enqueue(links, via=(), parent_relevance=0)
+                while self._queue and (left := exploration.budget - exploration.tried):
                     width = min(left, -(-exploration.budget // WAVES))
-                    self._leads.sort(key=lambda lead: -lead.promise)
-                    wave, self._leads = self._leads[:width], self._leads[width:]
+                    self._queue.sort(key=lambda queued: -queued.priority)
+                    wave, self._queue = self._queue[:width], self._queue[width:]
                     await asyncio.gather(*map(self._visit, wave))
         except TimeoutError:
             exploration.out_of_time = True
         except Failure as failure:
             exploration.problem = f"That page cannot be explored: {str(failure).rstrip('.')}."
 
-    async def _visit(self, lead: Lead) -> None:
+    async def _visit(self, queued: QueuedLink) -> None:
         exploration = self._exploration
         try:
-            page = await fetch_page(self._agent, lead.url)
+            page = await fetch_page(self._agent, queued.url)
         except Failure as failure:
             exploration.skipped[str(failure)] += 1
             return
@@ -181,40 +181,41 @@ class _Walk:
             exploration.tried += 1
             self._progress("Looking ahead", exploration.tried, exploration.budget)
         key = key_of(page.document.url)
-        if page.private or (key != key_of(lead.url) and key in self._seen):
+        if page.private or (key != key_of(queued.url) and key in self._seen):
             return
         self._seen.add(key)
-        relevance = await asyncio.to_thread(self._judge, page.document, lead.via)
-        if len(lead.via) + 1 < DEPTH and exploration.tried < exploration.budget:
-            await self._add_leads(page.links, (*lead.via, page.document.title), relevance)
+        relevance = await asyncio.to_thread(self._judge, page.document, queued.via)
+        if len(queued.via) + 1 < MAX_DEPTH and exploration.tried < exploration.budget:
+            await self._enqueue(page.links, (*queued.via, page.document.title), relevance)
 
     def _judge(self, page: Document, via: tuple[str, ...]) -> float:
-        """A page's relevance. It is a find if that is enough, and it was not read already."""
+        """Return a page's relevance, and list the page if it passes the threshold and is unread."""
         ranking = judge(self._agent, [page], Surface.PAGES)
         judged = ranking.judgements[0]
         with self._agent.store.reading() as db:
             topics = self._agent.habits.outline(db).topics
             if ranking.shown() and not experiences.by_key(db, [key_of(page.url)]):
                 label = next((topics[t].label for t, _ in judged.topics if t in topics), None)
-                summary = shortened(page.text.removeprefix(page.title), SUMMARY)
-                find = Find(page.url, page.title, summary, round(judged.relevance, 3), label, via)
+                summary = shortened(page.text.removeprefix(page.title), MAX_SUMMARY)
+                relevance = round(judged.relevance, 3)
+                find = Finding(page.url, page.title, summary, relevance, label, via)
                 self._exploration.finds.append(find)
                 self._exploration.finds.sort(key=lambda find: -find.relevance)
         return judged.relevance
 
-    async def _add_leads(
+    async def _enqueue(
         self, links: Sequence[Document], via: tuple[str, ...], parent_relevance: float
     ) -> None:
         allowed = [link for link in links[:MAX_LINKS] if self._admit(link)]
         ranking = await asyncio.to_thread(judge, self._agent, allowed, Surface.LINKS)
-        self._leads += [
-            Lead(link.url, judged.relevance + PARENT_WEIGHT * parent_relevance, via)
+        self._queue += [
+            QueuedLink(link.url, judged.relevance + PARENT_WEIGHT * parent_relevance, via)
             for link, judged in zip(allowed, ranking.judgements, strict=True)
             if not judged.unwanted
         ]
 
     def _admit(self, link: Document) -> bool:
-        """Whether a link is new and safe. One that is not costs none of the budget."""
+        """Whether a link is new and safe to fetch. A rejected link costs none of the budget."""
         if (key := key_of(link.url)) in self._seen:
             return False
         self._seen.add(key)

@@ -1,4 +1,4 @@
-"""Asking feeds and standing searches for news. One that fails costs only itself."""
+"""Polling feeds and followed topics' searches. A failing source does not affect the others."""
 
 import asyncio
 import logging
@@ -22,12 +22,12 @@ from profile_store.sources import Source
 
 log = logging.getLogger(__name__)
 
-AT_ONCE = 6
+CONCURRENT_POLLS = 6
 TIMEOUT = 20
-PARSE_SECONDS = 30  # The largest feed allowed takes a few.
+PARSE_SECONDS = 30  # The largest feed allowed takes a few seconds.
 SEARCH_INTERVAL = DAY  # Results change slowly, and engines block those who ask often.
-ITEMS_LAST = 30 * DAY
-ITEMS_KEPT = 2 * MAX_ENTRIES  # Of one source.
+MAX_ITEM_AGE = 30 * DAY
+MAX_ITEMS = 2 * MAX_ENTRIES  # For each source.
 ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.5"
 
 
@@ -47,7 +47,7 @@ class Poller:
         self._agent = agent
         self._engines = engines
         self.intake = intake
-        self._round = asyncio.Lock()
+        self._polling = asyncio.Lock()
 
     async def refresh(self, progress: Progress = no_progress) -> None:
         """Poll what is due, and judge what is new or stale."""
@@ -55,7 +55,7 @@ class Poller:
         await asyncio.to_thread(self.intake.catch_up, progress)
 
     async def poll_due(self, progress: Progress = no_progress) -> None:
-        async with self._round:
+        async with self._polling:
             with self._agent.store.reading() as db:
                 due = sources.due(db, self._agent.now())
             waiting, done = iter(due), count(1)
@@ -65,7 +65,7 @@ class Poller:
                     await self.poll(source)
                     progress("Checking sources", next(done), len(due))
 
-            await asyncio.gather(*(work() for _ in range(AT_ONCE)))
+            await asyncio.gather(*(work() for _ in range(CONCURRENT_POLLS)))
 
     async def poll(self, source: Source) -> PollResult:
         try:
@@ -129,6 +129,6 @@ class Poller:
                     db, source.id, title=title, etag=outcome.etag, modified=outcome.modified
                 )
                 newspaper.receive(db, source.id, [asdict(entry) for entry in feed.entries], now)
-                # Results come and go, so a search remembers its own for as long as there is room.
-                before = now - ITEMS_LAST if source.url else 0
-                newspaper.expire(db, source.id, [e.key for e in feed.entries], before, ITEMS_KEPT)
+                # Search results drop out and return, so they expire by count and never by age.
+                before = now - MAX_ITEM_AGE if source.url else 0
+                newspaper.expire(db, source.id, [e.key for e in feed.entries], before, MAX_ITEMS)

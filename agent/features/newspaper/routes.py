@@ -18,7 +18,7 @@ from agent.features.newspaper import editions
 from agent.features.newspaper.intake import Intake
 from agent.features.newspaper.schedule import EDITIONS
 
-PREVIEW_AFTER = 3  # Hours into an edition: a typical time to read it.
+PREVIEW_AFTER = 3  # An edition is previewed as it would be this many hours after it comes out.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -36,7 +36,7 @@ def front_page(request: Request) -> Response:
         previews={name: began + PREVIEW_AFTER for name, began in EDITIONS.items()},
         **editions.side_notes(agent.store),
     )
-    # After the page is sent, since an import may be holding the store.
+    # Write after the page is sent, since an import may be holding the write lock.
     response.background = BackgroundTask(editions.mark_shown, agent, paper)
     return response
 

@@ -36,7 +36,7 @@ class Moment:
 
     @property
     def edition_began(self) -> float:
-        """In Unix seconds."""
+        """When the current edition came out, in Unix seconds."""
         return self.local - (self.local - EDITIONS[self.edition] * HOUR) % DAY - self.offset
 
     def is_within(self, quiet: QuietHours) -> bool:

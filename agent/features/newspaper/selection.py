@@ -11,16 +11,16 @@ from profile_store.records import DAY
 
 NEW_SHARE = 1 / 8  # The room for items that match no topic, so that a profile can still grow.
 DAILY_LOSS = 0.04  # An item a week old needs 0.28 more relevance to beat one of today.
-UNSORTED_SHARE = 0.1  # For items like pages that have no topic yet, and so no forecast.
-LEAST_SHARE = 1e-4  # For a topic with no dated readings: it gets the room that others leave.
+UNSORTED_SHARE = 0.1  # The share for items that resemble pages with no topic, and so no forecast.
+LEAST_SHARE = 1e-4  # A topic with no dated readings gets only the room that others leave.
 
 
 def merit(relevance: float, published_at: float) -> float:
-    """What orders the items of a topic. It needs no clock, so it is stored and indexed."""
+    """The sort key within a topic. It does not depend on the present time, so it can be stored."""
     return relevance + DAILY_LOSS * published_at / DAY
 
 
-def favouring(
+def boost_related(
     shares: Mapping[int, float], rules: Iterable[Relationship], lineages: Lineages
 ) -> dict[int, float]:
     """The forecast, given that the antecedents of these rules have just been read."""
@@ -31,16 +31,16 @@ def favouring(
     return raised
 
 
-def apportioned(
+def apportion(
     stocked: Iterable[int],
     lineages: Lineages,
     shares: Mapping[int, float],
     best_of: Callable[[int | None], Iterable[Item]],
 ) -> Iterator[Item]:
-    """Items in such an order that any number of the first give each topic its share.
+    """Order the items so that every prefix of the list gives each topic its share.
 
     Space is divided among the top topics, each one's among its children, and so on. A topic's
-    items are only asked for when its turn comes. Those with no topic are the items of None.
+    items are loaded only when its turn comes. `best_of(None)` gives the items with no topic.
     """
     has_items = set(stocked)
     children: dict[int | None, set[int]] = defaultdict(set)
@@ -75,27 +75,29 @@ def in_proportion[T](streams: Sequence[tuple[float, Iterator[T]]]) -> Iterator[T
             heapq.heappush(turns, (turn + 2 / max(share, LEAST_SHARE), index))
 
 
-def chosen(wanted: Iterable[Item], unknown: Sequence[Item], size: int) -> tuple[list[Item], ...]:
+def pick_items(
+    wanted: Iterable[Item], unknown: Sequence[Item], size: int
+) -> tuple[list[Item], ...]:
     """The items for the topics' sections and for something new, with no story twice.
 
-    Where nothing is known to be wanted, the new has all the room.
+    If no item is wanted, new items fill the whole edition.
     """
-    told: set[int | None] = set()
+    seen_stories: set[int | None] = set()
 
-    def untold(items: Iterable[Item]) -> Iterator[Item]:
+    def without_repeats(items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
-            if item.story not in told:
-                told.add(item.story)
+            if item.story not in seen_stories:
+                seen_stories.add(item.story)
                 yield item
 
     room = int(size * NEW_SHARE)
-    stream = untold(wanted)
+    stream = without_repeats(wanted)
     familiar = list(islice(stream, size - room))
-    new = list(islice(untold(_source_by_source(unknown)), room if familiar else size))
+    new = list(islice(without_repeats(_source_by_source(unknown)), room if familiar else size))
     return [*familiar, *islice(stream, size - len(familiar) - len(new))], new
 
 
-def arranged(sections: Sequence[int], related: Iterable[tuple[int, int]]) -> list[int]:
+def order_sections(sections: Sequence[int], related: Iterable[tuple[int, int]]) -> list[int]:
     """Sections in their order, except that each is followed by those related to it."""
     pairs = set(related)
     order: dict[int, None] = {}
@@ -105,7 +107,7 @@ def arranged(sections: Sequence[int], related: Iterable[tuple[int, int]]) -> lis
 
 
 def _source_by_source(items: Iterable[Item]) -> Iterator[Item]:
-    """Each source's best, then each one's second: a busy feed must not take all the room."""
+    """Take from the sources in turn, so that a busy feed does not take all the room."""
     by_source: dict[int, list[Item]] = defaultdict(list)
     for item in items:
         by_source[item.source_id].append(item)

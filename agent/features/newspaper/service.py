@@ -15,7 +15,7 @@ class NewspaperService:
         self.poller = poller = Poller(agent, engines, self.intake)
         self.explorer = look_ahead.Explorer(agent)
         self.jobs: list[Job] = [(2, self.explorer.keep_ahead), (15, poller.refresh)]
-        agent.on_learn.add(bind(sources.noticed, agent.store))
+        agent.on_learn.add(bind(sources.remember_feed, agent.store))
 
         self.suggest = Operation(bind(editions.suggest, agent, poller), needs_model=True)
         self.rate = Operation(bind(editions.rate, agent, self.intake), needs_model=True)

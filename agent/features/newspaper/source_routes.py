@@ -38,12 +38,9 @@ def check(request: Request) -> Response:
 
 
 async def answer(poller: Poller, request: Request) -> Response:
-    form = await request.form()
+    form, store = await request.form(), agent_of(request).store
     site = str(form.get("site", ""))
-    return back(
-        request,
-        await sources.answer(agent_of(request).store, poller, site, accept="accept" in form),
-    )
+    return back(request, await sources.answer(store, poller, site, accept="accept" in form))
 
 
 async def follow(poller: Poller, request: Request) -> Response:
@@ -51,7 +48,7 @@ async def follow(poller: Poller, request: Request) -> Response:
     return back(request, await sources.follow(agent_of(request), poller, topic_id, query))
 
 
-async def quieten(request: Request) -> Response:
+async def set_quiet_hours(request: Request) -> Response:
     form = await request.form()
     try:
         hours = [int(str(form.get(name))) for name in ("start", "end")]
@@ -64,7 +61,7 @@ async def quieten(request: Request) -> Response:
     return back(request, notice)
 
 
-def end_quiet(request: Request) -> Response:
+def clear_quiet_hours(request: Request) -> Response:
     return back(request, quiet_hours.unmute(agent_of(request), request.path_params["topic_id"]))
 
 
@@ -76,6 +73,6 @@ def routes(poller: Poller) -> list[BaseRoute]:
         Route("/sources/offer", bind(answer, poller), methods=["POST"]),
         Route("/sources/{source_id:int}/remove", remove, methods=["POST"]),
         Route("/sources/follow/{topic_id:int}", bind(follow, poller), methods=["POST"]),
-        Route("/sources/quiet/{topic_id:int}", quieten, methods=["POST"]),
-        Route("/sources/quiet/{topic_id:int}/end", end_quiet, methods=["POST"]),
+        Route("/sources/quiet/{topic_id:int}", set_quiet_hours, methods=["POST"]),
+        Route("/sources/quiet/{topic_id:int}/end", clear_quiet_hours, methods=["POST"]),
     ]

@@ -1,4 +1,4 @@
-"""Choosing the newspaper's sources: feeds, feeds on offer, and standing searches."""
+"""Choosing the newspaper's sources: feeds, feeds on offer, and searches for followed topics."""
 
 import asyncio
 import re
@@ -21,7 +21,7 @@ from profile_store.database import Connection, Store
 from profile_store.sources import Offer, Source
 
 MAX_SOURCES = 2000
-OFTEN = 3  # Pages read on a site before its feed is offered.
+PAGES_BEFORE_OFFER = 3
 
 _OF_COMMENTS = re.compile(r"comments(?![a-z])|comment[-_]?(feed|rss)", re.IGNORECASE)
 
@@ -30,14 +30,14 @@ def listed(store: Store) -> dict[str, Any]:
     with store.reading() as db:
         counts = newspaper.counts(db)
         return {
-            "sources": [_described(each, counts.get(each.id, 0)) for each in sources.load(db)],
+            "sources": [_source_json(each, counts.get(each.id, 0)) for each in sources.load(db)],
             "offers": [vars(offer) for offer in offers(db)],
         }
 
 
 async def add(agent: Agent, poller: Poller, address: str) -> str:
     """Subscribe to a feed, or to the feed that a page names. The user's own address is trusted."""
-    url = _as_web(whole_address(address))
+    url = _without_feed_scheme(whole_address(address))
     if not is_web(url):
         raise BadUsage("Give the address of a feed or a site, such as https://example.com/feed.")
     source = await asyncio.to_thread(_subscribe, agent.store, url, trusted=True)
@@ -46,7 +46,7 @@ async def add(agent: Agent, poller: Poller, address: str) -> str:
         await asyncio.to_thread(remove, agent.store, source.id)
         source = await asyncio.to_thread(_subscribe, agent.store, named, trusted=False)
         problem = (await poller.poll(source)).problem
-    return await _welcome(agent.store, poller, source.id, problem)
+    return await _announce(agent.store, poller, source.id, problem)
 
 
 def add_opml(store: Store, data: bytes) -> dict[str, int]:
@@ -54,12 +54,12 @@ def add_opml(store: Store, data: bytes) -> dict[str, int]:
 
     Anyone may have written the file, so a private address in it is not trusted.
     """
-    found = {_as_web(url): title for url, title in read_opml(data).items()}
+    found = {_without_feed_scheme(url): title for url, title in read_opml(data).items()}
     usable = {url: title for url, title in found.items() if is_web(url)}
     with store.writing() as db:
         known = {_identity(source.url) for source in sources.load(db) if source.url}
         new = {_identity(url): url for url in usable if _identity(url) not in known}
-        _make_room(db, len(new))
+        _check_capacity(db, len(new))
         for url in new.values():
             sources.add(db, url=url, title=usable[url])
     return {"feeds": len(found), "added": len(new), "unusable": len(found) - len(usable)}
@@ -75,24 +75,24 @@ def remove(store: Store, source_id: int) -> str:
 async def follow(agent: Agent, poller: Poller, topic_id: int, query: str = "") -> str:
     """Search for a topic every day. The query, by default its label, is sent to the engines."""
 
-    def stand() -> Source:
+    def save_search() -> Source:
         keep_in_place(agent.learner, topic_id)
         with agent.store.writing() as db:
             topic = agent.habits.outline(db).require(topic_id)
             words = " ".join((query or topic.label).split())
             parse(words)
             former = [each for each in sources.load(db) if each.topic_id == topic_id]
-            # The form offers the label, or the former query, as if the user had typed it.
-            ours = {topic.label, *(each.title for each in former if each.from_label)}
+            # The form is prefilled with the label or the former query, so neither counts as typed.
+            generated = {topic.label, *(each.title for each in former if each.from_label)}
             sources.remove(db, [each.id for each in former])
-            _make_room(db, 1)
-            return sources.add(db, topic_id=topic_id, title=words, from_label=words in ours)
+            _check_capacity(db, 1)
+            return sources.add(db, topic_id=topic_id, title=words, from_label=words in generated)
 
-    source = await asyncio.to_thread(stand)
-    return await _welcome(agent.store, poller, source.id, (await poller.poll(source)).problem)
+    source = await asyncio.to_thread(save_search)
+    return await _announce(agent.store, poller, source.id, (await poller.poll(source)).problem)
 
 
-def noticed(store: Store, url: str, feeds: Sequence[str]) -> None:
+def remember_feed(store: Store, url: str, feeds: Sequence[str]) -> None:
     """Keep the feed that a learned page names, to offer it if its site is read often."""
     if feed := _main_feed(feeds):
         with store.writing() as db:
@@ -101,7 +101,7 @@ def noticed(store: Store, url: str, feeds: Sequence[str]) -> None:
 
 
 def offers(db: Connection) -> list[Offer]:
-    return sources.open_offers(db, OFTEN)
+    return sources.open_offers(db, PAGES_BEFORE_OFFER)
 
 
 async def answer(store: Store, poller: Poller, site: str, accept: bool) -> str:
@@ -116,7 +116,7 @@ async def answer(store: Store, poller: Poller, site: str, accept: bool) -> str:
     if not accept:
         return f"The feed of {site} will not be offered again."
     source = await asyncio.to_thread(_subscribe, store, url, trusted=False)
-    return await _welcome(store, poller, source.id, (await poller.poll(source)).problem)
+    return await _announce(store, poller, source.id, (await poller.poll(source)).problem)
 
 
 async def check(store: Store, poller: Poller, progress: Progress = no_progress) -> None:
@@ -136,7 +136,7 @@ def _subscribe(store: Store, url: str, *, trusted: bool) -> Source:
             if source.url and _identity(source.url) == _identity(url):
                 sources.update(db, source.id, url=url, trusted=trusted or source.trusted)
                 return _required(db, source.id)
-        _make_room(db, 1)
+        _check_capacity(db, 1)
         return sources.add(db, url=url, title="", trusted=trusted)
 
 
@@ -146,8 +146,8 @@ async def _feed_named_by(agent: Agent, url: str) -> str | None:
     return None
 
 
-async def _welcome(store: Store, poller: Poller, source_id: int, problem: str) -> str:
-    """Judge a new source's items, and say how it went."""
+async def _announce(store: Store, poller: Poller, source_id: int, problem: str) -> str:
+    """Judge a new source's items, and return the message for the user."""
     await asyncio.to_thread(poller.intake.catch_up)
     with store.reading() as db:
         name, items = _name(_required(db, source_id)), newspaper.counts(db).get(source_id, 0)
@@ -156,7 +156,7 @@ async def _welcome(store: Store, poller: Poller, source_id: int, problem: str) -
     return f"Added “{name}”, with {items} item{'s' * (items != 1)}."
 
 
-def _as_web(url: str) -> str:
+def _without_feed_scheme(url: str) -> str:
     """Some readers write feed://host/path, or feed:https://host/path."""
     return re.sub("^feed://", "https://", url).removeprefix("feed:")
 
@@ -166,11 +166,11 @@ def _main_feed(feeds: Sequence[str]) -> str | None:
 
 
 def _identity(url: str) -> tuple[str, str]:
-    """Two feeds can differ in nothing but a secret, which a page's key leaves out."""
+    """A feed's key with its query string, since two feeds may differ only in a secret token."""
     return key_of(url), url.partition("?")[2]
 
 
-def _make_room(db: Connection, more: int) -> None:
+def _check_capacity(db: Connection, more: int) -> None:
     if sources.count(db) + more > MAX_SOURCES:
         raise Failure(f"The newspaper takes {MAX_SOURCES:,} sources at most; nothing was added.")
 
@@ -185,7 +185,7 @@ def _name(source: Source) -> str:
     return source.title or site_of(source.url or "")
 
 
-def _described(source: Source, items: int) -> dict[str, Any]:
+def _source_json(source: Source, items: int) -> dict[str, Any]:
     return {
         "id": source.id,
         "title": _name(source),

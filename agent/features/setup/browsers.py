@@ -24,10 +24,10 @@ FAILS_WITHIN_SECONDS = 5
 @dataclass(frozen=True)
 class Browser:
     name: str
-    prepare: Callable[[Home, Path, Settings], list[str]]
     commands: tuple[str, ...]
     mac_application: str
     windows_program: str
+    prepare: Callable[[Home, Path, Settings], list[str]] = chromium.prepare
 
     def profile(self, home: Home) -> Path:
         return home.path / "browser" / self.name
@@ -45,33 +45,26 @@ class Browser:
 
 
 FIREFOX = Browser(
-    "firefox", firefox.prepare, ("firefox", "firefox-esr"), "Firefox", "Mozilla Firefox/firefox.exe"
+    "firefox", ("firefox", "firefox-esr"), "Firefox", "Mozilla Firefox/firefox.exe", firefox.prepare
 )
 BROWSERS = (
     Browser(
-        "chromium",
-        chromium.prepare,
-        ("chromium", "chromium-browser"),
-        "Chromium",
-        "Chromium/Application/chrome.exe",
+        "chromium", ("chromium", "chromium-browser"), "Chromium", "Chromium/Application/chrome.exe"
     ),
     Browser(
         "chrome",
-        chromium.prepare,
         ("google-chrome", "google-chrome-stable"),
         "Google Chrome",
         "Google/Chrome/Application/chrome.exe",
     ),
     Browser(
         "edge",
-        chromium.prepare,
         ("microsoft-edge", "microsoft-edge-stable"),
         "Microsoft Edge",
         "Microsoft/Edge/Application/msedge.exe",
     ),
     Browser(
         "brave",
-        chromium.prepare,
         ("brave-browser", "brave"),
         "Brave Browser",
         "BraveSoftware/Brave-Browser/Application/brave.exe",
@@ -94,11 +87,11 @@ def start(home: Home, browser: Browser, settings: Settings) -> None:
     """Open the agent's front page, signed in."""
     profile = browser.profile(home)
     profile.mkdir(parents=True, exist_ok=True)
-    # The address holds the token, and every user of this machine can read a command line.
-    url, signpost = home.sign_in_url(settings.ui.port), home.path / "open.html"
-    home.write(signpost, f'<!doctype html><meta http-equiv="refresh" content="0; {escape(url)}">')
+    # Redirect from a private file: the address holds the token, and command lines are public.
+    url, redirect = home.sign_in_url(settings.ui.port), home.path / "open.html"
+    home.write(redirect, f'<!doctype html><meta http-equiv="refresh" content="0; {escape(url)}">')
     process = subprocess.Popen(
-        [str(browser.program), *browser.prepare(home, profile, settings), signpost.as_uri()],
+        [str(browser.program), *browser.prepare(home, profile, settings), redirect.as_uri()],
         env=_environment(home),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
@@ -115,7 +108,7 @@ def start(home: Home, browser: Browser, settings: Settings) -> None:
 
 
 def _environment(home: Home) -> dict[str, str]:
-    """On Linux, a HOME of its own: browsers write caches and certificate stores under it."""
+    """On Linux, give the browser its own HOME, where it writes caches and certificate stores."""
     if sys.platform != "linux":
         return dict(os.environ)
     private = home.path / "browser-home"

@@ -43,7 +43,7 @@ def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
 
 
 def as_public(proxy_port: int) -> str:
-    """The rule without which a page that comes through the proxy counts as local itself."""
+    """The rule that makes Chromium treat proxied pages as public, though the proxy is local."""
     return f"127.0.0.1:{proxy_port}=public"
 
 

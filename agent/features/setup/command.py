@@ -1,4 +1,4 @@
-"""What the user has to type to reach us."""
+"""The command's name, for instructions that the user can copy."""
 
 import shlex
 import shutil
@@ -9,7 +9,7 @@ NAME = "personal-searcher"
 
 
 def as_typed() -> str:
-    """Our name if it is on the PATH. In a clone it is not, and the whole path is needed."""
+    """The bare name if it is on the PATH, and otherwise the whole path, as in a clone."""
     if shutil.which(NAME):
         return NAME
     return shlex.quote(Path(sysconfig.get_path("scripts"), NAME).as_posix())

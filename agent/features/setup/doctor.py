@@ -35,7 +35,7 @@ TEST_QUERY = "solar energy"
 CONNECT_SECONDS = 5
 # Earlier releases of certifi trust a compromised root. pyproject.toml has the same floor.
 OLDEST_SAFE_ROOTS = date(2026, 10, 18)
-ROOTS_GROW_OLD = timedelta(days=180)
+MAX_ROOTS_AGE = timedelta(days=180)
 
 _ENGINE_FIXES = {
     Status.BLOCKED: "Such blocks usually pass within the hour.",
@@ -150,7 +150,7 @@ def check_roots(version: str, today: date) -> Finding:
         return Finding("roots", Verdict.PROBLEM, f"{bundle} include a compromised one.", fix)
     age = today - released
     detail = f"{bundle} were listed {max(age.days, 0)} days ago."
-    if age > ROOTS_GROW_OLD:
+    if age > MAX_ROOTS_AGE:
         return Finding("roots", Verdict.NOTE, f"{detail} Some may be distrusted by now.", fix)
     return Finding("roots", Verdict.OK, detail)
 
@@ -166,7 +166,7 @@ def _guards(settings: Settings) -> Iterator[Finding]:
 
 
 def _histories(home: Home, settings: Settings) -> Iterator[Finding]:
-    """A browser whose history cannot be read teaches nothing."""
+    """Report each unreadable history, since nothing is learned from its browser."""
     for history in histories.find(home, settings.privacy) if settings.privacy.check_history else []:
         if problem := histories.HistoryReader().read(history, since=time.time()).problem:
             detail = f"Nothing is learned from {history.label}."
@@ -182,10 +182,10 @@ def _database(home: Home) -> Finding:
         detail = f"{path} is damaged, and was left as it is."
     except StoreError as error:
         detail = str(error)
-    return Finding("database", Verdict.PROBLEM, detail, _way_back(home))
+    return Finding("database", Verdict.PROBLEM, detail, _recovery_advice(home))
 
 
-def _way_back(home: Home) -> str:
+def _recovery_advice(home: Home) -> str:
     path = home.database
     usable = [each for each in versions.backups(path) if each.suffixes[-2][1:] in versions.known()]
     if usable:

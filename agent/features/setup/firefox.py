@@ -26,7 +26,7 @@ def prepare(home: Home, profile: Path, settings: Settings) -> list[str]:
     }
     lines = [f'user_pref("{name}", {json.dumps(value)});\n' for name, value in preferences.items()]
     home.write(profile / "user.js", "".join(lines))
-    # Elsewhere Firefox reads the system's store, and NSS's certutil is not to be had.
+    # On other systems Firefox reads the system's store, and NSS's certutil is not available.
     if sys.platform == "linux":
         NssStore("Firefox", profile).trust(home)
     return ["--profile", str(profile)]

@@ -18,7 +18,7 @@ from agent.features.setup import chromium, firefox
 
 
 class BrowserIsOpen(Failure):
-    """It would write its settings back from memory, and so undo the change."""
+    """A running browser would undo the change when it saves its settings."""
 
 
 class Guard(Protocol):
@@ -37,7 +37,7 @@ class Guard(Protocol):
 
 @dataclass(frozen=True)
 class ChromiumGuard:
-    """What a policy would set for the whole system, set for this user's browser alone."""
+    """Sets an enterprise policy's preference in this user's `Local State` file alone."""
 
     browser: str
     folder: Path
@@ -84,25 +84,25 @@ class FirefoxGuard:
     _OUR_LINE = _SETTING + b" // Added by personal-searcher setup."
 
     def holds(self, proxy_port: int) -> bool:
-        return self._OUR_LINE in _read(self._typed) or self._SETTING in _read(self._copied)
+        return self._OUR_LINE in _read(self._user_js) or self._SETTING in _read(self._prefs_js)
 
     def add(self, proxy_port: int) -> None:
-        _write(self._typed, self._OUR_LINE + b"\n" + _read(self._typed))
+        _write(self._user_js, self._OUR_LINE + b"\n" + _read(self._user_js))
 
     def remove(self) -> None:
-        if self._OUR_LINE not in _read(self._typed):
+        if self._OUR_LINE not in _read(self._user_js):
             return
         if firefox.was_open(self.folder, time.time()):
             raise BrowserIsOpen(f"{self.browser} is open, or was not closed properly.")
-        for file, line in ((self._copied, self._SETTING), (self._typed, self._OUR_LINE)):
+        for file, line in ((self._prefs_js, self._SETTING), (self._user_js, self._OUR_LINE)):
             _write(file, re.sub(re.escape(line) + rb"\r?\n?", b"", _read(file)))
 
     @property
-    def _typed(self) -> Path:
+    def _user_js(self) -> Path:
         return self.folder / "user.js"
 
     @property
-    def _copied(self) -> Path:
+    def _prefs_js(self) -> Path:
         return self.folder / "prefs.js"
 
 
@@ -133,7 +133,7 @@ def _read(path: Path) -> bytes:
 def _write(path: Path, content: bytes) -> None:
     try:
         if content:
-            with replacing(path.resolve()) as draft:  # People link user.js from elsewhere.
+            with replacing(path.resolve()) as draft:  # user.js is often a symbolic link.
                 draft.write_bytes(content)
         else:
             path.unlink(missing_ok=True)

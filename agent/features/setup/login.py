@@ -53,7 +53,7 @@ def _launch_agent(variable: str, command: list[str]) -> str:
         "Label": NAME,
         "ProgramArguments": ["/usr/bin/env", variable, *command],
         "RunAtLoad": True,
-        # Or launchd would end the proxy along with a killed service, which it is there to restart.
+        # If the service is killed, launchd must leave the proxy alive to restart it.
         "AbandonProcessGroup": True,
     }
     return plistlib.dumps(job).decode()

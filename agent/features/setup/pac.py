@@ -14,7 +14,7 @@ function FindProxyForURL(url, host) {{
   var proxy = "PROXY 127.0.0.1:{port}; DIRECT";{rules}}}
 """
 
-# Patterns, because `isInNet` would look up every name before its request.
+# The rules use patterns, because `isInNet` would look up every name before its request.
 _RULES = r"""
   function within(domain) { return dnsDomainIs("." + host, domain); }
   host = host.toLowerCase().replace(/^\[|[\].]$/g, "");
@@ -39,7 +39,7 @@ _FIREFOX_RULES = r"""
 
 
 def script(settings: Settings, *, for_firefox: bool = False) -> str:
-    """It is served without the token, so of the user's sites it names only those that it must."""
+    """The PAC script. It is served without the token, so it names as few user sites as it can."""
     observed = [f".{host}" for host in settings.privacy.always if is_private_host(host)]
     rules = (_FIREFOX_RULES if for_firefox else _RULES) % {
         "ui_port": settings.ui.port,

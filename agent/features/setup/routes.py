@@ -40,7 +40,7 @@ def page(unconfirmed: Unconfirmed, request: Request) -> Response:
     response.headers["Content-Security-Policy"] = (
         f"{POLICY}; connect-src 'self' http://{PROXY_HOST} https://{PROXY_HOST}"
     )
-    # Now only an answer that allows other origins counts, so another proxy's error page does not.
+    # Require answers that allow other origins, so that another proxy's error page fails the test.
     response.headers["Cross-Origin-Embedder-Policy"] = "require-corp"
     return response
 

@@ -41,7 +41,7 @@ class NssStore:
         return f"{self.browser} ({self.folder})"
 
     def trusts(self, home: Home) -> bool:
-        if base64.b64encode(authority.certificate(home)).decode() not in self._held(home):
+        if base64.b64encode(authority.certificate(home)).decode() not in self._stored(home):
             return False
         # Without Firefox's primary password, a certificate goes in but its trust does not.
         return bool(re.search(rf"{_nickname(home)} +C", self._certutil("-L").stdout))
@@ -49,24 +49,24 @@ class NssStore:
     def trust(self, home: Home) -> None:
         if self.trusts(home):
             return
-        self.distrust(home)  # An earlier CA of this installation.
+        self.distrust(home)  # Remove any earlier CA of this installation.
         if not self._exists:
-            _certutil_program()  # Before anything is made.
+            _certutil_program()  # Fail before creating the folder if certutil is missing.
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _insist(self._certutil("-N", "--empty-password"))
+            _check(self._certutil("-N", "--empty-password"))
         # "C,," is trust for web sites only, not for mail or code.
-        _insist(self._certutil("-A", "-n", _nickname(home), "-t", "C,,", "-i", str(home.ca_cert)))
+        _check(self._certutil("-A", "-n", _nickname(home), "-t", "C,,", "-i", str(home.ca_cert)))
 
     def distrust(self, home: Home) -> bool:
-        if held := self._held(home):
-            _insist(self._certutil("-D", "-n", _nickname(home)))
+        if held := self._stored(home):
+            _check(self._certutil("-D", "-n", _nickname(home)))
         return bool(held)
 
     @property
     def _exists(self) -> bool:
         return (self.folder / "cert9.db").exists()
 
-    def _held(self, home: Home) -> str:
+    def _stored(self, home: Home) -> str:
         """The certificate under our name, in Base64 on one line."""
         if not self._exists:
             return ""
@@ -85,7 +85,7 @@ class MacKeychain:
     def trust(self, home: Home) -> None:
         authority.certificate(home)
         keychain = Path.home() / "Library/Keychains/login.keychain-db"
-        _insist(
+        _check(
             _run(
                 "security", "add-trusted-cert", "-p", "ssl", "-k", str(keychain), str(home.ca_cert)
             )
@@ -104,11 +104,11 @@ class WindowsStore:
 
     def trust(self, home: Home) -> None:
         authority.certificate(home)
-        _insist(self._certutil("-addstore", str(home.ca_cert)))
+        _check(self._certutil("-addstore", str(home.ca_cert)))
 
     def distrust(self, home: Home) -> bool:
         if trusted := self.trusts(home):
-            _insist(self._certutil("-delstore", authority.thumbprint(home)))
+            _check(self._certutil("-delstore", authority.thumbprint(home)))
         return trusted
 
     def _certutil(self, verb: str, subject: str) -> subprocess.CompletedProcess[str]:
@@ -128,7 +128,7 @@ def everyday_stores() -> list[CertificateStore]:
     if store := system_store():
         return [store]
     user = Path.home()
-    # Every version reads the first if it exists; newer ones otherwise make the second.
+    # Chromium reads the first folder if it exists; otherwise newer versions create the second.
     shared = [user / ".pki/nssdb", user_data_path() / "pki/nssdb"]
     packaged = [*user.glob("snap/*/current/.pki/nssdb"), *user.glob(".var/app/*/.pki/nssdb")]
     chromium = [folder for folder in shared if folder.exists()] or shared[:1]
@@ -149,7 +149,7 @@ def _certutil_program() -> str:
 
 
 def _nickname(home: Home) -> str:
-    """One name for each installation, by which even a CA that was since deleted can be found."""
+    """The CA's name in a store. It depends on the home alone, so a deleted CA can be found."""
     return f"personal-searcher {hashlib.sha256(bytes(home.path)).hexdigest()[:8]}"
 
 
@@ -157,7 +157,7 @@ def _run(*command: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-def _insist(result: subprocess.CompletedProcess[str]) -> None:
+def _check(result: subprocess.CompletedProcess[str]) -> None:
     if result.returncode:
         cause = " ".join((result.stderr or result.stdout).split())
         raise Failure(f"The certificate store could not be changed: {cause}")

@@ -18,7 +18,7 @@ def show(request: Request) -> Response:
         request,
         "setup/tunnels.html",
         chosen=[tunnel for tunnel in listed if not tunnel.until],
-        troubled=[(t, math.ceil((t.until - agent.now()) / 3600)) for t in listed if t.until],
+        automatic=[(t, math.ceil((t.until - agent.now()) / 3600)) for t in listed if t.until],
         distrusted=tunnels.distrusted,
     )
 

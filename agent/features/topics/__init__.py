@@ -1,1 +1,1 @@
-"""ShownPage, correcting and sharing the profile."""
+"""Showing, editing and sharing the profile."""

@@ -1,4 +1,4 @@
-"""The page on which cards are made, compared and taken on."""
+"""The page on which cards are made, compared and added to the profile."""
 
 import asyncio
 import json
@@ -35,8 +35,8 @@ async def compare(request: Request) -> Response:
 
 
 async def seed(request: Request) -> Response:
-    sown = await asyncio.to_thread(cards.seed, agent_of(request), await _uploaded(request))
-    return back(request, f"Took on {counted(sown['added'], 'new interest')}.", to="/profile")
+    counts = await asyncio.to_thread(cards.seed, agent_of(request), await _uploaded(request))
+    return back(request, f"Took on {counted(counts['added'], 'new interest')}.", to="/profile")
 
 
 async def _uploaded(request: Request) -> str:

@@ -21,7 +21,7 @@ from agent.profile.topics.tree import Tree
 from agent.text.document import Document
 from profile_store import experiences
 
-BORROWED_INTEREST = 0.5  # Less than a page read through, so that real reading soon takes over.
+CARD_INTEREST = 0.5  # Less than a page read through, so that real reading soon takes over.
 
 
 def make(
@@ -102,17 +102,17 @@ def compare(agent: Agent, content: str) -> dict[str, Any]:
 
 
 def seed(agent: Agent, content: str) -> dict[str, int]:
-    """Takes on a card's topics. Its recommendations are not learned."""
+    """Add a card's topics to the profile. Its recommendations are not learned."""
     card = cards.read(content)
     labels = {None: ""} | {topic.id: topic.label for topic in card.topics}
     seeds = [seeding.Seed(each.label, each.terms, labels[each.parent]) for each in card.topics]
     reason = f"from the card of {card.name}" if card.name else "from a card"
-    added = seeding.seed_topics(agent, seeds, BORROWED_INTEREST, CARD, reason)
+    added = seeding.seed_topics(agent, seeds, CARD_INTEREST, CARD, reason)
     return {"topics": len(seeds), "added": added}
 
 
 def _chosen(tree: Tree, topic_ids: set[int]) -> list[int]:
-    """Each topic before its subtopics."""
+    """The given topics and their unmuted subtopics, with parents first."""
     chosen: list[int] = []
     for top in tree.children(None):
         for each in tree.branch(top):

@@ -12,26 +12,25 @@ from agent.core.learner import Learner
 from agent.profile.topics import edits
 from agent.profile.topics.tree import Tree
 from profile_store import experiences, habits, topics
+from profile_store.database import Connection
 
 type Done = dict[str, Any]  # "message", and "topic": the one to look at next, if any.
 
 
 def rename(learner: Learner, topic_id: int, label: str) -> Done:
-    with _editing(learner, topic_id) as tree:
+    with _editing(learner, topic_id) as (_, tree):
         edits.rename(tree, topic_id, label)
     return _done(tree, topic_id, "The topic is now called {}.")
 
 
 def move(learner: Learner, topic_id: int, parent_id: int | None) -> Done:
-    with _editing(learner, topic_id, parent_id) as tree:
+    with _editing(learner, topic_id, parent_id) as (_, tree):
         edits.move(tree, topic_id, parent_id)
     return _done(tree, topic_id, "Moved {}.")
 
 
 def merge(learner: Learner, topic_id: int, into: int) -> Done:
-    with learner.changing() as (db, profile):
-        tree = profile.hierarchy
-        tree.require(topic_id, into)
+    with _editing(learner, topic_id, into) as (db, tree):
         edits.merge(tree, topic_id, into)
         # The tree does not hold the pages that wait to be studied.
         topics.assign(db, dict.fromkeys(topics.newest(db, [topic_id]), into))
@@ -40,11 +39,10 @@ def merge(learner: Learner, topic_id: int, into: int) -> Done:
 
 
 def split(agent: Agent, topic_id: int) -> Done:
-    with agent.learner.changing() as (db, profile):
-        tree, quiet = profile.hierarchy, habits.all_quiet_hours(db)
-        tree.require(topic_id)
+    with _editing(agent.learner, topic_id) as (db, tree):
+        quiet = habits.all_quiet_hours(db)
         parts = edits.split(tree, topic_id)
-        if not topics.newest(db, [topic_id], 1):  # It goes, and would take its standing search.
+        if not topics.newest(db, [topic_id], 1):  # An emptied topic is deleted, so keep its search.
             habits.reassign(db, topic_id, max(parts, key=tree.sizes().__getitem__))
     with agent.store.writing() as db:
         for part in parts:
@@ -54,26 +52,25 @@ def split(agent: Agent, topic_id: int) -> Done:
     return {"message": f"Split into {names}.", "topic": None}
 
 
-def weigh(learner: Learner, topic_id: int, standing: str) -> Done:
+def weigh(learner: Learner, topic_id: int, state: str) -> Done:
     """Makes a topic "pinned", "muted" or "normal"."""
     messages = {
         "pinned": "{} is pinned: it will not fade.",
         "muted": "{} is muted: pages like its own will not be suggested.",
         "normal": "{} is neither pinned nor muted.",
     }
-    if standing not in messages:
+    if state not in messages:
         raise BadUsage("A topic can be pinned, muted or normal.")
-    with _editing(learner, topic_id) as tree:
-        tree.update(topic_id, pinned=standing == "pinned", muted=standing == "muted")
-    return _done(tree, topic_id, messages[standing])
+    with _editing(learner, topic_id) as (_, tree):
+        tree.update(topic_id, pinned=state == "pinned", muted=state == "muted")
+    return _done(tree, topic_id, messages[state])
 
 
 def delete(learner: Learner, topic_id: int) -> Done:
-    with learner.changing() as (db, profile):
-        tree = profile.hierarchy
-        tree.require(topic_id)
+    with _editing(learner, topic_id) as (db, tree):
         name = _name(tree, topic_id)
-        edits.mark_placed(tree, topics.newest(db, tree.branch(topic_id)))  # Studied or not.
+        # Ask the store, since the tree lacks the pages that are not studied yet.
+        edits.mark_placed(tree, topics.newest(db, tree.branch(topic_id)))
         edits.delete(tree, topic_id)
     return {"message": f"Deleted {name}. Its pages are still in your history.", "topic": None}
 
@@ -82,7 +79,7 @@ def place_pages(learner: Learner, page_ids: Sequence[int], topic_id: int | None)
     """Puts pages in a topic, or in none, for good."""
     if not page_ids:
         raise BadUsage("Choose at least one page to move.")
-    with _editing(learner, topic_id) as tree:
+    with _editing(learner, topic_id) as (_, tree):
         for page_id in page_ids:
             if page_id not in tree.cases:
                 raise BadUsage(f"There is no page {page_id}, or it has not been studied yet.")
@@ -105,16 +102,16 @@ def rate_page(agent: Agent, page_id: int, rating: int) -> Done:
 
 
 def keep_in_place(learner: Learner, topic_id: int) -> None:
-    """Has learning leave a topic where it is, because the user has attached something to it."""
-    with _editing(learner, topic_id) as tree:
+    """Stop learning from moving or merging a topic, since the user has attached something to it."""
+    with _editing(learner, topic_id) as (_, tree):
         tree.update(topic_id, placed_by_user=True)
 
 
 @contextmanager
-def _editing(learner: Learner, *topic_ids: int | None) -> Iterator[Tree]:
-    with learner.changing() as (_, profile):
+def _editing(learner: Learner, *topic_ids: int | None) -> Iterator[tuple[Connection, Tree]]:
+    with learner.changing() as (db, profile):
         profile.hierarchy.require(*topic_ids)
-        yield profile.hierarchy
+        yield db, profile.hierarchy
 
 
 def _name(tree: Tree, topic_id: int) -> str:

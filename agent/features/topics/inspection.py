@@ -15,7 +15,7 @@ from profile_store import clicks, experiences, topics
 from profile_store.database import Connection, Store
 
 PAGE_SIZE = 30
-_SHOWN_OF_A_PAGE = ("id", "url", "title", "read_at", "interest", "rating", "reason", "topic_id")
+_PAGE_FIELDS = ("id", "url", "title", "read_at", "interest", "rating", "reason", "topic_id")
 
 
 def overview(agent: Agent) -> dict[str, Any]:
@@ -65,7 +65,7 @@ def outline(agent: Agent) -> list[dict[str, Any]]:
 def shown_pages(db: Connection, ids: Iterable[int]) -> list[dict[str, Any]]:
     found = experiences.by_id(db, ids := list(ids))
     pages = (found[each] for each in ids if each in found)
-    return [{name: getattr(page, name) for name in _SHOWN_OF_A_PAGE} for page in pages]
+    return [{name: getattr(page, name) for name in _PAGE_FIELDS} for page in pages]
 
 
 def _pages(db: Connection, topic_ids: list[int], page: int) -> dict[str, Any]:

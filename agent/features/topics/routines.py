@@ -35,7 +35,7 @@ def hours(known_habits: Habits) -> dict[int, list[int]]:
 
 
 def routine(agent: Agent, topic_id: int) -> dict[str, Any]:
-    """All that the macros of `habits.html` show about one topic."""
+    """The values that the macros of `habits.html` show about one topic."""
     snapshot = agent.habits.current()
     topic, local = snapshot.outline.require(topic_id), snapshot.times[topic_id]
     now = agent.now()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 
 class Box(NamedTuple):
-    """In per cent of the whole, so that the picture stretches and its text does not."""
+    """A rectangle in per cent of the whole, so that the picture stretches and its text does not."""
 
     x: float
     y: float

@@ -34,15 +34,12 @@ def of_links(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessme
 
 def of_pages(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
     everything = items + evidence.items + retrieval.objections
-    if items.by_spelling:  # A page on its own cannot show what is merely its language.
+    if items.by_spelling:  # One page is too little to tell its language from its subject.
         everything = everything.without_model()
     pages, cases, against = _split(features(everything, counted_from=len(items)), items, evidence)
     lengths = np.maximum(items.lengths, evidence.items.lengths.mean())
     signals = interests.page_signals(
-        discounted(pages, against),
-        discounted(cases, against),
-        evidence.strengths,
-        lengths,
+        discounted(pages, against), discounted(cases, against), evidence.strengths, lengths
     )
     return Assessment(signals, pages @ cases.T, approval(pages, cases, against))
 

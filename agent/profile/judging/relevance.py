@@ -16,7 +16,7 @@ DEFAULT_THRESHOLD = 0.5
 CERTAIN = 0.999  # Nothing reaches 1, so that a threshold of 1 shows nothing.
 
 NAMED_CASES = 3
-LEAST_SUPPORT = 0.15  # A case that is less like a document than this is no reason for anything.
+LEAST_SUPPORT = 0.15  # A case less similar than this is not named as a reason.
 
 
 class Surface(Enum):
@@ -44,7 +44,7 @@ class Ranking:
     judgements: list[Judgement]
     """In the order in which the documents were given."""
     personalised: bool
-    """False when the profile had no say."""
+    """False when the profile did not affect the ranking."""
 
     @property
     def order(self) -> list[int]:

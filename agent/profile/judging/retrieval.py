@@ -18,9 +18,9 @@ type Rows = NDArray[np.intp]
 
 NO_CASE = -1
 
-LIKED = 2.0  # "More like this" is said; interest is only inferred.
+LIKED = 2.0  # An explicit "more like this" counts more than inferred interest.
 PINNED = 2.0
-TRUST = 2.0  # The successes that a new case is credited with, so one failure does not sink it.
+PRIOR = 2.0  # A new case starts with this many successes and failures, so one cannot sink it.
 MAX_CONFIDENCE = 2.0
 
 # These keep the cost of a judgement the same for any size of profile.
@@ -31,7 +31,7 @@ PROBES = 12
 MATCHES = 40
 
 BEST_RESULTS = 5
-AGE_IN_COSINES = 0.05  # A case that counts e times less must be this much nearer.
+AGE_IN_COSINES = 0.05  # A case with 1/e of the strength must be this much nearer.
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 
@@ -45,7 +45,7 @@ class Examples:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Cases, a row each."""
+    """The cases that a judgement rests on, a row each."""
 
     items: Items
     strengths: Scores
@@ -85,7 +85,7 @@ class Retrieval:
 
         pinned = _under(profile, [topic.id for topic in topics if topic.pinned])
         outcome = cases.columns
-        confidence = (TRUST + outcome["successes"]) / (TRUST + outcome["failures"])
+        confidence = (PRIOR + outcome["successes"]) / (PRIOR + outcome["failures"])
         self._strengths = (
             np.where(cases.rating > 0, LIKED, np.maximum(cases.interest, 0.1) / READ)
             * np.minimum(confidence, MAX_CONFIDENCE)
@@ -103,7 +103,7 @@ class Retrieval:
         as with 100,000, among which anything has some near neighbour.
         """
         rows = self._for
-        drawn = largest(self._strengths[rows] / self._lots(rows), SAMPLE)  # Priority sampling.
+        drawn = largest(self._strengths[rows] / self._draws(rows), SAMPLE)  # Priority sampling.
         return self._evidence(rows[np.union1d(drawn, largest(self._cases.read_at[rows], LATEST))])
 
     def matching(self, items: Items) -> Evidence:
@@ -124,10 +124,10 @@ class Retrieval:
         disliked = self._cases.rating[rows] < 0
         dislikes, muted = rows[disliked], rows[~disliked]
         dislikes = dislikes[largest(self._cases.read_at[dislikes], OBJECTIONS)]
-        muted = muted[largest(self._lots(muted), OBJECTIONS)]
+        muted = muted[largest(self._draws(muted), OBJECTIONS)]
         return self._evidence(np.concatenate([dislikes, muted])).items
 
-    def _lots(self, rows: Rows) -> Scores:
+    def _draws(self, rows: Rows) -> Scores:
         """Numbers spread evenly over (0, 1]. They come from ids, so every call draws alike."""
         return 1 - (self._cases.ids[rows] * GOLDEN_RATIO) % 1
 
@@ -146,7 +146,7 @@ class Retrieval:
 
 
 def best_few(results: int) -> int:
-    """How many results it takes to make a sense of a query."""
+    """How many similar results count as one sense of a query."""
     return max(1, min(BEST_RESULTS, results // 5))
 
 

@@ -10,7 +10,7 @@ from agent.text.encoder import Vector, unit
 # τ, the evidence that a page needs to join a topic, is a share of what its own pages have.
 MIN_EVIDENCE = 0.2
 EVIDENCE_SHARE = 0.5
-# A typed interest is a few words, which a page on that subject is seldom nearer to than this.
+# τ for a typed interest, whose few words are seldom nearer than this to a page on its subject.
 TYPED_EVIDENCE = 0.33
 
 

@@ -41,7 +41,7 @@ def merge(tree: Tree, topic_id: int, into: int) -> None:
 
 
 def split(tree: Tree, topic_id: int) -> list[int]:
-    """Sets a topic's subtopics beside it or, if it has none, the smaller half of its pages."""
+    """Make a topic's subtopics its siblings or, if it has none, split off part of its pages."""
     topic = tree.topics[topic_id]
     parts = tree.children(topic_id)
     if not parts:
@@ -57,7 +57,7 @@ def split(tree: Tree, topic_id: int) -> list[int]:
 
 
 def delete(tree: Tree, topic_id: int) -> None:
-    """Removes a topic and those below it. Their pages stay, and never found a topic again."""
+    """Remove a topic and those below it. Their pages stay, but never start a topic again."""
     place_pages(tree, tree.members(topic_id).tolist(), None)
     for each in reversed(tree.branch(topic_id)):
         tree.dissolve(each, None)

@@ -1,4 +1,4 @@
-"""New pages found a topic at once when they fit each other better than any that exists."""
+"""Starts a topic at once when new pages fit each other better than any existing topic."""
 
 from collections.abc import Sequence
 
@@ -11,11 +11,11 @@ from agent.profile.topics.tree import Tree
 
 SIMILARITY_THRESHOLD = 0.4  # δ (section 3.2): the cosine at which pages may found a topic.
 MARGIN = 0.1  # By how much they must be closer to each other than to their present topics.
-RECENT = 200  # Pages among which a new one looks for company.
+RECENT = 200  # A new page is compared with this many recent pages.
 
 
 def found_topics(tree: Tree, new: Sequence[int], make_room: bool) -> None:
-    """In a full tree nothing is founded, unless `make_room` lets the smallest topic go."""
+    """Start topics for new pages. In a full tree, `make_room` dissolves the smallest topic."""
     if len(tree.topics) >= topic_limit(tree) and not make_room:
         return
     recent = np.array(_recent(tree, new))
@@ -27,9 +27,9 @@ def found_topics(tree: Tree, new: Sequence[int], make_room: bool) -> None:
             needed[row] = max(needed[row], evidence + MARGIN)
     cosines = with_folders(tree, recent.tolist(), vectors[: len(new)] @ vectors.T)
     for row in range(len(new)):
-        company = cosines[row] >= np.maximum(needed, needed[row])
-        if np.count_nonzero(company) > 1 and _found(tree, recent[company].tolist(), make_room):
-            needed[company] = np.inf
+        similar = cosines[row] >= np.maximum(needed, needed[row])
+        if np.count_nonzero(similar) > 1 and _found(tree, recent[similar].tolist(), make_room):
+            needed[similar] = np.inf
 
 
 def _found(tree: Tree, pages: list[int], make_room: bool) -> bool:

@@ -1,7 +1,7 @@
 """Finds nested groups among a sample of pages.
 
 The paper groups two cases when their similarity passes δ (section 3.2). Pages on one subject are
-often no more alike than that allows for, so here each page first takes on the character of its
+often less similar than any useful δ, so here each page is first blended with its nearest
 neighbours, and groups are then judged against what surrounds them, not against one threshold.
 """
 
@@ -15,22 +15,22 @@ from agent.profile.linkage import average_linkage
 type Matrix = NDArray[np.float32]
 type Rows = frozenset[int]
 
-COMPANY = 0.2  # A page whose nearest neighbour has a lower cosine is a one-off.
+MIN_NEIGHBOUR_COSINE = 0.2  # A page with no neighbour this near is left out of every group.
 
 NEIGHBOURS = 14  # Or a tenth of the pages, if that is less.
-WEAKEST_LINK = 0.1  # Less similar neighbours lend a page nothing.
+WEAKEST_LINK = 0.1  # Neighbours less similar than this are not blended in.
 BLENDING_ROUNDS = 3
-OWN_SHARE = 0.3  # Of a page in each round, beside 1 for its neighbours.
+OWN_SHARE = 0.3  # A page's own weight in each round; its neighbours together weigh 1.
 
-QUANTILE = 0.3  # Of the cosines of a group's pairs, which is its cohesion.
+QUANTILE = 0.3  # A group's cohesion is this quantile of its pairs' cosines.
 UNRELATED = 0.04  # The cohesion of articles that have nothing in common.
 # Short titles, and some models, make even unrelated pages alike. So a group must stand out from
 # the cohesion of the whole sample, unless that is high enough for the whole to be one subject.
-STANDING_OUT = 1.6
+MIN_CONTRAST = 1.6
 ONE_SUBJECT = 0.2
-CHANCE = 0.55  # So two pages make a topic at a cohesion of 0.32, three at 0.22, thirty at 0.06.
+CHANCE_MARGIN = 0.55  # Two pages need a cohesion of 0.32, three 0.22, and thirty 0.06.
 EVENNESS = 0.2  # A group far looser as a whole than among neighbours is several subjects.
-SAME_SIZE = 0.85  # A subtopic with more of its parent's pages than this is the parent again.
+SAME_SIZE = 0.85  # A subtopic may hold at most this share of its parent's pages.
 MIN_SUBTOPIC = 3
 
 
@@ -48,7 +48,7 @@ def find_groups(cosines: Matrix, similarity: Matrix, limit: int, depth: int) -> 
     judged by the `cosines` of their sentence vectors, whose scale is steadier.
     """
     others = cosines - 2 * np.eye(len(cosines), dtype=np.float32)
-    rows = np.flatnonzero(others.max(axis=1, initial=0) >= COMPANY)
+    rows = np.flatnonzero(others.max(axis=1, initial=0) >= MIN_NEIGHBOUR_COSINE)
     if len(rows) < 2:
         return []
     among = np.ix_(rows, rows)
@@ -110,7 +110,7 @@ def _group(cosines: Matrix, rows: list[int]) -> Group:
 
 
 def _stands_out(group: Group, background: float) -> bool:
-    needed = max(UNRELATED, STANDING_OUT * background) + _margin(group)
+    needed = max(UNRELATED, MIN_CONTRAST * background) + _margin(group)
     return group.cohesion >= max(needed, EVENNESS * group.closest)
 
 
@@ -133,4 +133,4 @@ def _narrows(parent: Group, child: Group) -> bool:
 
 def _margin(group: Group) -> float:
     """By how much a group must be closer than its surroundings. A few pages often are by chance."""
-    return CHANCE / len(group.rows)
+    return CHANCE_MARGIN / len(group.rows)

@@ -9,7 +9,7 @@ from agent.profile.topics.topic_extractor import SAMPLE, review
 from agent.profile.topics.tree import Tree
 from profile_store.records import Case
 
-FEW = 16  # More pages than this in one call are an import, not the reading of the moment.
+MAX_LIVE_BATCH = 16  # More pages than this in one call are treated as an import.
 
 # A review is due each time the profile has grown by a factor, so its cost for each page is bounded.
 GROWTH, GROWTH_WHEN_LARGE = 1.08, 1.4
@@ -34,12 +34,12 @@ class Hierarchy(Tree):
         kept = sum(case.topic_id is not None for case in cases)
         if kept > len(new):
             return  # A profile is being restored, or its model changed; the tree is as it was.
-        # Until that is finished, some topics have no cases and must not be judged.
+        # During a restore some topics have no cases yet, and a review would dissolve them.
         complete = self.classifiers.keys() == self.topics.keys()
         if complete and _stage(len(self.cases)) > _stage(len(self.cases) - len(cases) + kept):
             review(self)
         else:
-            found_topics(self, new, make_room=complete and len(new) <= FEW)
+            found_topics(self, new, make_room=complete and len(new) <= MAX_LIVE_BATCH)
 
     def withdraw(self, ids: Iterable[int]) -> None:
         """Takes out pages that are being forgotten. Any label may hold their words."""

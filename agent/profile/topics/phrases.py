@@ -14,8 +14,8 @@ from profile_store.topics import Opening
 type Stems = tuple[str, ...]
 
 MAX_WORDS = 3
-IN_TEXT = 0.6  # What a page's opening counts for, beside 1 for its title.
-LONGER = 1.35  # A phrase says more than a word, and is rarer.
+TEXT_WEIGHT = 0.6  # The weight of a page's opening text; its title weighs 1.
+PHRASE_BONUS = 1.35  # A phrase says more than a word, and is rarer.
 
 _CLAUSE_END = re.compile(rf"\d-\w+|[^\w\s{MARKS}-]+|\s-+\s|\n")
 # Chinese particles and Japanese endings, which pairs of characters straddle.
@@ -39,7 +39,7 @@ def common_phrases(
     titles = [without_site_name(page.title, page.url) for page in pages]
     for index, (title, page) in enumerate(zip(titles, pages, strict=True)):
         language = language_of(Document(title=title, text=page.text, language=page.language))
-        for part, prominence in ((page.text, IN_TEXT), (title, 1.0)):
+        for part, prominence in ((page.text, TEXT_WEIGHT), (title, 1.0)):
             for stems, spelling in _phrases(part, language):
                 phrase = found.get(stems) or found.setdefault(stems, Phrase(stems))
                 phrase.pages[index] = prominence
@@ -49,7 +49,7 @@ def common_phrases(
     for phrase in shared:
         specific = max(map(rarity, phrase.stems))
         repeated = (phrase.spellings.total() / len(phrase.pages)) ** 0.25
-        length = LONGER if len(phrase.stems) > 1 else 1
+        length = PHRASE_BONUS if len(phrase.stems) > 1 else 1
         phrase.score = sum(phrase.pages.values()) / len(pages) * specific * repeated * length
     best = sorted(shared, key=lambda phrase: -phrase.score)[:count]
     source = "\n".join([*(page.text for page in pages), *titles])
@@ -84,7 +84,7 @@ def _spelling(phrase: Phrase) -> Stems:
 
 
 def _as_written(spelling: Stems, source: str) -> str:
-    """With the capitals of a name, and without the overlaps of a script that has no spaces."""
+    """The phrase as the source writes it, with a name's capitals and character pairs rejoined."""
     overlapped = spelling[0] + "".join(word[1:] for word in spelling[1:])
     if len(spelling[0]) == 2 and overlapped in source:
         return overlapped

@@ -18,28 +18,28 @@ from agent.profile.topics.grouping import MIN_SUBTOPIC, SAME_SIZE, Matrix, Rows,
 from agent.profile.topics.tree import Tree
 
 MAX_DEPTH = 4
-PAGES_PER_LEVEL = 3  # A factor: a third level needs 27 pages, and a fourth 81.
+PAGES_PER_LEVEL = 3  # A third level needs 3³ pages, and a fourth 3⁴.
 FIRST_PAGES = 3  # Up to here even a lone page has a topic, so that a new profile shows something.
 SAMPLE = 800  # Pages grouped in a review. The others follow by the classifiers.
-WITNESSES = 3  # The newest pages of each topic are in the sample, so that small ones can stay.
+NEWEST_SAMPLED = 3  # Each topic's newest pages are sampled too, so that small topics survive.
 SAME_TOPIC = 0.25  # The share of their pages that a group and a topic need in common.
 
 # A tree stays readable by growing far slower than the history. A review leaves room for the
 # topics that are founded before the next.
 LARGE_PROFILE = 5000
-TOPICS, TOPICS_WHEN_LARGE, ROOM = 45, 75, 15
+TOPICS, TOPICS_WHEN_LARGE, SPARE_TOPICS = 45, 75, 15
 
 # A shared bookmark folder strengthens a likeness and cannot make one, since folders such as
 # "To read" say nothing about the subject.
 FOLDER_FACTOR = 1.7
 
-_CHUNK = 4096  # Pages whose vectors are widened at once.
+_CHUNK = 4096  # Vectors are unpacked for this many pages at a time.
 
 
 def topic_limit(tree: Tree) -> int:
     pages = len(tree.cases)
     most = TOPICS if pages < LARGE_PROFILE else TOPICS_WHEN_LARGE
-    return ROOM + min(round(2 * math.sqrt(pages)), most)
+    return SPARE_TOPICS + min(round(2 * math.sqrt(pages)), most)
 
 
 def depth_limit(tree: Tree) -> int:
@@ -55,17 +55,17 @@ def review(tree: Tree) -> None:
         root = next((each for each in tree.ancestors(topic_id) if each in settled), None)
         branches[root].append(topic_id)
     unmovable = [*tree.cases.ids[tree.cases.rating < 0], *tree.placed_by_user]
-    allowance = topic_limit(tree) - ROOM - len(settled)
+    budget = topic_limit(tree) - SPARE_TOPICS - len(settled)
     for root, topic_ids in branches.items():
         pages = np.setdiff1d(tree.pages_in([root, *topic_ids]), unmovable, assume_unique=True)
         if len(pages) and (root is None or not tree.topics[root].shaped_by_user):
-            limit = round(allowance * len(pages) / len(tree.cases))
-            _regroup(tree, root, topic_ids, pages, max(limit, ROOM if root is None else 0))
+            limit = round(budget * len(pages) / len(tree.cases))
+            _regroup(tree, root, topic_ids, pages, max(limit, SPARE_TOPICS if root is None else 0))
     tree.unfit()
 
 
 def with_folders(tree: Tree, ids: Sequence[int], cosines: Matrix) -> Matrix:
-    """Strengthens the cosines of pages filed together. The rows are the first of the columns."""
+    """Raise the cosines of pages in one folder. Row i and column i both stand for `ids[i]`."""
     filed = defaultdict(list)
     for column, case_id in enumerate(ids):
         if folder := tree.folders.get(case_id):
@@ -78,21 +78,21 @@ def with_folders(tree: Tree, ids: Sequence[int], cosines: Matrix) -> Matrix:
 
 def _regroup(tree: Tree, root: int | None, old: list[int], pages: Ids, limit: int) -> None:
     was_in = {topic_id: tree.members(topic_id) for topic_id in old}
-    witnesses = [members[-WITNESSES:] for members in was_in.values()]
-    sample = np.intersect1d(np.concatenate([spread(pages, SAMPLE), *witnesses]), pages)
+    newest = [members[-NEWEST_SAMPLED:] for members in was_in.values()]
+    sample = np.intersect1d(np.concatenate([spread(pages, SAMPLE), *newest]), pages)
     groups = _groups(tree, sample.tolist(), limit, depth_limit(tree) - len(tree.lineage(root)))
     if root is not None:
         whole = len(sample) * tree.sizes()[root] / len(pages)
         groups = [group for group in groups if MIN_SUBTOPIC <= len(group) <= SAME_SIZE * whole]
     elif np.count_nonzero(tree.cases.rating >= 0) <= FIRST_PAGES:
         groups += [frozenset([row]) for row in set(range(len(sample))).difference(*groups)]
-    heirs = _heirs(groups, sample, was_in)
+    matched = _match_topics(groups, sample, was_in)
 
-    topic_of: dict[int, int] = {}  # By row. Larger groups come first, so the smallest has it last.
+    topic_of: dict[int, int] = {}  # By row. Groups come largest first, so the smallest wins.
     classifiers: dict[int, Classifier] = {}
     for group in groups:
         parent = topic_of.get(min(group), root)
-        topic_id = heirs.get(group) or tree.add_topic(parent)
+        topic_id = matched.get(group) or tree.add_topic(parent)
         tree.update(topic_id, parent_id=parent)
         topic_of |= dict.fromkeys(group, topic_id)
         classifiers[topic_id] = fit(tree.cases.vectors(sample[list(group)].tolist()))
@@ -114,14 +114,14 @@ def _groups(tree: Tree, ids: list[int], limit: int, depth: int) -> list[Rows]:
     return find_groups(cosines, similarity, limit, depth)
 
 
-def _heirs(groups: list[Rows], sample: Ids, members: dict[int, Ids]) -> dict[Rows, int]:
+def _match_topics(groups: list[Rows], sample: Ids, members: dict[int, Ids]) -> dict[Rows, int]:
     """The topic that each group continues, closest pairs first."""
     pairs = []
     for topic_id, ids in members.items():
         rows = frozenset(np.flatnonzero(np.isin(sample, ids)).tolist())
         pairs += [(len(group & rows) / len(group | rows), topic_id, group) for group in groups]
-    heirs: dict[Rows, int] = {}
+    matched: dict[Rows, int] = {}
     for share, topic_id, group in sorted(pairs, key=lambda pair: (-pair[0], pair[1])):
-        if share >= SAME_TOPIC and group not in heirs and topic_id not in heirs.values():
-            heirs[group] = topic_id
-    return heirs
+        if share >= SAME_TOPIC and group not in matched and topic_id not in matched.values():
+            matched[group] = topic_id
+    return matched

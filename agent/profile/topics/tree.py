@@ -29,7 +29,7 @@ class Changes:
 
 
 def known(topics: Mapping[int, Topic], topic_id: int) -> Topic:
-    """The topic that the user means by a number."""
+    """Look up a topic by an id that the user gave."""
     if topic_id not in topics:
         raise BadUsage(f"There is no topic {topic_id}; `personal-searcher profile` lists them.")
     return topics[topic_id]
@@ -51,7 +51,7 @@ class Tree:
         self.changes = Changes()
         self._last_id = max([last_id, *self.topics])
         self._classifiers: dict[int, Classifier] = {}
-        self._fitted_at: dict[int, int] = {}  # The size that each topic had then.
+        self._fitted_at: dict[int, int] = {}  # Each topic's size when it was last fitted.
         self._labelled: dict[int, Vector] = {}
         self.stale_labels: set[int] = set()
         self._refit()
@@ -59,12 +59,12 @@ class Tree:
 
     def copy(self, cases: CaseBase) -> Self:
         """The same tree over a copy of its cases. Topics and classifiers never change in place."""
-        twin = copy(self)
+        clone = copy(self)
         for name, value in vars(self).items():
             if isinstance(value, dict | set):
-                setattr(twin, name, value.copy())
-        twin.cases, twin.changes = cases, Changes()
-        return twin
+                setattr(clone, name, value.copy())
+        clone.cases, clone.changes = cases, Changes()
+        return clone
 
     def require(self, *topic_ids: int | None) -> None:
         for topic_id in topic_ids:
@@ -84,9 +84,7 @@ class Tree:
 
     def descendants(self, topic_id: int) -> list[int]:
         """The topics below this one, each before its own subtopics."""
-        return [
-            each for child in self.children(topic_id) for each in (child, *self.descendants(child))
-        ]
+        return [each for child in self.children(topic_id) for each in self.branch(child)]
 
     def branch(self, topic_id: int) -> list[int]:
         return [topic_id, *self.descendants(topic_id)]
@@ -161,7 +159,7 @@ class Tree:
         self._fitted = False
 
     def unfit(self) -> None:
-        """Has every classifier fitted again, although its topic's size may be the same."""
+        """Discard every classifier, so that each is fitted again even if its size is the same."""
         self._classifiers = {}
         self._fitted = False
 
@@ -180,8 +178,10 @@ class Tree:
         for topic_id, size in self.sizes().items():
             if size:
                 change = abs(size - self._fitted_at.get(topic_id, 0))
-                holds = topic_id in previous and change <= REFIT_SHARE * size
-                self._classifiers[topic_id] = previous[topic_id] if holds else self._fit(topic_id)
+                is_current = topic_id in previous and change <= REFIT_SHARE * size
+                self._classifiers[topic_id] = (
+                    previous[topic_id] if is_current else self._fit(topic_id)
+                )
         self._fitted = True
 
     def _fit(self, topic_id: int) -> Classifier:

@@ -7,7 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.features.newspaper.schedule import Moment, wait
-from agent.features.newspaper.selection import apportioned, arranged, chosen, in_proportion
+from agent.features.newspaper.selection import (
+    apportion,
+    in_proportion,
+    order_sections,
+    pick_items,
+)
 from profile_store.habits import QuietHours
 from profile_store.records import DAY
 
@@ -25,30 +30,30 @@ def test_any_number_of_places_is_shared_to_within_a_half(share, places):
 def test_space_is_shared_down_the_tree_and_what_is_unused_stays_in_the_family():
     lineages = {1: (1,), 2: (1, 2), 3: (1, 3), 4: (1, 4), 5: (5,)}
     shares = {1: 0.75, 2: 0.2, 3: 0.1, 4: 0.45, 5: 0.25}
-    taken = apportioned([2, 3, 5], lineages, shares, lambda topic: repeat(topic) if topic else [])
+    taken = apportion([2, 3, 5], lineages, shares, lambda topic: repeat(topic) if topic else [])
     assert Counter(islice(taken, 12)) == {2: 6, 3: 3, 5: 3}
 
 
 def test_a_topic_that_runs_out_leaves_its_room_to_others():
-    taken = apportioned([1, 2], {1: (1,), 2: (2,)}, {1: 1.0}, lambda topic: [topic] * (topic or 0))
+    taken = apportion([1, 2], {1: (1,), 2: (2,)}, {1: 1.0}, lambda topic: [topic] * (topic or 0))
     assert list(taken) == [1, 2, 2]
 
 
 def test_a_little_room_goes_to_the_new_from_several_sources_and_no_story_comes_twice():
     unknown = items([0, 50, 51, 52], source_id=1) + items([60, 61], source_id=2)
-    familiar, new = chosen(items([0, 0, *range(1, 40)]), unknown, 16)
+    familiar, new = pick_items(items([0, 0, *range(1, 40)]), unknown, 16)
     assert [item.story for item in familiar] == list(range(14))
     assert [item.story for item in new] == [60, 50]
 
 
 def test_each_kind_takes_the_room_only_when_the_other_has_nothing():
-    assert [len(kind) for kind in chosen(items(range(40)), [], 16)] == [16, 0]
-    assert [len(kind) for kind in chosen([], items(range(40)), 16)] == [0, 16]
-    assert [len(kind) for kind in chosen(items([99]), items(range(40)), 16)] == [1, 2]
+    assert [len(kind) for kind in pick_items(items(range(40)), [], 16)] == [16, 0]
+    assert [len(kind) for kind in pick_items([], items(range(40)), 16)] == [0, 16]
+    assert [len(kind) for kind in pick_items(items([99]), items(range(40)), 16)] == [1, 2]
 
 
 def test_related_sections_stand_together():
-    assert arranged([1, 2, 3, 4], [(1, 4), (4, 1), (2, 9)]) == [1, 4, 2, 3]
+    assert order_sections([1, 2, 3, 4], [(1, 4), (4, 1), (2, 9)]) == [1, 4, 2, 3]
 
 
 def moment(weekday, hour):

@@ -138,7 +138,7 @@ def test_old_items_go_once_the_feed_has_dropped_them(agent, web, run_async, late
     run_async(app_of(agent).newspaper.add(FEED))
     web[FEED] = rss(BAKING_NEWS[3:])
     counts = []
-    for seconds in (DAY, polling.ITEMS_LAST):
+    for seconds in (DAY, polling.MAX_ITEM_AGE):
         later(seconds)
         run_async(app_of(agent).newspaper.poller.refresh())
         counts.append(listed(agent)[FEED]["items"])
@@ -150,14 +150,14 @@ def test_the_feed_of_a_site_that_is_read_often_is_offered_and_not_fetched(agent,
     offered = []
     for article in [*BAKING_NEWS[:3], *SKY_NEWS[:3]]:
         agent.learner.record([article.observation()])
-        sources.noticed(agent.store, article.url, [f"https://{article.site}/feed"])
+        sources.remember_feed(agent.store, article.url, [f"https://{article.site}/feed"])
         offered.append(len(sources.listed(agent.store)["offers"]))
     run_async(app_of(agent).newspaper.poller.refresh())
     assert (offered, web.asked) == ([0, 0, 1, 1, 1, 2], [])
 
     run_async(app_of(agent).newspaper.answer("crumb.example", accept=True))
     run_async(app_of(agent).newspaper.answer("nightsky.example", accept=False))
-    sources.noticed(agent.store, SKY_NEWS[1].url, ["https://nightsky.example/feed"])
+    sources.remember_feed(agent.store, SKY_NEWS[1].url, ["https://nightsky.example/feed"])
     assert (list(listed(agent)), sources.listed(agent.store)["offers"]) == ([FEED], [])
 
 
