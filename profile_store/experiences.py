@@ -47,6 +47,8 @@ experiences = Table(
     Column("topic_id", ForeignKey("topics.id", ondelete="SET NULL")),
     Column("placed_by_user", Boolean, nullable=False),
     Column("model", String, nullable=False, index=True),
+    Column("seen_only", Boolean, nullable=False),
+    Column("note", String, nullable=False),
     Index(None, "topic_id", "read_at"),
     sqlite_autoincrement=True,  # Ids are never reused, since other code may still hold one.
 )

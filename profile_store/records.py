@@ -30,6 +30,8 @@ class Experience:
     topic_id: int | None = None
     placed_by_user: bool = False
     model: str = ""  # The model that its case was made with; "" while it waits to be studied.
+    seen_only: bool = False  # It can be found, but has no case or topic and teaches nothing.
+    note: str = ""  # The user's own.
 
     @property
     def verb(self) -> str:

@@ -2,6 +2,7 @@ import importlib
 import pkgutil
 import sqlite3
 from contextlib import closing
+from dataclasses import asdict
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -28,6 +29,14 @@ def path(tmp_path):
 def fill(db):
     experiences.save(db, [PAGE])
     texts.save(db, {1: Text(PAGE.title, "Some text", "")})
+
+
+def fill_first_format(db):
+    values = "1, :key, :url, :site, :title, '', 0, 1, 0, '', '', '', 0, 0, NULL, 0, ''"
+    db.exec_driver_sql(f"INSERT INTO experiences VALUES ({values})", asdict(PAGE))
+    db.exec_driver_sql(
+        "INSERT INTO texts (rowid, title, text) VALUES (1, ?, 'Text')", (PAGE.title,)
+    )
 
 
 def sql(path, query):
@@ -59,7 +68,7 @@ def test_an_upgrade_keeps_the_pages_and_makes_a_backup_first(path):
     engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(path, isolation_level=None))
     with engine.connect() as db:
         versions.migrate(db, first)
-        fill(db)
+        fill_first_format(db)
     engine.dispose()
     with closing(Store(path)) as store, store.reading() as db:
         assert experiences.by_id(db, [1]) == {1: PAGE}
@@ -82,7 +91,7 @@ def test_a_database_of_the_first_release_opens_whole(path):
     engine = create_engine("sqlite://", creator=lambda: sqlite3.connect(path, isolation_level=None))
     with engine.connect() as db:
         versions.migrate(db, "0002")
-        fill(db)
+        fill_first_format(db)
         for statement in OF_RELEASE_ONE.strip().splitlines():
             db.exec_driver_sql(statement)
     engine.dispose()
