@@ -17,6 +17,7 @@ COMMANDS = {
     "doctor": "Check the installation, and say how to fix it.",
     "search": "Search the web, ranked by your profile.",
     "history": "Search the pages that you have read.",
+    "show": "Print the stored text of a page.",
     "sites": "Pin, raise, lower or block sites in searches.",
     "suggest": "Show your newspaper for this hour.",
     "feeds": "Manage the newspaper's feeds.",

@@ -26,6 +26,7 @@ from agent.features.data import routes as data_routes
 from agent.features.importing import routes as importing_routes
 from agent.features.newspaper import look_ahead_routes, source_routes
 from agent.features.newspaper import routes as newspaper_routes
+from agent.features.reading import routes as reading_routes
 from agent.features.search import routes as search_routes
 from agent.features.setup import routes as setup_routes
 from agent.features.setup import settings_routes, tunnel_routes
@@ -37,6 +38,7 @@ from agent.web.guard import Guard
 STATIC_FOLDERS = (
     "web",
     "features.newspaper",
+    "features.reading",
     "features.search",
     "features.setup",
     "features.topics",
@@ -73,6 +75,7 @@ def _routes(app: Application) -> list[BaseRoute]:
         *browsing_routes.routes(app.agent, app.browsing),
         *window_routes.routes(app.browsing),
         *search_routes.routes(app.search.engines, app.search.tracker),
+        *reading_routes.routes,
         *topics_routes.routes,
         *card_routes.routes,
         *newspaper_routes.routes(app.newspaper.intake),

@@ -2,3 +2,4 @@
 
 from agent.features.reading.history import find_read_pages
 from agent.features.reading.related import related_reading
+from agent.features.reading.typesetting import marked, stems_of

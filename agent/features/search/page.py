@@ -5,7 +5,6 @@ plain markup, so that the page needs no script to end in the right order.
 """
 
 import asyncio
-import re
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Mapping
 from dataclasses import dataclass
@@ -22,7 +21,7 @@ from agent.base.errors import EXPECTED
 from agent.core.agent import Agent
 from agent.core.rendering import agent_of, page_context, templates
 from agent.core.rules import Rule
-from agent.features.reading.api import find_read_pages
+from agent.features.reading.api import find_read_pages, marked, stems_of
 from agent.features.search.clicks import ShownPage
 from agent.features.search.engine_pool import Engines
 from agent.features.search.engines.registry import engine_named
@@ -31,9 +30,7 @@ from agent.features.search.ranking.ranker import Reason
 from agent.features.search.refinements import wider
 from agent.features.search.results import Result, Search, narrower_queries
 from agent.features.search.search import MAX_PAGE, Outcome, stream_outcomes
-from agent.features.search.senses import spelled_stems
 from agent.text.query import one_line
-from agent.text.terms import stem
 
 SEAM = "<!-- pieces -->"  # where search/web.html is cut
 DRAFT_PLACES = 10
@@ -68,14 +65,14 @@ class PageHelpers:
         params = {**self.request.query_params, **changes}
         return "/search?" + urlencode({name: value for name, value in params.items() if value})
 
+    @property
+    def reading_link(self) -> str:
+        """The same search, in the user's reading."""
+        params = {"q": self.search.query.text, "topic": self.search.topic_id}
+        return "/reading?" + urlencode({name: value for name, value in params.items() if value})
+
     def marked(self, text: str) -> Markup:
-        """The text, escaped, with the query's words in <mark>."""
-        return Markup().join(
-            Markup("<mark>{}</mark>").format(piece)
-            if stem(piece.lower(), self.language) in self._stems
-            else piece
-            for piece in re.split(r"(\w+)", text)
-        )
+        return marked(text, self._stems, self.language)
 
     @staticmethod
     def titles(engines: Iterable[str]) -> str:
@@ -96,7 +93,7 @@ class PageHelpers:
 
     @cached_property
     def _stems(self) -> set[str]:
-        return set(spelled_stems(self.search.query.plain, self.language))
+        return stems_of(self.search.query.plain, self.language)
 
 
 async def stream(

@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
-from starlette.responses import JSONResponse, Response, StreamingResponse
+from starlette.responses import JSONResponse, RedirectResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 
 from agent.base import config
@@ -14,7 +14,7 @@ from agent.base.errors import BadUsage
 from agent.core import feedback, sites
 from agent.core.operations import bind
 from agent.core.rendering import agent_of, back, render, templates
-from agent.features.reading.api import find_read_pages
+from agent.core.topic_choices import topic_choices
 from agent.features.search import engine_pool, page, search
 from agent.features.search.clicks import ClickTracker
 from agent.features.search.engine_pool import Engines
@@ -23,15 +23,16 @@ from agent.text.document import Document
 from agent.text.query import one_line
 
 NO_PROFILE = "off"  # in place of a topic
-HISTORY_PAGES = 50
 
 
 async def show_search(engines: Engines, tracker: ClickTracker, request: Request) -> Response:
     agent, params = agent_of(request), request.query_params
+    if params.get("in") == "read":
+        return RedirectResponse(f"/reading?{request.url.query}")
     text = params.get("q", "")
     context: dict[str, Any] = {
         "text": text,
-        "topics": await asyncio.to_thread(search.topic_choices, agent.learner),
+        "topics": await asyncio.to_thread(topic_choices, agent.learner),
         "routes": engine_pool.routes(agent.settings),
     }
     if not text.strip():
@@ -43,12 +44,6 @@ async def show_search(engines: Engines, tracker: ClickTracker, request: Request)
         return render(request, "search/start.html", 400, **context)
     view = page.PageHelpers(request, planned)
     context["routes"] = engine_pool.routes(agent.settings, planned.also)
-    if params.get("in") == "read":
-        pages = await asyncio.to_thread(
-            find_read_pages, agent, planned.query, HISTORY_PAGES, planned.topic_id
-        )
-        context["is_cut"] = len(pages) == HISTORY_PAGES
-        return render(request, "search/read.html", view=view, pages=pages, **context)
     response = StreamingResponse(
         page.stream(engines, tracker.new(), view, context), media_type="text/html"
     )

@@ -12,8 +12,8 @@ from agent.base.errors import BadUsage, Failure
 from agent.core import sites
 from agent.core.agent import Agent
 from agent.core.fetched_pages import fetch_page
-from agent.core.learner import Learner
 from agent.core.rules import Rule, rule_for
+from agent.core.topic_choices import topic_named
 from agent.features.search.copies import original_key
 from agent.features.search.engine_pool import Engines, candidates_in
 from agent.features.search.engines.contract import Engine, Kind
@@ -21,7 +21,7 @@ from agent.features.search.merging import Answer, Candidate
 from agent.features.search.ranking.meaning import Sense
 from agent.features.search.results import Ranked, Result, Search, rank, with_senses
 from agent.text.document import Document
-from agent.text.query import one_line, parse
+from agent.text.query import parse
 
 MAX_PAGE = 10
 GRACE = 0.04  # seconds; engines that answer as good as together are ranked together
@@ -62,22 +62,8 @@ def plan(
         raise BadUsage(f"The page must be a number from 1 to {MAX_PAGE}.")
     if unknown := set(also) - set(config.ENGINE_NAMES):
         raise BadUsage(f"There is no engine {min(unknown)!r:.40}.")
-    topic_id = _topic_id(agent.learner, topic) if topic else None
+    topic_id = topic_named(agent.learner, topic) if topic else None
     return Search(parse(text), threshold, personal, topic_id, page, tuple(also))
-
-
-def topic_choices(learner: Learner) -> list[dict[str, Any]]:
-    """The topics to search within, each after its parent. Counts no pages, so it is quick."""
-    with learner.reading() as profile:
-        tree = profile.hierarchy
-        paths = sorted(
-            [(tree.topics[each].label.casefold(), each) for each in reversed(tree.lineage(id))]
-            for id in tree.topics
-        )
-        return [
-            {"id": id, "label": tree.topics[id].label, "depth": len(above)}
-            for *above, (_, id) in paths
-        ]
 
 
 async def stream_outcomes(
@@ -172,15 +158,6 @@ async def _full_texts(agent: Agent, candidates: Sequence[Candidate]) -> dict[str
 
     await asyncio.gather(*map(fetch, allowed[:FULL_TEXTS]))
     return documents
-
-
-def _topic_id(learner: Learner, name: str) -> int:
-    with learner.reading() as profile:
-        topics = profile.hierarchy.topics.values()
-        ids = {t.label.casefold(): t.id for t in topics} | {str(t.id): t.id for t in topics}
-    if topic_id := ids.get(one_line(name).casefold()):
-        return topic_id
-    raise BadUsage(f"There is no topic {name!r:.80}; the profile lists them.")
 
 
 def _as_json(result: Result) -> dict[str, Any]:

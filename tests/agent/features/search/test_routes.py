@@ -76,7 +76,7 @@ def test_a_failed_engine_is_named_beside_the_results(web, show):
 def test_reading_is_searched_when_no_engine_answers_and_on_its_own(web, show):
     failing = dict.fromkeys(["duckduckgo", "keenable", "mwmbl", "wikipedia"], Reply(status=500))
     play(web, **failing)
-    assert links(show("/search?q=gummy&in=read"))[0] == BAKING[1].url
+    assert links(show("/reading?q=gummy"))[0] == BAKING[1].url
     assert not web.asked
     page = show("/search?q=gummy")
     assert "No engine gave an answer" in page.text

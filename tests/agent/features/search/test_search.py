@@ -4,7 +4,8 @@ from agent.base import config
 from agent.base.errors import BadUsage
 from agent.base.observation import Observation
 from agent.core import sites
-from agent.features.search.search import plan, topic_choices
+from agent.core.topic_choices import topic_choices
+from agent.features.search.search import plan
 from agent.features.topics import editing
 from tests.support.application import app_of
 from tests.support.engines import AGENTS, play
