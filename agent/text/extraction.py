@@ -1,62 +1,55 @@
-"""From a page's markup, or a PDF, to its main text, its links and its feeds."""
+"""From a page's markup, or a PDF, to its main text, its links and its feeds.
 
-import io
-import logging
+The text is plain. An empty line separates blocks, a heading starts with `#` to `######` and a
+space, each line of code with four spaces, and a list's item with `- `. A table's row is a line
+with ` | ` between its cells. `layout.py` has the exact convention.
+"""
+
+import json
 import re
-import warnings
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from urllib.parse import urldefrag, urljoin
+from urllib.parse import urljoin
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 from w3lib.encoding import html_to_unicode
 
 from agent.base.addresses import is_web
-from agent.base.errors import Failure
 from agent.base.privacy import Access
+from agent.text.blocks import CONTROLS, Block, Outline, outline_of
 from agent.text.document import Document
+from agent.text.interstitials import is_interstitial
+from agent.text.layout import laid_out
+from agent.text.pdf import read_pdf
 from agent.text.publication import refusal
 from agent.text.signs import Signs, signs_of
 from agent.text.terms import language_code
 
-# Larger input is cut, not refused: its beginning says what it is about.
-MAX_MARKUP = 3_000_000
-MAX_ELEMENTS = 20_000
-MAX_TEXT = 100_000
+# Larger input is cut, not refused. The limits keep a page within the worker's time and memory.
+MAX_MARKUP = 8_000_000
+MAX_ELEMENTS = 200_000
+MAX_TEXT = 2_000_000  # About 700 printed pages.
 MAX_TITLE = 300
 MAX_LINKS = 1000
 MAX_EMPHASES = 100
-MAX_PDF_PAGES = 30
+MAX_DESCRIPTION = 5000
 
-# A front page is headlines: links of several words, which far outweigh its paragraphs.
-HEADLINE_CHARACTERS = 25
-FRONT_PAGE_HEADLINES = 15
-PARAGRAPH_CHARACTERS = 120
 TEMPLATE_ELEMENTS = 5  # With a class or an id.
 NOTICE_CHARACTERS = 300  # A forum may put a whole thread where others say "enable JavaScript".
+SCRAP_CHARACTERS = 500  # A body with more text than this is no empty shell.
 
-_UNSEEN = ("script", "style", "template", "svg")
-# A server fills fields with drafts, when it shows a form again.
-_UNREAD = (
-    "//body//*[self::textarea or self::select or @contenteditable[. != 'false']"
-    f" or self::noscript[string-length(normalize-space()) < {NOTICE_CHARACTERS}]]"
-)
-_CHROME = (
-    "//nav | //footer | //aside | //*[@role='navigation' or @role='contentinfo' or @role='banner']"
-)
+# Reading aids (`rt`, `rp`) and a formula's source stand inside the words that they annotate.
+_UNSEEN = ("script", "style", "template", "svg", "rt", "rp", "rtc", "annotation", "iframe")
+_CHROME_TAGS = ("nav", "footer", "aside")
+_CHROME_ROLES = "//@role[. = 'navigation' or . = 'contentinfo' or . = 'banner']"
+_DESCRIPTIONS = ("description", "og:description", "twitter:description")
+_DESCRIBED = re.compile(r'"description"\s*:\s*("(?:[^"\\]|\\.)*+")')
 _EMPHASES = ("h1", "h2", "h3", "h4", "b", "strong", "em")
-_FEED_TYPES = ("application/rss+xml", "application/atom+xml")
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 _BLOCKS = ("br", "p", "div", "li", "tr", "td", "th", "dt", "dd", "h1", "h2", "h3", "h4", "h5", "h6")
 _END = re.compile(r"</(html|body)\s*>", re.IGNORECASE)  # Browsers read on past these; lxml stops.
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
-
-# These libraries log addresses and pieces of the page.
-for _library in ("trafilatura", "pypdf"):
-    logging.getLogger(_library).setLevel(logging.CRITICAL + 1)
-# trafilatura looks for SOCKS support for its downloader, which we do not use.
-warnings.filterwarnings("ignore", "SOCKS support in urllib3")
 
 
 @dataclass(frozen=True)
@@ -67,6 +60,8 @@ class Page:
     links: list[Document] = field(default_factory=list)
     """The links outside menus and footers, each with its text as the title."""
     feeds: list[str] = field(default_factory=list)
+    is_link_list: bool = False
+    """Whether it is a front page or a list that leads to other pages, and has no subject."""
 
     @property
     def private(self) -> str | None:
@@ -75,40 +70,46 @@ class Page:
 
 
 def extract(html: bytes | str, url: str, content_type: str = "") -> Page:
-    """Reads a page, decoding it as a browser would."""
+    """Reads a page, decoding it as a browser would. A wall in front of a page has no text."""
+    from agent.text.main_text import main_text  # Users of `plain` need not load numpy.
+
     markup = html if isinstance(html, str) else html_to_unicode(content_type, html)[1]
     tree = _parsed(markup[:MAX_MARKUP])
-    signs = signs_of(tree)
-    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
-    for surplus in list(islice(tree.iter(), MAX_ELEMENTS, None)):
-        surplus.getparent().remove(surplus)
-    base = _resolved(url, tree.xpath("string(//base/@href)")) or url
-    title, language, feeds = _title(tree), language_code(tree.get("lang", "")), _feeds(tree, base)
-    for element in tree.xpath(_UNREAD):
-        element.drop_tree()
-    _drop_other_stories(tree, title)
-    article = _article(tree) if _is_templated(tree) else ""
+    description = _description(tree)
+    signs, title = _prepare(tree)
+    base = _resolved(url, _base(tree)) or url
+    language, feeds = language_code(tree.get("lang", "")), _feeds(tree, base)
+    is_templated = _is_templated(tree)
+    if not is_templated:
+        _clear_chrome(tree)
+    outline = outline_of(tree)
+    main = main_text(outline, url, title, signs)
+    blocks = main.blocks if is_templated else outline.blocks
+    text = laid_out(blocks)[:MAX_TEXT]
 
-    for element in tree.xpath(_CHROME):
-        element.clear(keep_tail=True)
-    links = _links(tree, base, url, language)
-    text = article or _text_of(tree.find("body")) or _meta(tree, "description")
-    text = (_headlines(links, text) or text)[:MAX_TEXT]
-    return Page(Document(url, title, text, _emphasis(tree, text), language), signs, links, feeds)
+    if is_interstitial(title, next(iter(signs.headings), ""), text):
+        blocks, text = [], ""
+    elif description and _are_scraps(blocks, description):
+        own = laid_out(block for block in blocks if block.linked < 0.5)
+        text = f"{description}\n\n{own}".rstrip()
+        # A description that is the text would always pass for one written for this very page.
+        signs = replace(signs, description="")
+    _clear_chrome(tree)
+    document = Document(url, title, text, _emphasis(tree, text), language)
+    return Page(document, signs, _links(tree, base, url, language), feeds, main.is_link_list)
 
 
 def extract_pdf(data: bytes, url: str) -> Page:
-    """Reads the first pages of a PDF."""
-    from pypdf import PdfReader
+    """Raises `Failure` if the file cannot be opened."""
+    title, blocks = read_pdf(data, MAX_TEXT)
+    text = laid_out(replace(block, text=line) for block in blocks if (line := _tidy(block.text)))
+    return Page(Document(url, _tidy(title)[:MAX_TITLE], text[:MAX_TEXT]))
 
-    try:
-        reader = PdfReader(io.BytesIO(data))
-        text = "\n".join(page.extract_text() for page in reader.pages[:MAX_PDF_PAGES])
-        title = str((reader.metadata and reader.metadata.title) or "")
-    except Exception as error:  # A damaged file raises almost anything in pypdf.
-        raise Failure("The PDF is damaged or needs a password.") from error
-    text = _CONTROLS.sub(" ", text[:MAX_TEXT]).strip()
-    return Page(Document(url, _tidy(title or text.partition("\n")[0])[:MAX_TITLE], text))
+
+def outlined(markup: str) -> tuple[Outline, str, Signs]:
+    """A page's blocks, title and signs, as the model of main text is given them."""
+    signs, title = _prepare(tree := _parsed(markup[:MAX_MARKUP]))
+    return outline_of(tree), title, signs
 
 
 def plain(markup: str) -> str:
@@ -118,19 +119,54 @@ def plain(markup: str) -> str:
     return _text_of(tree)
 
 
+def _prepare(tree: HtmlElement) -> tuple[Signs, str]:
+    """Removes what nobody reads. Returns the signs and the title, which need the whole page."""
+    signs = signs_of(tree)
+    # The end tag of a reading aid is optional, which lxml does not know.
+    for aid in reversed(list(tree.iter("rt", "rp"))):
+        for base in reversed(aid.findall("rb")):
+            aid.addnext(base)
+    etree.strip_elements(tree, *_UNSEEN, with_tail=False)
+    for surplus in reversed(list(islice(tree.iter(), MAX_ELEMENTS, None))):
+        surplus.getparent().remove(surplus)
+    title = _title(tree)
+    # A server fills fields with drafts, when it shows a form again.
+    etree.strip_elements(tree, "textarea", "select", with_tail=False)
+    for attribute in tree.xpath("/html/*/descendant::*/@contenteditable[. != 'false']"):
+        attribute.getparent().clear(keep_tail=True)
+    for notice in list(tree.iter("noscript")):
+        if len(_text_of(notice)) < NOTICE_CHARACTERS:
+            notice.clear(keep_tail=True)
+    _drop_other_stories(tree, title)
+    for ruby in tree.iter("ruby"):
+        _close_up(ruby)
+    return signs, title
+
+
+def _close_up(ruby: HtmlElement) -> None:
+    """White space around a reading aid only lays out the markup, and would split the word."""
+    for part in ruby.iter():
+        part.text = part.text and _tidy(part.text)
+        if part is not ruby:
+            part.tail = part.tail and _tidy(part.tail)
+
+
 def _parsed(markup: str) -> HtmlElement:
-    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    tree = etree.fromstring(_CONTROLS.sub(" ", _END.sub("", markup)).encode(), parser)
+    # Without `huge_tree`, the rest of a page is lost once 256 tags are left open.
+    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    tree = etree.fromstring(CONTROLS.sub(" ", _END.sub("", markup)).encode(), parser)
     return parser.makeelement("html") if tree is None else tree
 
 
 def _tidy(text: str) -> str:
-    return " ".join(_CONTROLS.sub(" ", text).split())
+    return " ".join(CONTROLS.sub(" ", text).split())
 
 
 def _text_of(element: HtmlElement | None) -> str:
     if element is None:
         return ""
+    if not len(element):
+        return _tidy(element.text or "")
     pieces = []
     for event, node in etree.iterwalk(element, events=("start", "end")):
         if node.tag in _BLOCKS:
@@ -143,13 +179,10 @@ def _text_of(element: HtmlElement | None) -> str:
 
 
 def _meta(tree: HtmlElement, name: str) -> str:
-    return _tidy(
-        " ".join(
-            meta.get("content", "")
-            for meta in tree.iter("meta")
-            if name in (meta.get("name", "").lower(), meta.get("property"))
-        )
-    )
+    for meta in tree.iter("meta"):
+        if name in (meta.get("name", "").lower(), meta.get("property")):
+            return _tidy(meta.get("content", ""))
+    return ""
 
 
 def _title(tree: HtmlElement) -> str:
@@ -173,25 +206,41 @@ def _drop_other_stories(tree: HtmlElement, title: str) -> None:
 
 
 def _is_templated(tree: HtmlElement) -> bool:
-    """A page written by hand has no template to remove, and loses its loose text in the attempt."""
-    return bool(tree.xpath(f"//article | //main | (//*[@class or @id])[{TEMPLATE_ELEMENTS}]"))
+    """A page written by hand has no template to remove, so all of its text is kept."""
+    named = (each for each in tree.iter() if each.get("class") or each.get("id"))
+    has_names = next(islice(named, TEMPLATE_ELEMENTS - 1, None), None) is not None
+    return has_names or next(tree.iter("article", "main"), None) is not None
 
 
-def _headlines(links: list[Document], text: str) -> str:
-    """What a front page says, or nothing if the page is not one."""
-    headlines = [link.title for link in links if len(link.title) >= HEADLINE_CHARACTERS]
-    prose = [line for line in text.splitlines() if len(line) >= PARAGRAPH_CHARACTERS]
-    outweigh = sum(map(len, headlines)) > 3 * sum(map(len, prose))
-    return (
-        "\n".join(prose + headlines) if outweigh and len(headlines) >= FRONT_PAGE_HEADLINES else ""
+def _clear_chrome(tree: HtmlElement) -> None:
+    by_role = (role.getparent() for role in tree.xpath(_CHROME_ROLES))
+    for element in [*tree.iter(*_CHROME_TAGS), *by_role]:
+        element.clear(keep_tail=True)
+
+
+def _description(tree: HtmlElement) -> str:
+    """The fullest one in the page's tags and its JSON-LD, which is often not valid as a whole."""
+    found = [_meta(tree, name) for name in _DESCRIPTIONS]
+    for script in tree.iter("script"):
+        if "ld+json" in script.get("type", "") and (match := _DESCRIBED.search(script.text or "")):
+            with suppress(ValueError):
+                found.append(_tidy(json.loads(match[1], strict=False)))
+    return max(found, key=len)[:MAX_DESCRIPTION]
+
+
+def _are_scraps(blocks: list[Block], description: str) -> bool:
+    """Whether the body is a shell for scripts to fill, whose labels say less than its tags."""
+    own = [block for block in blocks if block.linked < 0.5]
+    if sum(len(block.text) for block in own) > SCRAP_CHARACTERS:
+        return False
+    return all(
+        len(block.text) < max(len(description), 100) and description[:50] not in block.text
+        for block in own
     )
 
 
-def _article(tree: HtmlElement) -> str:
-    import trafilatura
-
-    text = trafilatura.extract(tree, fast=True, include_comments=False)
-    return _CONTROLS.sub(" ", text or "")
+def _base(tree: HtmlElement) -> str:
+    return next(filter(None, (base.get("href") for base in tree.iter("base"))), "")
 
 
 def _emphasis(tree: HtmlElement, text: str) -> str:
@@ -203,7 +252,7 @@ def _emphasis(tree: HtmlElement, text: str) -> str:
 
 def _resolved(base: str, href: str) -> str | None:
     with suppress(ValueError):
-        address = urldefrag(urljoin(base, href.strip())).url
+        address = urljoin(base, href.strip()).partition("#")[0]
         if is_web(address):
             return address
     return None
@@ -212,7 +261,8 @@ def _resolved(base: str, href: str) -> str | None:
 def _links(tree: HtmlElement, base: str, url: str, language: str) -> list[Document]:
     titles: dict[str, str] = {}
     for anchor in tree.iterfind(".//a[@href]"):
-        address, title = _resolved(base, anchor.get("href")), _text_of(anchor)[:MAX_TITLE]
+        title = _text_of(anchor)[:MAX_TITLE]
+        address = title and _resolved(base, anchor.get("href"))
         # A story is often linked twice, by its headline and by "more".
         if address and address != url and len(title) > len(titles.get(address, "")):
             titles[address] = title

@@ -1,5 +1,4 @@
 import gzip
-import io
 import json
 import re
 from collections import Counter
@@ -7,11 +6,8 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from pypdf import PdfWriter
-from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
-from agent.base.errors import Failure
-from agent.text.extraction import MAX_LINKS, MAX_TEXT, extract, extract_pdf, plain
+from agent.text.extraction import MAX_LINKS, MAX_TEXT, extract, plain
 from tests.support.pages import BAKING
 
 URL = "https://a.example/dir/page"
@@ -34,6 +30,7 @@ def test_an_article_is_read_without_its_template():
     assert [(link.url, link.title) for link in page.links] == [
         ("https://a.example/dir/rye", "Rye flour")
     ]
+    assert not page.is_link_list
     assert page.feeds == ["https://a.example/feed"]
 
 
@@ -41,7 +38,7 @@ def test_a_page_written_by_hand_keeps_its_loose_text():
     text = extract(
         f"<h1>Band</h1>Folk<br>from Maine<p>{BAKING[0].text}</html> End", URL
     ).document.text
-    assert text == f"Band Folk from Maine {BAKING[0].text} End"
+    assert text == f"# Band\n\nFolk\nfrom Maine\n\n{BAKING[0].text} End"
 
 
 @pytest.mark.parametrize("in_view", [0, 1])
@@ -57,7 +54,7 @@ def test_an_endless_page_is_the_story_that_its_title_names(in_view):
      "<div contenteditable>My draft</div>", "<noscript>Please enable JavaScript</noscript>"],
 )  # fmt: skip
 def test_fields_and_notices_are_not_the_pages_text(unread):
-    assert extract(f"<h1>Notes</h1>{unread} Save", URL).document.text == "Notes Save"
+    assert extract(f"<h1>Notes</h1>{unread} Save", URL).document.text == "# Notes\n\nSave"
 
 
 def test_a_thread_for_browsers_without_scripts_is_read():
@@ -71,7 +68,9 @@ def test_a_front_page_is_its_headlines():
         f'<div class=row><a href="/{number}">{headline}</a><p>12 points by someone</p></div>'
         for number, headline in enumerate(headlines)
     )
-    assert extract(rows, URL).document.text.splitlines() == headlines
+    page = extract(rows, URL)
+    assert page.is_link_list
+    assert set(headlines) <= set(page.document.text.splitlines())
 
 
 @pytest.mark.parametrize(
@@ -122,6 +121,7 @@ def test_huge_and_deep_pages_are_cut():
 PIECES = [
     "<a href='", "http://[", "'>", "</a>", "<base href=//[>", "<article>", "<nav>", "<b>",
     "<html role=banner>", "<svg>", "<table><td>", "&#0;", "&#27;", "&#xD800;", "\ud800", "\x00",
+    "<pre>", "<td>", "<noscript>", "<p contenteditable>", "&#1;", "<main>", "<h1>", "<li>",
     "<?xml encoding='x'?>", "<!--", "</html>", "<p>", "words ", "<frameset>", "<title>",
 ]  # fmt: skip
 
@@ -133,26 +133,69 @@ def test_any_markup_gives_clean_text(markup):
         assert not re.search("[\x00-\x08\x1b\ud800-\udfff]", text)
 
 
+def test_a_long_reference_page_is_kept_to_its_end():
+    sections = "".join(
+        f"<section id={name}-{n}><h2>{name}{n}()</h2><p>Call {name}{n}. {BAKING[0].text}</p>"
+        f"<pre>loaf.{name}{n}()</pre></section>"
+        for n in range(300)
+        for name in ("knead", "menu", "related")
+    )
+    text = extract(f"<nav><a href=/>Home</a></nav><main>{sections}</main>", URL).document.text
+    assert len(text) > 150_000
+    assert text.count("## ") == text.count("    loaf.") == text.count("Call ") == 900
+
+
+def test_tags_left_open_do_not_end_the_page():
+    assert "Last words" in extract("<div><font>x" * 400 + "<p>Last words", URL).document.text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<ruby>東<rt>とう</rt>京<rt>きょう</rt></ruby>駅", "東京駅"),
+        ("<ruby><rb>北</rb><rp>(</rp><rt>běi</rt><rp>)</rp></ruby>京", "北京"),
+        ("<ruby>漢<rt>かん<rb>字<rt>じ</ruby>です", "漢字です"),
+        ("<ruby>\n  京\n  <rt>きょう</rt>\n</ruby><ruby>都 <rt>と</rt></ruby>", "京都"),
+        ("Pem<wbr>broke<span class=sr-only>opens a window</span>shire", "Pembrokeshire"),
+        ("<span class=drop>O</span><span>nce</span>", "Once"),
+        ("<math><mi>x</mi><annotation>\\mathit{x}</annotation></math>", "x"),
+    ],
+    ids=range(7),
+)
+def test_annotations_do_not_split_words(markup, text):
+    document = extract(f"<h1>{markup}</h1><p>{markup}", URL).document
+    assert document.text == f"# {text}\n\n{text}"
+
+
+SUMMARY = "Splitting ash logs into chair legs with a froe and a mallet."
+SHELL = "<div id=app></div><div class=links><a href=/a>About</a><a href=/t>Terms</a></div>"
+
+
+@pytest.mark.parametrize(
+    "scraps", ["", "<div>Loading…</div><p>© 2026 Clips Ltd. All rights reserved."]
+)
+@pytest.mark.parametrize(
+    "tag",
+    [f'<meta name=description content="{SUMMARY}">',
+     f'<meta name=description content=Clips><meta property=og:description content="{SUMMARY}">',
+     f'<script type=application/ld+json>{{"@graph": [{{"description": "{SUMMARY}"}}]}}</script>'],
+    ids=range(3),
+)  # fmt: skip
+def test_a_shell_for_scripts_is_its_description(tag, scraps):
+    page = extract(f"<title>Part 3</title>{tag}<body>{SHELL}{scraps}", URL)
+    assert page.document.text.startswith(SUMMARY)
+    assert "Terms" not in page.document.text
+    assert not page.signs.description
+
+
+def test_a_description_does_not_displace_a_text():
+    markup = f'<meta name=description content="{SUMMARY}"><main><p>{BAKING[0].text}'
+    assert extract(markup, URL).document.text == BAKING[0].text
+
+
 def test_a_snippet_becomes_one_line():
     assert plain("a <b>bo</b>ld&amp;<br>new\n<script>x</script>line") == "a bold& new line"
     assert plain("") == ""
-
-
-def test_a_pdf_is_read():
-    writer = PdfWriter()
-    page = writer.add_blank_page(200, 200)
-    font = DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
-    fonts = DictionaryObject({NameObject("/F"): font})
-    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
-    content = DecodedStreamObject()
-    content.set_data(b"BT /F 12 Tf 10 100 Td (Software agents) Tj 0 -20 Td (A survey) Tj ET")
-    page.replace_contents(content)
-    writer.write(data := io.BytesIO())
-
-    document = extract_pdf(data.getvalue(), URL).document
-    assert (document.title, document.text) == ("Software agents", "Software agents\nA survey")
-    with pytest.raises(Failure, match="damaged"):
-        extract_pdf(data.getvalue()[:100], URL)
 
 
 def test_real_articles_match_their_true_text(shared):
