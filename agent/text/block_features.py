@@ -228,8 +228,8 @@ class Features:
             columns += [box_prose[boxes] / all_prose, box_links[boxes] / box_size[boxes]]
             columns += [box_size[boxes] / count, count + 0.0, headings[boxes] / count]
         for groups in (self.path, self.style):
-            count, group_size = by_group(groups, ones), by_group(groups, size)
-            columns += [count, group_size / count, by_group(groups, prose) / all_prose]
+            members, group_size = by_group(groups, ones), by_group(groups, size)
+            columns += [members, group_size / members, by_group(groups, prose) / all_prose]
             columns.append(by_group(groups, links) / group_size)
         held = np.bincount(self.ancestors[0], prose, len(self.start)).astype(float)
         richest = int(np.argmax(held))

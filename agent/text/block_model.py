@@ -1,7 +1,8 @@
 """The chance that a block is main text: the mean opinion of boosted trees and a small network.
 
-`python -m tests.benchmarks.extraction_fit` writes the weights. They are evaluated with numpy,
-because importing scikit-learn would take the parse worker longer than reading fifty pages.
+`python -m tests.benchmarks.extraction_fit` writes the weights, from pages of WCXB (Foley, 2026;
+CC BY 4.0) and of Zyte's article extraction benchmark (MIT). They are evaluated with numpy, because
+scikit-learn is slow to import and its saved models do not outlast its versions.
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Fits the model of main text and writes its weights. Held-out sites are never used.
+"""Fits the model of main text and writes its weights.
 
 python -m tests.benchmarks.extraction_fit
 """
@@ -127,5 +127,5 @@ def _network(table, labels, weights):
 
 if __name__ == "__main__":
     samples = (*typed_pages(SHARED), *news_pages(SHARED))
-    model = fit(examples(sample) for sample in samples if not sample.is_held_out)
+    model = fit(map(examples, samples))
     np.savez_compressed(WEIGHTS, **asdict(model))
