@@ -10,7 +10,7 @@ from agent.core.agent import Agent
 from agent.core.link_safety import may_change_state
 from agent.text.extraction import Page, extract, extract_pdf
 
-MAX_PAGE = 5_000_000
+MAX_PAGE = 20_000_000
 TIMEOUT = 10
 
 

@@ -20,7 +20,7 @@ from profile_store.records import DAY, Experience, Text, Visit
 SAME_VISIT = 60  # Seconds. The proxy and the browser's history time one visit differently.
 DAILY_VISITS = 20  # Further visits to a site count for less, so that no site dominates a day.
 LONGEST_TITLE = 500  # Characters.
-LONGEST_TEXT = 100_000  # About an hour and a half of reading.
+LONGEST_TEXT = 2_000_000  # About 700 printed pages.
 
 _UNSTORABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from agent.base.errors import Failure
 from agent.text import bounded_json
 
-LONGEST_LINE = 20_000_000  # Characters; a page with the longest text and years of visits has 2 MB.
+LONGEST_LINE = 20_000_000  # Characters. A page with five of the longest texts has half as many.
 _ANY_JSON: TypeAdapter[Any] = TypeAdapter(Any)
 _GZIP = b"\x1f\x8b"
 

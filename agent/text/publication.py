@@ -134,6 +134,9 @@ def _is_personal_title(title: str) -> bool:
 
 
 def has_personal_details(text: str) -> bool:
+    text = " ".join(
+        text.replace("|", " ").split()
+    )  # A label may be in a cell or a line of its own.
     return bool(_LABELLED_SECRET.search(text)) or any(map(_is_iban, _IBAN.findall(text)))
 
 

@@ -99,3 +99,12 @@ def test_real_public_pages_are_kept_though_they_come_with_a_cookie_and_private(s
             kept[each["kind"]] += not (exclusion(url, Privacy()) or verdict(url, each["html"]))
     assert kept.total() / pages.total() > 0.93
     assert kept["forum"] / pages["forum"] > 0.97
+
+
+@pytest.mark.parametrize(
+    "details",
+    ["<table><tr><td>Date of birth<td>3 May 1980</table>", "<dl><dt>PIN:<dd>4921</dl>"],
+)
+def test_personal_details_are_found_across_cells_and_lines(details):
+    markup = f"<title>Overview</title><a href=/logout>Sign out</a>{details}"
+    assert verdict(URL, markup) is Refusal.PERSONAL
