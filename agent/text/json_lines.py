@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from agent.base.errors import Failure
 from agent.text import bounded_json
 
-LONGEST_LINE = 20_000_000  # Characters. A page with five of the longest texts has half as many.
+LONGEST_LINE = 50_000_000  # Characters: room for five versions of the longest page, escaped.
 _ANY_JSON: TypeAdapter[Any] = TypeAdapter(Any)
 _GZIP = b"\x1f\x8b"
 

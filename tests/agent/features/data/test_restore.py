@@ -15,6 +15,7 @@ from agent.features.data import export, forget
 from agent.features.data.restore import restore
 from agent.features.importing import imports
 from agent.features.topics import editing
+from agent.profile.experience_manager import LONGEST_TEXT
 from agent.text.document import Document
 from profile_store import habits, sources, topics
 from profile_store.records import DAY
@@ -222,7 +223,7 @@ def test_a_merge_takes_no_page_from_a_topic_that_was_edited_only_here(other, fil
 
 def test_no_page_can_make_an_export_too_large_to_restore(agent, other, tmp_path):
     for number in range(6):
-        text = f"{number}" + "{" * 100_000
+        text = f"{number}" + '{"' * (LONGEST_TEXT // 2)
         agent.learner.record([Observation("https://a.example/", number * DAY, "", text, text)])
     (file := tmp_path / "profile.jsonl").write_bytes(exported(agent))
     assert restore(other, file, lambda *_: None).learned == 1
