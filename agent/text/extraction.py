@@ -275,6 +275,13 @@ def _feeds(tree: HtmlElement, base: str) -> list[str]:
     addresses = (
         _resolved(base, link.get("href"))
         for link in tree.iterfind(".//link[@href]")
-        if link.get("type", "").lower() in _FEED_TYPES
+        if _names_a_feed(link)
     )
     return list(dict.fromkeys(filter(None, addresses)))
+
+
+def _names_a_feed(link: HtmlElement) -> bool:
+    kind = link.get("type", "").partition(";")[0].strip().lower()
+    if kind == "application/json":  # The first JSON Feeds have this type, but so do sites' APIs.
+        return "feed" in f"{link.get('title')} {link.get('href').rpartition('/')[2]}".lower()
+    return kind in _FEED_TYPES

@@ -1,6 +1,5 @@
-"""Reading feeds (RSS and Atom) and lists of feeds (OPML). Both are untrusted."""
+"""Reading feeds (RSS, Atom and JSON Feed) and lists of feeds (OPML). Both are untrusted."""
 
-import calendar
 import html
 import io
 import re
@@ -13,6 +12,8 @@ from w3lib.encoding import html_to_unicode
 
 from agent.base.addresses import is_web, key_of, site_of
 from agent.base.errors import Failure
+from agent.features.newspaper.feed_dates import published
+from agent.text import bounded_json
 from agent.text.extraction import plain
 from agent.text.query import one_line
 
@@ -23,7 +24,7 @@ MAX_PROLOGUE = 10_000
 MAX_TITLE = 300
 MAX_SUMMARY = 600
 MAX_MARKUP = 20_000  # Characters of a summary or a title, before its tags are stripped.
-NOT_A_FEED = "it is not an RSS or Atom feed"
+NOT_A_FEED = "it is not an RSS, Atom or JSON feed"
 
 _ROOT = re.compile(r"<(\w+:)?(rss|feed|RDF)[\s>]")
 
@@ -48,9 +49,18 @@ class Feed:
 
 def read_feed(data: bytes, url: str, now: float) -> Feed:
     """Parse a feed. A `Failure`'s message is a clause, to be put into a longer sentence."""
+    _, text = html_to_unicode(None, data)  # Servers name a feed's charset wrongly too often.
+    feed, items = _from_json(text) if text.lstrip().startswith("{") else _from_xml(text)
+    linked = [item for item in items if is_web(_link(item, url))]
+    times = published([_date(item) for item in linked], feed.get("language") or "", now)
+    newest = sorted(zip(linked, times, strict=True), key=lambda pair: -pair[1])[:MAX_ENTRIES]
+    entries = [_entry(item, url, published_at) for item, published_at in newest]
+    return Feed(_text(feed.get("title_detail"), MAX_TITLE), _with_unique_keys(entries))
+
+
+def _from_xml(text: str) -> tuple[Any, list[Any]]:
     import feedparser
 
-    _, text = html_to_unicode(None, data)  # Servers name a feed's charset wrongly too often.
     if not (root := _ROOT.search(text, endpos=MAX_PROLOGUE)):
         raise Failure(NOT_A_FEED)
     if "<!ENTITY" in text[: root.start()]:
@@ -68,11 +78,48 @@ def read_feed(data: bytes, url: str, now: float) -> Feed:
         raise Failure("its XML is damaged") from error
     if parsed.bozo and not parsed.entries:
         raise Failure("its XML is damaged")
+    return parsed.feed, parsed.entries
 
-    linked = [entry for entry in parsed.entries if is_web(_link(entry, url))]
-    newest = sorted(linked, key=lambda entry: -_published(entry, now))[:MAX_ENTRIES]
-    title = _text(parsed.feed.get("title_detail"), MAX_TITLE)
-    return Feed(title, _with_unique_keys([_entry(entry, url, now) for entry in newest]))
+
+def _from_json(text: str) -> tuple[Any, list[Any]]:
+    """A JSON Feed, in the shape that feedparser gives the others."""
+    try:
+        feed = bounded_json.loads(text)
+    except ValueError as error:
+        raise Failure("its JSON is damaged" if "jsonfeed" in text else NOT_A_FEED) from error
+    if not isinstance(feed, dict) or "jsonfeed.org" not in _field(feed, "version"):
+        raise Failure(NOT_A_FEED)
+    items = [
+        {
+            "link": _field(item, "url", "external_url") or _address_or_recording(item),
+            "title_detail": _detail(item, "title"),
+            "summary_detail": _detail(item, "summary"),
+            "content": [_detail(item, "content_text"), _detail(item, "content_html")],
+            "published": _field(item, "date_published", "date_modified"),
+        }
+        for item in _objects(feed.get("items"))
+    ]
+    return {"title_detail": _detail(feed, "title"), "language": _field(feed, "language")}, items
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [each for each in value if isinstance(each, dict)] if isinstance(value, list) else []
+
+
+def _field(item: dict[str, Any], *names: str) -> str:
+    """The first of these that holds text. JSON can spell half of a surrogate pair."""
+    values = (value for name in names if isinstance(value := item.get(name), str) and value)
+    return next(values, "").encode(errors="replace").decode()
+
+
+def _detail(item: dict[str, Any], name: str) -> dict[str, str]:
+    kind = "text/html" if name.endswith("html") else "text/plain"
+    return {"type": kind, "value": _field(item, name)}
+
+
+def _address_or_recording(item: dict[str, Any]) -> str:
+    attached = (_field(each, "url") for each in _objects(item.get("attachments")))
+    return next(filter(is_web, (_field(item, "id"), *attached)), "")
 
 
 def read_opml(data: bytes) -> dict[str, str]:
@@ -101,11 +148,11 @@ def shortened(text: str, most: int) -> str:
     return line if len(line) <= most else f"{line[:most].rsplit(' ', 1)[0]}…"
 
 
-def _entry(entry: Any, base: str, now: float) -> Entry:
+def _entry(entry: Any, base: str, published_at: float) -> Entry:
     bodies = (entry.get("summary_detail"), *entry.get("content", ()))
     summary = next(filter(None, (_text(body, MAX_SUMMARY) for body in bodies)), "")
     title = _text(entry.get("title_detail"), MAX_TITLE)
-    return entry_for(_link(entry, base), title, summary, _published(entry, now))
+    return entry_for(_link(entry, base), title, summary, published_at)
 
 
 def _with_unique_keys(entries: list[Entry]) -> list[Entry]:
@@ -129,14 +176,13 @@ def _link(entry: Any, base: str) -> str:
         return ""
 
 
-def _published(entry: Any, now: float) -> float:
-    """The entry's date. A missing date counts as now, and so does one in the future."""
-    date = dict.get(entry, "published_parsed") or dict.get(entry, "updated_parsed")
-    return min(calendar.timegm(date), now) if date and date.tm_year > 1970 else now
+def _date(entry: Any) -> str:
+    """As it is written, since feedparser misreads many dates that are outside the standards."""
+    return str(dict.get(entry, "published") or dict.get(entry, "updated") or "")
 
 
 def _text(detail: Any, most: int) -> str:
     if not detail:
         return ""
-    value = detail.value[:MAX_MARKUP]
-    return shortened(plain(html.escape(value) if detail.type == "text/plain" else value), most)
+    value = detail["value"][:MAX_MARKUP]
+    return shortened(plain(html.escape(value) if detail["type"] == "text/plain" else value), most)

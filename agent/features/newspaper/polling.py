@@ -28,7 +28,10 @@ PARSE_SECONDS = 30  # The largest feed allowed takes a few seconds.
 SEARCH_INTERVAL = DAY  # Results change slowly, and engines block those who ask often.
 MAX_ITEM_AGE = 30 * DAY
 MAX_ITEMS = 2 * MAX_ENTRIES  # For each source.
-ACCEPT = "application/atom+xml, application/rss+xml, application/xml;q=0.9, */*;q=0.5"
+ACCEPT = (
+    "application/atom+xml, application/rss+xml, application/feed+json;q=0.9,"
+    " application/xml;q=0.9, */*;q=0.5"
+)
 
 
 @dataclass(frozen=True)

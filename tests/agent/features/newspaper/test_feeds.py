@@ -1,3 +1,4 @@
+import json
 from contextlib import suppress
 
 import pytest
@@ -5,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.base.errors import Failure
+from agent.features.newspaper.feed_dates import UNREAD_AGE
 from agent.features.newspaper.feeds import MAX_ENTRIES, MAX_OPML, MAX_SUMMARY, read_feed, read_opml
 from agent.text.spelling import normalize_text
 
@@ -73,7 +75,7 @@ def test_only_entries_that_lead_to_a_web_page_are_kept():
     assert [entry.url for entry in read(rss(*links)).entries] == ["https://a.example/p"]
 
 
-@pytest.mark.parametrize("date", ["", "soon", "Fri, 01 Jan 2100 00:00:00 GMT", "0001-01-01"])
+@pytest.mark.parametrize("date", ["", "Fri, 01 Jan 2100 00:00:00 GMT", "0001-01-01"])
 def test_a_missing_or_impossible_date_is_the_time_of_arrival(date):
     (entry,) = read(rss(f"<link>/p</link><pubDate>{date}</pubDate>")).entries
     assert entry.published_at == NOW
@@ -170,3 +172,71 @@ def test_an_empty_description_gives_way_to_the_content():
     content = '<c:encoded xmlns:c="http://purl.org/rss/1.0/modules/content/">Text</c:encoded>'
     item = f"<title>A</title><link>/a</link><description></description>{content}"
     assert read(rss(item)).entries[0].summary == "Text"
+
+
+MARCH_9 = 1_709_942_400
+AFTERNOON = MARCH_9 + 15 * 3600 + 20 * 60
+
+
+def times(*dates, language=""):
+    items = (f"<link>/{n}</link><pubDate>{date}</pubDate>" for n, date in enumerate(dates))
+    feed = read(rss(*items).replace("<channel>", f"<channel><language>{language}</language>"))
+    return [entry.published_at for entry in sorted(feed.entries, key=lambda entry: entry.url)]
+
+
+@pytest.mark.parametrize(
+    "date",
+    ["Sat, 09 Mar 2024 10:20:00 EST", "Sat, 09 Mar 2024 16:20:00 CET", "2024/03/09 15:20:00",
+     "2024-03-09 15:20:00 UTC", "2024-03-09 16:20:00 +0100", "2024.3.9 15:20", "09.03.2024 15:20",
+     "Sa, 09 Mär 2024 16:20:00 +0100", "sáb, 09 mar 2024 15:20:00 GMT", "9 mars 2024 à 15:20",
+     "9 de marzo de 2024 15:20", "Сб, 09 марта 2024 18:20:00 +0300", "2024年3月9日 15:20",
+     "2024年03月09日(土) 15:20", "March 9th, 2024 3:20 pm", "Saturday, March 9, 2024 - 15:20",
+     "Sat, 03/09/2024 - 15:20", "Sat Mar 09 2024 16:20:00 GMT+0100 (Central European Time)",
+     "Sat, 9 March 2024 15:20:00 +00:00", "Sat Mar 9 15:20:00 2024", str(AFTERNOON)],
+)  # fmt: skip
+def test_dates_outside_the_standards_are_read(date):
+    assert times(date) == [AFTERNOON]
+
+
+def test_the_order_of_day_and_month_comes_from_other_dates_or_the_language():
+    assert times("09/03/2024", "25/02/2024")[0] == MARCH_9
+    assert times("03/09/2024", "02/25/2024", language="fr")[0] == MARCH_9
+    assert times("09/03/2024", language="en-GB") == times("03/09/2024") == [MARCH_9]
+    assert times("9 Mar 2024", language="zz") == [MARCH_9]
+
+
+def test_a_date_that_cannot_be_read_does_not_make_its_item_new():
+    assert times("at harvest time", "2024-03-09", "") == [MARCH_9, MARCH_9, NOW]
+    assert times("March") == [NOW - UNREAD_AGE]
+
+
+def json_feed(*items):
+    return json.dumps(
+        {"version": "https://jsonfeed.org/version/1", "title": "Kiln", "items": items}
+    )
+
+
+def test_a_json_feed_is_read():
+    feed = read(
+        json_feed(
+            {"url": "/a", "title": "Ash <glazes>", "content_html": "<p>Sieve <b>twice</b></p>",
+             "date_published": "2024-03-09T16:20:00+01:00"},
+            {"id": "https://a.example/b", "content_text": "No title",
+             "date_modified": "2024-03-09"},
+            {"id": 3, "title": "Nowhere to go"},
+            None,
+        )
+    )  # fmt: skip
+    assert feed.title == "Kiln"
+    assert [(it.url, it.title, it.summary, it.published_at) for it in feed.entries] == [
+        ("https://a.example/a", "Ash <glazes>", "Sieve twice", AFTERNOON),
+        ("https://a.example/b", "No title", "", MARCH_9),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "problem"), [('{"items": []}', "not an RSS"), (json_feed()[:-3], "JSON is damaged")]
+)
+def test_other_json_is_refused(text, problem):
+    with pytest.raises(Failure, match=problem):
+        read(text)

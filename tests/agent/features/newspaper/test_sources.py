@@ -63,7 +63,7 @@ def test_a_bad_feed_costs_only_itself_and_shows_why(agent, web, run_async):
     bomb = gzip.compress(b" " * (MAX_FEED + 1))
     replies = {
         "404 Not Found": Reply(status=404),
-        "not an RSS or Atom feed": "<html><p>Parked domain",
+        "not an RSS, Atom or JSON feed": "<html><p>Parked domain",
         "damaged": "<rss><channel><ti",
         "entities": '<!DOCTYPE rss [<!ENTITY a "b">]><rss/><rss>',
         "larger than": Reply(bomb, headers={"Content-Encoding": "gzip"}),
@@ -169,3 +169,15 @@ def test_a_feed_of_commentary_is_not_taken_for_one_of_comments(agent, web, run_a
     web[feed] = rss(BAKING_NEWS)
     run_async(app_of(agent).newspaper.add("commentary.example"))
     assert list(listed(agent)) == [feed]
+
+
+@pytest.mark.parametrize("kind", ["application/feed+json", "application/json"])
+def test_a_json_feed_is_found_from_its_site(agent, web, run_async, kind):
+    web["https://kiln.example/"] = Reply(
+        "<link rel=alternate type=application/json href=/api/pages/2>"
+        f"<link rel=alternate type={kind} href=/feed.json>"
+    )
+    web["https://kiln.example/feed.json"] = Reply.json(
+        {"version": "https://jsonfeed.org/version/1.1", "title": "Kiln", "items": [{"url": "/a"}]}
+    )
+    assert run_async(app_of(agent).newspaper.add("kiln.example")) == "Added “Kiln”, with 1 item."
