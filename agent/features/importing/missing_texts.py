@@ -5,12 +5,16 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import batched
+from urllib.parse import unquote
 
-from agent.base.addresses import key_of
+from agent.base.addresses import key_of, path_of
 from agent.base.errors import Failure
 from agent.base.progress import Progress
 from agent.core.agent import Agent
 from agent.core.fetched_pages import fetch_page
+from agent.text.document import Document
+from agent.text.terms import MAX_CHARACTERS, is_stop_word, words
+from agent.text.titles import without_site_name
 from profile_store import experiences, texts
 from profile_store.database import Store
 from profile_store.records import Experience
@@ -54,12 +58,33 @@ def _without_text(store: Store, urls: Iterable[str]) -> list[Experience]:
     return chosen
 
 
+def _is_another_page(document: Document, wanted: Experience) -> bool:
+    """Whether a redirect led to a front page or a gate, and not to the page's new address."""
+    if key_of(document.url) == key_of(wanted.url):
+        return False
+    before, after = (path_of(url).strip("/") for url in (wanted.url, document.url))
+    if before == after:
+        return False
+    # A gate is told where to send the visitor afterwards.
+    is_gate = f"/{before}" in unquote(document.url.partition("?")[2])
+    if before and (is_gate or not (after or "?" in document.url)):
+        return True
+    named = {
+        word
+        for word in words(without_site_name(wanted.title, wanted.url))
+        if not is_stop_word(word)
+    }
+    return len(named) > 1 and named.isdisjoint(
+        words(f"{document.title} {document.text[:MAX_CHARACTERS]}")
+    )
+
+
 async def _fill(agent: Agent, experience: Experience) -> bool:
     try:
         page = await fetch_page(agent, experience.url)
     except Failure:
         return False
-    if page.private or not page.document.text:
+    if page.private or not page.document.text or _is_another_page(page.document, experience):
         return False
     title = experience.title or page.document.title
     document = replace(page.document, url=experience.url, title=title)

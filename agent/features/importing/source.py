@@ -1,6 +1,7 @@
 """A file to be imported, seen as whichever of text, JSON or a database an importer asks for."""
 
 import json
+import re
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing, suppress
@@ -15,6 +16,7 @@ HEAD_BYTES = 8192
 # For files that are read whole. Ten years of Takeout history are about half of this.
 MAX_BYTES = 256 * 2**20
 COPY_ATTEMPTS = 3
+MARKDOWN_LINK = re.compile(r'\[(?!\s*[{"\[])[^\n]*\]\(http')
 
 
 class Source(ExitStack):
@@ -51,7 +53,7 @@ class Source(ExitStack):
     @cached_property
     def json(self) -> object:
         """The file's one JSON value, or None if it does not begin like one."""
-        if not self.opening.startswith(("{", "[")):
+        if not self.opening.startswith(("{", "[")) or MARKDOWN_LINK.match(self.opening):
             return None
         return self.parse_json(self.data)
 

@@ -14,7 +14,8 @@ from agent.base.addresses import is_web
 from agent.base.errors import Failure
 from agent.features.importing.entries import BadRow, Bookmark, Entry
 from agent.features.importing.folders import MAX_DEPTH
-from agent.features.importing.source import MAX_BYTES, Source
+from agent.features.importing.formats import text_list
+from agent.features.importing.source import MARKDOWN_LINK, MAX_BYTES, Source
 from agent.features.importing.times import from_text, is_day_first
 
 # What each column may be called, best first, with only letters kept and in lower case.
@@ -35,13 +36,15 @@ READING_TIMES = {"readat", "visittime", "lastvisittime"}
 DELIMITERS = "\t;|,"
 # A title and some remarks may stand above the header.
 ROWS_SEARCHED = 50
+COLUMNS_SEARCHED = 20
 CHARACTERS_SEARCHED = 2**20
+DATE = re.compile(r"(\d{4}[./-]\d\d?[./-]\d\d?|\d\d?[./-]\d\d?[./-]\d{4})(T?[\d\s:.+Z-]*)|1\d{9}")
 MAX_LINES_A_ROW = 200
 # People leave the scheme out when they type an address.
 BARE_ADDRESS = re.compile(r"(?!\d+\.)[a-z0-9-]+(\.[a-z0-9-]+)*\.[a-z]{2,}(/\S*)?", re.IGNORECASE)
 CLOCK = re.compile(r"\d\d?:\d\d(:\d\d)?\s?([ap]m)?", re.IGNORECASE)
 PASSWORD = re.compile("passw|kennwort|motdepasse|contraseña|senha|пароль|密码|パスワード")
-MARKUP_OR_BINARY = re.compile(r"^[{\[<]|[\x01-\x08]")
+MARKUP_OR_BINARY = re.compile(r"^(?!<http)[{\[<]|[\x01-\x08]")
 
 csv.field_size_limit(MAX_BYTES)
 
@@ -55,30 +58,78 @@ class _Layout:
 
 
 def recognises(source: Source) -> bool:
-    return not MARKUP_OR_BINARY.search(source.opening) and _layout(source) is not None
+    if MARKUP_OR_BINARY.search(MARKDOWN_LINK.sub("-", source.opening, count=1)):
+        return False
+    return _layout(source) is not None or text_list.recognises(source.text[:CHARACTERS_SEARCHED])
 
 
 def read(source: Source) -> Iterator[Entry]:
-    layout = _layout(source)
-    assert layout
-    if any(map(PASSWORD.search, layout.header)):
+    layout, opening = _layout(source), source.text[:CHARACTERS_SEARCHED]
+    if layout and any(map(PASSWORD.search, layout.header)):
         raise Failure(f"{source.name} is a list of passwords, which is never imported.")
+    if layout is None or (not _is_table(opening, layout) and text_list.recognises(opening)):
+        yield from text_list.read(source.text)
+        return
     columns = {
         field: [layout.header.index(name) for name in names if name in layout.header]
         for field, names in HEADINGS.items()
-    } | {"url": [layout.url_column]}
+    }
+    if not layout.header:
+        columns |= _guessed_columns(_first_rows(opening, layout), layout.url_column)
+    columns["url"] = [layout.url_column]
     rows = [
         (line, {field: _cells(row, places) for field, places in columns.items()})
         for line, row in _rows(source.text, layout.delimiter)
         if line >= layout.first_line and _headings(row) != layout.header
     ]
     day_first = is_day_first(time for _, row in rows for time in row["time"][:1])
-    was_read = any(layout.header[place] in READING_TIMES for place in columns["time"][:1])
+    was_read = bool(layout.header) and any(
+        layout.header[place] in READING_TIMES for place in columns["time"][:1]
+    )
     for line, row in rows:
         try:
             yield _bookmark(row, day_first, was_read)
         except ValueError as error:
             yield BadRow(f"line {line}: {error}")
+
+
+def _first_rows(text: str, layout: _Layout) -> list[list[str]]:
+    rows = islice(_rows(text, layout.delimiter), ROWS_SEARCHED)
+    return [row for line, row in rows if line >= layout.first_line]
+
+
+def _is_table(text: str, layout: _Layout) -> bool:
+    """Titles hold bars too, so those only divide columns under a heading or beside a date."""
+    if set(layout.header) & set(HEADINGS["url"]):
+        return True
+    if text_list.alternates(text):
+        return False
+    if len(layout.header) > 1:
+        return True
+    rows = _first_rows(text, layout)
+    if layout.delimiter == "|":
+        return bool(_guessed_columns(rows, layout.url_column)["time"])
+    return 2 * sum(len(row) > 1 for row in rows) > len(rows)
+
+
+def _guessed_columns(rows: list[list[str]], url_column: int) -> dict[str, list[int]]:
+    """Where no heading names them, a column of dates is the time, and one of words the title.
+
+    A title has several words, or is a plain word in the only column of text. The columns of a
+    list of passwords are neither, and must not be stored.
+    """
+    places = range(min(max(map(len, rows), default=0), COLUMNS_SEARCHED))
+    cells = {at: [cell for row in rows for cell in _cells(row, [at])] for at in places}
+    others = {at: column for at, column in cells.items() if column and at != url_column}
+    times = [at for at, column in others.items() if all(map(DATE.fullmatch, column))]
+    texts = {at: column for at, column in others.items() if at not in times}
+
+    def is_title(cell: str) -> bool:
+        is_word = cell.isalpha() or not cell.isascii()
+        return any(map(str.isalpha, cell)) and (" " in cell or (is_word and len(texts) == 1))
+
+    titles = [at for at, column in texts.items() if 2 * sum(map(is_title, column)) >= len(column)]
+    return {"time": times[:1], "title": titles[:1]}
 
 
 def _bookmark(row: dict[str, list[str]], day_first: bool | None, was_read: bool) -> Bookmark:

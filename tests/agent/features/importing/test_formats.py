@@ -348,3 +348,53 @@ def test_a_pages_file_may_be_gzipped_and_is_refused_if_cut_short(file):
     file.write_bytes(packed[:-10])
     with pytest.raises(Failure, match="damaged"), registry.opened(file) as source:
         pages_file.count(source)
+
+
+TABS = [("https://a.example/1,2", "Oak, ash | Trees"), ("https://b.example/?q=1", "“Elm” bark")]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["{0} | {1}\n", "{0}|{1}", "{1} | {0}", "{1} - {0}", "{0} {1}", "{1}: {0}", "{0}\t{1}",
+     "{1}\t{0}", "- [{1}]({0})", "[{1}]({0})", "1. {1} <{0}>", "{1}\n{0}\n", "{0}\n{1}"],
+)  # fmt: skip
+def test_a_list_without_a_heading_row_keeps_its_titles(read, line):
+    plan = read("\n".join(line.format(*tab) for tab in TABS))
+    assert plan.entries == [Bookmark(url, title, None) for url, title in TABS]
+    assert plan.notes == []
+
+
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " | "])
+def test_a_table_without_a_heading_row_has_its_columns_told_by_content(read, delimiter):
+    row = ["7", "2023-11-14T22:13:20Z", "https://a.example/", "Oak and ash"]
+    assert read(delimiter.join(row)).entries == [Bookmark(row[2], row[3], AT)]
+
+
+@pytest.mark.parametrize("rest", ["ann,hunter2", "hunter2"])
+def test_passwords_without_a_heading_row_are_not_taken_for_titles(read, rest):
+    assert read(f"https://a.example/,{rest}").entries[0].title == ""
+
+
+@pytest.mark.parametrize(
+    "item",
+    ["<li><a href='{}'>{}</a>", "<li>\n<img src=i.png> <a href='{}'>\n{}</a> (3 min)</li>",
+     "<a href='{}'>{}</a><br>", "<tr><td>1<td><a href='{}'><b>{}</b></a>"],
+)  # fmt: skip
+def test_any_html_list_of_links_is_read_with_its_headings_as_folders(read, item):
+    oak, elm = (item.format(*tab) for tab in TABS)
+    page = f"<title>Saved</title><body><h1>Woods</h1><ol>{oak}</ol><h1>Hedges</h1><ul>{elm}</ul>"
+    assert read(page).entries == [
+        Bookmark(*TABS[0], None, ("Woods",)),
+        Bookmark(*TABS[1], None, ("Hedges",)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "page",
+    ["<p>See <a href='https://a.example/'>this</a>.", "<li><a href='/about'>About</a>",
+     f"<li><a href='https://a.example/'>Home</a><p>{'A long story. ' * 40}"],
+    ids=range(3),
+)  # fmt: skip
+def test_a_saved_page_is_not_a_list_of_links(read, page):
+    with pytest.raises(Failure, match="not a list of bookmarks"):
+        read(page)

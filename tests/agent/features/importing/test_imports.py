@@ -178,6 +178,31 @@ def test_text_is_fetched_politely_and_only_as_far_as_asked(agent, take, tmp_path
     assert sql(agent, "SELECT count(*), max(at) FROM visits") == [(3, AT)]
 
 
+@pytest.mark.parametrize(
+    ("path", "text", "is_kept"),
+    [
+        (
+            "/notice",
+            "We and our partners use cookies for personalised ads. Accept or reject.",
+            False,
+        ),
+        ("/gate?next=%2F2020%2Fherons", "Herons and all else await our members.", False),
+        ("/", "Herons are in today's news, among other things.", False),
+        ("/offers", "Try our app for a month.", False),
+        ("/birds/17", "Herons stand still for hours.", True),
+    ],
+)
+def test_a_fetch_that_is_sent_elsewhere_keeps_only_the_page_itself(
+    take, tmp_path, web, path, text, is_kept
+):
+    saved = Bookmark("https://marsh.example/2020/herons", "Herons of the marshes", AT)
+    web[saved.url] = Reply(status=302, headers={"Location": path})
+    web[f"https://marsh.example{path}"] = Reply(f"<title>News</title><p>{text}")
+    report = take(histories.pinboard(tmp_path / "pinboard", [saved]), fetch=1)
+    assert web.asked[-1].url.endswith(path)
+    assert report["texts"] == {"fetched": is_kept, "failed": not is_kept}
+
+
 def test_one_site_is_asked_for_only_so_many_pages(take, tmp_path, monkeypatch):
     monkeypatch.setattr(missing_texts, "MAX_PAGES_PER_SITE", 1)
     saved = [Bookmark(f"https://a.example/{n}", "A", AT) for n in range(3)]
