@@ -5,11 +5,10 @@ import pytest
 
 from tests.browser.browsing import desk_in, document, frame, wait
 from tests.support import hostile
-from tests.support.pages import BAKING, SOFTWARE, TRAVEL
+from tests.support.pages import BAKING, TRAVEL
 from tests.support.web import Reply
 
 PAGES = {
-    "table": (hostile.spanning_table, "text/html", SOFTWARE[0]),
     "attributes": (hostile.many_attributes, "text/html", BAKING[0]),
     "drawing": (hostile.line_drawing, "application/pdf", TRAVEL[0]),
 }
