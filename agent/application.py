@@ -92,6 +92,7 @@ class Application:
             *self.data.jobs,
             *self.importing.jobs,
             *self.newspaper.jobs,
+            *self.reading.jobs,
         ]
 
     def catch_up(self, with_model: bool) -> None:
@@ -99,6 +100,7 @@ class Application:
         self.data.purge_excluded()
         try:
             self.data.finish_erasing()
+            self.reading.index_some()
         except StoreError as error:  # A full disk, say, under which the command may still work.
             log.warning("%s", error)
         if with_model:

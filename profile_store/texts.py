@@ -1,29 +1,17 @@
 """The text of each experience, kept once, in an FTS5 table whose rowid is the experience's id."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from sqlalchemy import Connection, column, select, table
 
+from profile_store import extra_words
 from profile_store.records import Text
 from profile_store.schema import among
+from profile_store.separators import joined, separated
+
+__all__ = ["by_id", "joined", "save", "texts"]
 
 texts = table("texts", column("rowid"), column("title"), column("text"), column("emphasis"))
-
-# FTS5 cuts words at spaces, which Chinese, Japanese and Thai do without. With an invisible
-# separator around each of their characters, a word is found as a phrase.
-_SEPARATOR = "\u200b"
-_UNSPACED = re.compile("([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff])")
-
-
-def separated(text: str) -> str:
-    """Text as the index holds it. A query needs the same treatment."""
-    return text if text.isascii() else _UNSPACED.sub(rf"{_SEPARATOR}\1{_SEPARATOR}", text)
-
-
-def joined(text: str) -> str:
-    """Text from the index, as it was written."""
-    return text.replace(_SEPARATOR, "")
 
 
 def by_id(db: Connection, ids: Iterable[int]) -> dict[int, Text]:
@@ -32,9 +20,11 @@ def by_id(db: Connection, ids: Iterable[int]) -> dict[int, Text]:
 
 
 def save(db: Connection, changed: Mapping[int, Text]) -> None:
+    """Store and index the texts of experiences that are already saved."""
     rows = [(id, separated(t.title), separated(t.text), t.emphasis) for id, t in changed.items()]
     if rows:
         db.exec_driver_sql(
             "INSERT OR REPLACE INTO texts (rowid, title, text, emphasis) VALUES (?, ?, ?, ?)",
             sorted(rows),  # Out of order, FTS5 writes a new segment for each row.
         )
+        extra_words.index(db, changed)

@@ -11,7 +11,10 @@ from agent.text.spelling import normalize_text
 from agent.text.terms import MARKS
 
 MAX_QUERY_LENGTH = 2000  # room for a pasted paragraph; engines read far less
-TOKEN = re.compile(r'(?P<minus>-(?=[^\s\d-]))?(?:"(?P<phrase>[^"]*)"?|(?P<word>\S+))')
+# After another word, a minus and a lone letter are a command's flag, as in `git log -S`.
+TOKEN = re.compile(
+    r'(?P<minus>-(?![\s\d-]|$|(?<= -)[A-Za-z](?!\S)))?(?:"(?P<phrase>[^"]*)"?|(?P<word>\S+))'
+)
 QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
 SITE = re.compile(r'site:"?(?:https?://)?(?:www\.|\*?\.)?([^/]+?)(/.*?)?[",;]*', re.IGNORECASE)
 # Chinese, Japanese and Thai put no spaces between words, so each character stands alone.

@@ -26,6 +26,7 @@ from agent.features.data import routes as data_routes
 from agent.features.importing import routes as importing_routes
 from agent.features.newspaper import look_ahead_routes, source_routes
 from agent.features.newspaper import routes as newspaper_routes
+from agent.features.reading import api_routes as reading_api_routes
 from agent.features.reading import routes as reading_routes
 from agent.features.search import routes as search_routes
 from agent.features.setup import routes as setup_routes
@@ -76,6 +77,7 @@ def _routes(app: Application) -> list[BaseRoute]:
         *window_routes.routes(app.browsing),
         *search_routes.routes(app.search.engines, app.search.tracker),
         *reading_routes.routes,
+        *reading_api_routes.routes,
         *topics_routes.routes,
         *card_routes.routes,
         *newspaper_routes.routes(app.newspaper.intake),

@@ -1,5 +1,6 @@
 """What other features may use of the reading."""
 
-from agent.features.reading.history import find_read_pages
+from agent.features.reading.history import ReadPage, find_read_pages
 from agent.features.reading.related import related_reading
+from agent.features.reading.time_phrases import TimePhrase, understood
 from agent.features.reading.typesetting import marked, stems_of

@@ -1,32 +1,40 @@
-"""Searching the pages that the user has read, by their words and by their meaning. No network."""
+"""Searching the pages that the user has read or seen, by words and by meaning. No network."""
 
-from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from itertools import batched, islice
+from itertools import chain, islice
 from typing import Any
+
+import numpy as np
 
 from agent.base.addresses import key_of
 from agent.base.errors import BadUsage
 from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
-from agent.core.learner import Learner
-from agent.features.reading.excerpts import excerpt
+from agent.features.reading import candidates, ranking, signals
+from agent.features.reading.excerpts import excerpt, link
+from agent.features.reading.matching import Matcher, literal_pattern
+from agent.features.reading.query_terms import TermLookup
+from agent.features.reading.signals import Match
+from agent.features.reading.time_phrases import TimePhrase, understood
 from agent.text.document import Document
-from agent.text.query import Query, parse, tokens
-from agent.text.terms import is_stop_word
-from profile_store import history
+from agent.text.encoder import Vector
+from agent.text.query import Query, one_line, parse
+from profile_store import extra_words, history
 from profile_store.database import Connection
 from profile_store.records import verb_for
 
-RANK_OFFSET = 10  # In reciprocal rank fusion.
 MAX_PAGES = 1000
-SPARE = 20  # candidates beyond the limit, for those that turn out to be disliked or ruled out
-SPARE_WITH_OPERATORS = 1000  # the index knows no paths or exact forms, so most may be ruled out
+# The shortlist is read and ranked closely. Its size is fixed, so the order ignores the limit.
+SHORTLIST, SHORTLIST_CHARACTERS = 40, 5_000_000
+BY_MEANING = 10
 # The cosine that a page needs without the words; unrelated ones seldom reach 0.3. Beside pages
 # that do have the words, it has to mean much the same.
 RELATED, SAME_MEANING = 0.33, 0.5
-MEANING_WEIGHT = 0.7  # of its vote, so that a page with the very words comes first
+FLAG_CHECKS = 10  # The pages in which "tar -xzf" is looked for, before it counts as an exclusion.
+# A good answer has most of the query in one paragraph, or half of it and much the same meaning.
+GOOD_COVERAGE, FAIR_COVERAGE, GOOD_MEANING = 0.8, 0.5, 0.55
 
 
 @dataclass(frozen=True)
@@ -37,118 +45,182 @@ class ReadPage:
     read_at: float
     topic_id: int | None
     topic: str | None
-    match: str  # "words" of its text or address, or "meaning" alone
-    verb: str  # "read", "liked" or "bookmarked"
+    match: str  # "words" of its text, address or notes, or "meaning" alone.
+    verb: str  # "read", "liked", "bookmarked" or "seen".
+    link: str  # Opens the page at the snippet.
+    read: bool  # False for a page that was only seen.
+    is_good: bool  # It answers the query well enough to stand beside results from the web.
 
 
-def search(agent: Agent, query: str, limit: int = 10) -> dict[str, Any]:
+def search(
+    agent: Agent, query: str, limit: int = 10, topic: str = "", plain_time: bool = False
+) -> dict[str, Any]:
     if not 1 <= limit <= MAX_PAGES:
         raise BadUsage(f"The limit must be a number from 1 to {MAX_PAGES:,}.")
+    parsed = parse(query)
+    pages = find_read_pages(agent, parsed, limit, _topic_id(agent, topic), plain_time)
+    time = None if plain_time else understood(parsed.text, agent.now())
+    with agent.store.reading() as db:
+        waiting = extra_words.waiting_count(db)
     return {
         "results": [
             vars(page) | {"read_at": f"{datetime.fromtimestamp(page.read_at, UTC):%FT%TZ}"}
-            for page in find_read_pages(agent, parse(query), limit)
-        ]
+            for page in pages
+        ],
+        "time": time and _as_json(time),
+        "unindexed": waiting,
     }
 
 
 def find_read_pages(
-    agent: Agent, query: Query, limit: int, topic_id: int | None = None
+    agent: Agent, query: Query, limit: int, topic_id: int | None = None, plain_time: bool = False
 ) -> list[ReadPage]:
-    """Best first, by the fusion of the rankings. Blocks."""
-    language = agent.settings.profile.languages[0]
-
-    def understands(title: str, text: str) -> bool:
-        return agent.describer.understands(Document(title=title, text=text[:100]))
-
-    terms = _terms(query, language)
-    scope = history.Scope([site.domain for site in query.sites], _branch(agent.learner, topic_id))
-    exact = replace(query, phrases=(*query.phrases, *filter(_has_sign, terms)))
-    unwanted = [term for term in query.unwanted if not _has_sign(term)]
-    candidates = limit + (SPARE_WITH_OPERATORS if _has_operators(exact) else SPARE)
+    """Best first. With `plain_time`, "last week" is two words to look for. Blocks."""
     with agent.store.reading() as db:
-        if terms:
-            by_words = history.matching(db, terms, unwanted, scope, candidates)
-        else:
-            by_words = [] if query.wanted else history.latest(db, scope, candidates)
-        by_meaning = (
-            _by_meaning(agent, query, by_words, limit) if terms and not query.phrases else []
-        )
-        by_address = _by_address(db, terms, scope, candidates)
-        literal = {*by_words, *by_address}
-        written = [spelling for term in terms for spelling in history.spellings(term)]
-        matches = (
-            ReadPage(
-                page.url,
-                page.title or page.url,
-                excerpt(page.text, written, language),
-                page.read_at,
-                page.topic_id,
-                page.topic,
-                "words" if page.id in literal else "meaning",
-                verb_for(page.rating, page.reason),
-            )
-            # Texts are long, so no more are read than are asked for.
-            for batch in batched(_fused(by_words, by_address, by_meaning), limit)
-            for page in history.pages(db, batch, scope)
-            if not is_placeholder(page.url)
-            and (page.id in literal or understands(page.title, page.text))
-            and exact.admits(page.url, f"{page.title} {page.text}")
-        )
-        return list(islice(matches, limit))
+        matches = find_matches(agent, db, query, topic_id, plain_time)
+        return [_read_page(match) for match in islice(matches, limit)]
 
 
-def _branch(learner: Learner, topic_id: int | None) -> list[int]:
+def find_matches(
+    agent: Agent,
+    db: Connection,
+    query: Query,
+    topic_id: int | None = None,
+    plain_time: bool = False,
+) -> Iterator[Match]:
+    """The ranked shortlist, and then weaker matches, which are read only when asked for."""
+    if time := None if plain_time else understood(query.text, agent.now()):
+        query = _parse_rest(time.rest)
+    query = _with_flags(db, query)
+    languages = agent.settings.profile.languages
+    mask = candidates.allowed(db, query, _branch(agent, topic_id), time)
+    mask, query = _at_address(db, query, mask)
+    lookup = TermLookup(db, languages)
+    matcher = Matcher(lookup.terms(query))
+    exact = replace(query, phrases=(*query.phrases, *filter(candidates.has_sign, query.wanted)))
+
+    def matches(ids: Iterable[int]) -> Iterator[Match]:
+        for page in filter(None, (history.page(db, id) for id in ids)):
+            said = f"{page.title} {page.text} {page.notes}"
+            if not is_placeholder(page.url) and exact.admits(page.url, said):
+                yield signals.match(page, matcher, query.plain, languages)
+
+    if not query.wanted:
+        return matches(history.latest(db, np.flatnonzero(mask), 2 * MAX_PAGES))
+    by_words = (m for m in matches(candidates.by_words(db, matcher.terms, mask)) if m.has_words)
+    shortlist = _shortlist(by_words)
+    listed = {match.page.id for match in shortlist}
+    [meaning] = agent.describer.describe([Document(title=query.plain)])
+    vector = meaning.vector if meaning.understood and matcher.terms else None
+    if vector is not None and not exact.phrases:
+        has_answer = any(match.signals["anywhere"] >= GOOD_COVERAGE for match in shortlist)
+        near = _by_meaning(agent, vector, mask, SAME_MEANING if has_answer else RELATED)
+        others = matches(id for id in near if id not in listed)
+        shortlist += (match for match in others if ranking.model_knows(agent, match))
+        listed.update(match.page.id for match in shortlist)
+    # A word that no page holds cannot rank pages, but it does make every answer a partial one.
+    known = sum(term.weight for term in matcher.terms)
+    unknown = lookup.idf(1) * sum(not term.variants for term in matcher.terms)
+    ranked = ranking.rank(agent, shortlist, vector)
+    for match in ranked:
+        match.is_good = _is_good(match, known / (known + unknown or 1))
+    return chain(ranked, (match for match in by_words if match.page.id not in listed))
+
+
+def _parse_rest(text: str) -> Query:
+    """A query that named a time needs no words of its own, so a placeholder stands in for them."""
+    query = parse(f"* {text}")
+    return replace(query, text=text, wanted=query.wanted[1:])
+
+
+def _with_flags(db: Connection, query: Query) -> Query:
+    """Take "-xzf" for a flag rather than an exclusion, if a page has "tar -xzf" as it was typed."""
+    words = query.text.split()
+    for flag in query.unwanted:
+        if f"-{flag}" in words[1:]:
+            command = f"{words[words.index(f'-{flag}', 1) - 1]} -{flag}"
+            ids = history.holding(db, history.any_of([command]))[-FLAG_CHECKS:].tolist()
+            pages = filter(None, (history.page(db, id) for id in ids))
+            if any(literal_pattern(command).search(f"{p.title}\n{p.text}") for p in pages):
+                unwanted = tuple(word for word in query.unwanted if word != flag)
+                query = replace(query, wanted=(*query.wanted, f"-{flag}"), unwanted=unwanted)
+    return query
+
+
+def _at_address(
+    db: Connection, query: Query, mask: candidates.Mask
+) -> tuple[candidates.Mask, Query]:
+    """A query that is nothing but the address of known pages lists those pages."""
+    if len(query.wanted) == 1 and "." in (word := query.wanted[0]) and not query.phrases:
+        key = key_of(word) or key_of(f"https://{word}")
+        if key and len(ids := history.at_address(db, key)):
+            return mask & np.isin(np.arange(len(mask)), ids), replace(query, wanted=())
+    return mask, query
+
+
+def _shortlist(matches: Iterator[Match]) -> list[Match]:
+    shortlist, characters = [], 0
+    for match in islice(matches, SHORTLIST):
+        shortlist.append(match)
+        if (characters := characters + len(match.page.text)) > SHORTLIST_CHARACTERS:
+            break
+    return shortlist
+
+
+def _by_meaning(agent: Agent, vector: Vector, mask: candidates.Mask, bar: float) -> list[int]:
+    with agent.learner.reading() as profile:
+        nearest = profile.cases.nearest(vector, BY_MEANING if mask.all() else MAX_PAGES)
+    near = [id for id, cosine in nearest if cosine >= bar and id < len(mask) and mask[id]]
+    return near[:BY_MEANING]
+
+
+def _is_good(match: Match, known_share: float) -> bool:
+    coverage = known_share * match.signals.get("paragraph", 0)
+    meaning = max(match.signals.get(name, 0) for name in ("page_meaning", "passage_meaning"))
+    return coverage >= GOOD_COVERAGE or (coverage >= FAIR_COVERAGE and meaning >= GOOD_MEANING)
+
+
+def _read_page(match: Match) -> ReadPage:
+    page = match.page
+    shows_notes = match.passage_in_notes if not len(match.hits) else None
+    return ReadPage(
+        url=page.url,
+        title=page.title or page.url,
+        snippet=excerpt(page.notes, shows_notes)
+        if shows_notes
+        else excerpt(page.text, match.passage),
+        read_at=page.read_at,
+        topic_id=page.topic_id,
+        topic=page.topic,
+        match="meaning" if "page_meaning" in match.signals and not match.has_words else "words",
+        verb="seen" if page.seen_only else verb_for(page.rating, page.reason),
+        link=link(page.url, page.text, match.passage),
+        read=not page.seen_only,
+        is_good=match.is_good,
+    )
+
+
+def _as_json(time: TimePhrase) -> dict[str, str | None]:
+    return {
+        "phrase": time.phrase,
+        "description": time.description,
+        "first_day": time.first_day.isoformat() if time.first_day else None,
+        "last_day": time.last_day.isoformat() if time.last_day else None,
+    }
+
+
+def _topic_id(agent: Agent, name: str) -> int | None:
+    if not name:
+        return None
+    with agent.learner.reading() as profile:
+        for topic in profile.hierarchy.topics.values():
+            if one_line(name).casefold() in (str(topic.id), topic.label.casefold()):
+                return topic.id
+    raise BadUsage(f"There is no topic {name!r:.80}; the profile lists them.")
+
+
+def _branch(agent: Agent, topic_id: int | None) -> list[int]:
     if topic_id is None:
         return []
-    with learner.reading() as profile:
-        return profile.hierarchy.branch(topic_id)
-
-
-def _terms(query: Query, language: str) -> list[str]:
-    """What a page must hold. "How to bake" need not hold "how", unless that is all there is."""
-    terms = [term for term in query.wanted if tokens(term)]
-    return [
-        t for t in terms if t in query.phrases or not is_stop_word(t.lower(), language)
-    ] or terms
-
-
-def _has_sign(term: str) -> bool:
-    """To the index, "C++" and "C#" are both "C"."""
-    return term.endswith(("+", "#"))
-
-
-def _has_operators(query: Query) -> bool:
-    return bool(query.phrases or query.unwanted or query.sites or query.unwanted_sites)
-
-
-def _by_address(db: Connection, terms: list[str], scope: history.Scope, limit: int) -> list[int]:
-    """The pages of a site or an address that is named first or last: "numpy on github"."""
-    found = []
-    for term in dict.fromkeys(terms[:1] + terms[-1:]):
-        if name := key_of(term) or key_of(f"https://{term}"):
-            others = [other for other in terms if other != term]
-            found += history.at_address(db, name, others, scope, limit)
-    return found
-
-
-def _by_meaning(agent: Agent, query: Query, by_words: list[int], limit: int) -> list[int]:
-    """Where the words have found enough pages, meaning only puts those in order."""
-    [description] = agent.describer.describe([Document(title=query.plain)])
-    if not description.understood:
-        return []
     with agent.learner.reading() as profile:
-        studied = [id for id in by_words if id in profile.cases]
-        if len(studied) >= limit:
-            cosines = profile.cases.vectors(studied) @ description.vector
-            return [studied[row] for row in (-cosines).argsort()]
-        nearest = profile.cases.nearest(description.vector, limit + SPARE)
-    bar = SAME_MEANING if by_words else RELATED
-    return [id for id, cosine in nearest if cosine >= bar or id in by_words]
-
-
-def _fused(by_words: list[int], by_address: list[int], by_meaning: list[int]) -> list[int]:
-    votes: Counter[int] = Counter()
-    for weight, ids in ((1, by_words), (1, by_address), (MEANING_WEIGHT, by_meaning)):
-        votes.update({id: weight / (RANK_OFFSET + rank) for rank, id in enumerate(ids)})
-    return [id for id, _ in votes.most_common()]
+        return profile.hierarchy.branch(topic_id)

@@ -80,3 +80,8 @@ def test_a_site_as_people_type_it_holds_its_pages(typed, path):
 
 def test_a_site_without_a_name_is_a_word():
     assert parse("site:.").wanted == ("site:.",)
+
+
+def test_a_lone_letter_after_a_minus_is_a_flag():
+    query = parse("git log -S -blame -c++")
+    assert (query.wanted, query.unwanted) == (("git", "log", "-S"), ("blame", "c++"))

@@ -131,17 +131,17 @@ def test_a_word_is_found_and_shown_however_it_was_encoded(agent, written, typed)
 
 def test_a_foreign_query_does_not_find_every_page_in_its_language(agent):
     agent.learner.learn(article.observation() for article in BREAD)
-    assert urls(agent, "warum man die Steuer nicht zahlen kann und was hilft") == []
+    assert urls(agent, "wenn man die Steuer nicht zahlen kann und muss") == []
     assert urls(agent, "Roggenmehl") == [BREAD[0].url]
 
 
 @pytest.mark.parametrize(
     ("query", "numbers"),
     [
-        ("GitHub", [1, 0]),
+        ("GitHub", [1, 0, 2]),
         ("www.github.com", [1, 0]),
         ("https://github.com/acme/rocket/?utm_source=x", [0]),
-        ("parsers on github", [0]),
+        ("rocket parsers on github.com", [0, 1, 2, 3]),
         ("github -parser", [1]),
         ("github site:lab.example", []),
     ],

@@ -1,0 +1,61 @@
+"""The index of words that a page is remembered by, but that its text lacks.
+
+These are the words of its address, its folders, tags and notes, and the parts of its camelCase
+names. All are derived from `experiences` and `texts`. `unindexed` lists the pages whose entries
+are missing or out of date.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+
+from sqlalchemy import Column, Connection, ForeignKey, Table, func, select
+
+from profile_store.records import Text
+from profile_store.schema import among, metadata
+from profile_store.separators import separated
+
+MAX_EMPHASIS_LINES = 200  # Each line costs a pass over the text.
+
+unindexed = Table(
+    "unindexed",
+    metadata,
+    Column("experience_id", ForeignKey("experiences.id", ondelete="CASCADE"), primary_key=True),
+)
+
+_CAMEL_CASE = re.compile(r"\b[A-Za-z][a-z0-9]{1,30}[A-Z][A-Za-z0-9]{1,60}\b")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SOURCES = """
+    SELECT id, key, folder, coalesce(note, '') FROM experiences
+    WHERE id IN (SELECT value FROM json_each(?)) ORDER BY id"""
+_SAVE = "INSERT OR REPLACE INTO texts_extra (rowid, address, notes, name_parts) VALUES (?, ?, ?, ?)"
+
+
+def index(db: Connection, texts: Mapping[int, Text]) -> None:
+    """Bring the entries of the pages with these texts up to date."""
+    rows = []
+    for id, key, folder, note in db.exec_driver_sql(_SOURCES, (json.dumps(list(texts)),)):
+        text = texts[id]
+        notes = "\n".join(filter(None, (note, *_missing_emphasis(text), folder)))
+        names = _CAMEL_CASE.findall(f"{key} {text.title} {text.text}")
+        parts = dict.fromkeys(part.lower() for name in names for part in _PART.findall(name))
+        rows.append((id, separated(key), separated(notes), " ".join(parts)))
+    if rows:
+        db.exec_driver_sql(_SAVE, rows)
+    db.execute(unindexed.delete().where(among(unindexed.c.experience_id, texts)))
+
+
+def waiting(db: Connection, limit: int) -> list[int]:
+    """Some pages that wait to be indexed, the newest first."""
+    id = unindexed.c.experience_id
+    return list(db.scalars(select(id).order_by(id.desc()).limit(limit)))
+
+
+def waiting_count(db: Connection) -> int:
+    return db.scalar(select(func.count()).select_from(unindexed)) or 0
+
+
+def _missing_emphasis(text: Text) -> list[str]:
+    """Headings repeat the text. A bookmark's tags and note, which are kept as emphasis, do not."""
+    lines = text.emphasis.splitlines()[:MAX_EMPHASIS_LINES]
+    return [line for line in lines if line not in text.text]
