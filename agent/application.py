@@ -99,6 +99,8 @@ class Application:
         """For a command with no service behind it: what the jobs would have done, in brief."""
         self.data.purge_excluded()
         try:
+            self.data.renew_keys()
+            self.data.expire_seen()
             self.data.finish_erasing()
             self.reading.index_some()
         except StoreError as error:  # A full disk, say, under which the command may still work.

@@ -10,18 +10,17 @@ from profile_store import state, versions
 from profile_store.clicks import clicks
 from profile_store.database import Store
 from profile_store.errors import StoreError
-from profile_store.experiences import cases, experiences, visits
+from profile_store.experiences import aliases, cases, experiences, visits
 from profile_store.feedback import credit, followed_links, link_successes, passed_over
 from profile_store.forgotten import Span
 from profile_store.newspaper import items, make_all_stale
 from profile_store.schema import among
 from profile_store.site_rules import site_rules
-from profile_store.site_visits import site_visits
 from profile_store.sources import sources
 from profile_store.topics import topics
 
 # These name pages by `key`, `site` and `at`. All other tables cascade from experiences or topics.
-TRACES = (clicks, followed_links, passed_over, site_visits, items)
+TRACES = (clicks, followed_links, passed_over, aliases, items)
 
 _ERASED_BYTES = "erased_bytes"  # The `state` entry that says where deleted bytes remain.
 
@@ -34,6 +33,7 @@ class Scope:
     site: str | None = None
     topic_ids: Collection[int] | None = None
     span: Span | None = None
+    other_keys: frozenset[str] = frozenset()  # The page that `key` names is also held under these.
 
     def has_site(self, site: str) -> bool:
         """A site includes its subdomains, unless it is a bare name such as `com`."""
@@ -47,11 +47,12 @@ def pages(db: Connection, scope: Scope) -> dict[int, str]:
     page = experiences.c
     query = select(page.id, page.key).where(_covers(experiences, scope))
     if span := scope.span:
-        in_time = _has_visit(_in_time(visits, scope))
+        in_time = _has_visit(_in_time(visits, scope)) & ~_has_visit(~_in_time(visits, scope))
+        in_time &= ~_is_undated()
         # All that is known of an undated page is that it was read before it was imported.
         if not span.since:
-            in_time |= page.read_at <= span.until
-        query = query.where(in_time, ~_has_visit(~_in_time(visits, scope)))
+            in_time |= _is_undated() & (page.read_at <= span.until)
+        query = query.where(in_time)
     return dict(db.execute(query.order_by(page.read_at.desc())).all())
 
 
@@ -65,13 +66,13 @@ def undated_count(db: Connection, scope: Scope) -> int:
     if not (scope.span and scope.span.since):
         return 0
     arrived = experiences.c.read_at.between(scope.span.since, scope.span.until)
-    undated = _covers(experiences, scope) & arrived & ~_has_visit(true())
+    undated = _covers(experiences, scope) & arrived & _is_undated()
     return db.scalar(select(func.count()).select_from(experiences).where(undated)) or 0
 
 
 def traced_keys(db: Connection) -> set[str]:
     """The addresses that the user opened, whether or not their pages were learned."""
-    tables = clicks, followed_links, site_visits
+    tables = clicks, followed_links, aliases
     return {key for table in tables for key in db.scalars(select(table.c.key).distinct())}
 
 
@@ -171,6 +172,11 @@ def _has_visit(condition: ColumnElement[bool]) -> ColumnElement[bool]:
     return select(visits).where(visits.c.experience_id == experiences.c.id, condition).exists()
 
 
+def _is_undated() -> ColumnElement[bool]:
+    """A glance at a bookmarked page does not say when it was bookmarked."""
+    return ~_has_visit(experiences.c.seen_only | ~visits.c.seen_only)
+
+
 def _on_site(column: ColumnElement[str], scope: Scope) -> ColumnElement[bool]:
     if scope.site is None:
         return true()
@@ -181,7 +187,7 @@ def _on_site(column: ColumnElement[str], scope: Scope) -> ColumnElement[bool]:
 def _covers(table: Table, scope: Scope) -> ColumnElement[bool]:
     conditions = [_on_site(table.c.site, scope)]
     if scope.key is not None:
-        conditions.append(table.c.key == scope.key)
+        conditions.append(table.c.key.in_([scope.key, *scope.other_keys]))
     if scope.topic_ids is not None:
         conditions.append(table.c.topic_id.in_(scope.topic_ids))
     return and_(*conditions)

@@ -22,6 +22,7 @@ from sqlalchemy import (
     cast,
     func,
     select,
+    text,
 )
 
 from profile_store.records import DAY, Case, Experience, Terms, Visit
@@ -46,10 +47,12 @@ experiences = Table(
     Column("failures", Float, nullable=False),
     Column("topic_id", ForeignKey("topics.id", ondelete="SET NULL")),
     Column("placed_by_user", Boolean, nullable=False),
-    Column("model", String, nullable=False, index=True),
+    Column("model", String, nullable=False),
     Column("seen_only", Boolean, nullable=False),
     Column("note", String, nullable=False),
     Index(None, "topic_id", "read_at"),
+    Index(None, "model", sqlite_where=text("seen_only = 0")),
+    Index("ix_experiences_seen", "read_at", sqlite_where=text("seen_only = 1")),
     sqlite_autoincrement=True,  # Ids are never reused, since other code may still hold one.
 )
 
@@ -64,6 +67,8 @@ visits = Table(
     Column("text_digest", Integer, nullable=False),
     Column("rating", Integer, nullable=False),
     Column("gave_folder", Boolean, nullable=False),
+    Column("seen_only", Boolean, nullable=False),
+    Index("ix_visits_seen", "at", sqlite_where=text("seen_only = 1")),
     sqlite_with_rowid=False,
 )
 
@@ -74,6 +79,18 @@ cases = Table(
     Column("terms", String, nullable=False),  # JSON: stem to weight.
     Column("vector", LargeBinary, nullable=False),
 )
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("site", String, nullable=False),
+    Column("at", Float, nullable=False),
+    cascading("experience_id", "experiences.id", nullable=False, index=True),
+)
+
+is_interest = ~experiences.c.seen_only & (experiences.c.rating >= 0)
+"""The page was read with interest: it was neither only seen nor disliked."""
 
 _FOLDER = Experience.__slots__.index("folder")
 _experience_row = attrgetter(*(field.name for field in fields(Experience)))
@@ -95,16 +112,33 @@ def by_id(db: Connection, ids: Iterable[int]) -> dict[int, Experience]:
 
 
 def by_key(db: Connection, keys: Iterable[str]) -> dict[str, Experience]:
-    return {each.key: each for each in where(db, among(experiences.c.key, keys))}
+    """The page for each key that has one. For an alias, that page has another key of its own."""
+    keys = set(keys)
+    found = {each.key: each for each in where(db, among(experiences.c.key, keys))}
+    if others := keys - found.keys():
+        query = select(aliases.c.key, experiences).join_from(aliases, experiences)
+        rows = db.execute(query.where(among(aliases.c.key, others)))
+        found |= {key: experience_from(row) for key, *row in rows}
+    return found
+
+
+def learned_by_key(db: Connection, keys: Iterable[str]) -> dict[str, Experience]:
+    """The same, without the pages that were only seen."""
+    return {key: page for key, page in by_key(db, keys).items() if not page.seen_only}
 
 
 def count(db: Connection) -> int:
-    """How many pages were read with interest; dislikes are not among them."""
-    return db.scalar(select(func.count()).where(experiences.c.rating >= 0)) or 0
+    """How many pages were read with interest."""
+    return db.scalar(select(func.count()).where(is_interest)) or 0
 
 
 def is_empty(db: Connection) -> bool:
-    return db.scalar(select(experiences.c.id).limit(1)) is None
+    """Whether nothing was learned. Some pages may have been seen."""
+    return db.scalar(select(experiences.c.id).where(~experiences.c.seen_only).limit(1)) is None
+
+
+def remove(db: Connection, id: int) -> None:
+    db.execute(experiences.delete().where(experiences.c.id == id))
 
 
 def next_id(db: Connection) -> int:
@@ -127,7 +161,7 @@ def save_visits(db: Connection, changed: Iterable[Visit]) -> None:
 
 
 def daily_visits(db: Connection, days: Iterable[int]) -> Counter[tuple[str, int]]:
-    """The visits to each site on the given days, which are counted in UTC since 1970."""
+    """The readings at each site on the given days, which are counted in UTC since 1970."""
     listed = func.json_each(json.dumps(list(days))).table_valued("value")
     day = cast(listed.c.value, Integer)
     query = (
@@ -135,6 +169,7 @@ def daily_visits(db: Connection, days: Iterable[int]) -> Counter[tuple[str, int]
         .select_from(listed)
         .join(visits, (visits.c.at >= day * DAY) & (visits.c.at < (day + 1) * DAY))
         .join(experiences)
+        .where(~visits.c.seen_only)
         .group_by(experiences.c.site, day)
     )
     return Counter({(site, day): count for site, day, count in db.execute(query)})
@@ -149,14 +184,14 @@ def unstudied(db: Connection, model: str, ids: Iterable[int] | None = None) -> l
     title = func.coalesce(func.nullif(page.title, ""), page.key)
     newest = func.max(page.read_at).over(partition_by=title)
     other_model = (page.model < model) | (page.model > model)  # Unlike !=, this uses the index.
-    query = select(page.id).where(other_model)
+    query = select(page.id).where(other_model, ~page.seen_only)
     if ids is not None:
         query = query.where(among(page.id, ids))
     return list(db.scalars(query.order_by(newest.desc(), title, page.read_at.desc(), page.key)))
 
 
 def load_cases(db: Connection, model: str) -> Iterator[Case]:
-    return _cases(db, experiences.c.model == model)
+    return _cases(db, (experiences.c.model == model) & ~experiences.c.seen_only)
 
 
 def cases_of(db: Connection, ids: Iterable[int]) -> dict[int, Case]:
@@ -165,8 +200,9 @@ def cases_of(db: Connection, ids: Iterable[int]) -> dict[int, Case]:
 
 def _cases(db: Connection, condition: ColumnElement[bool]) -> Iterator[Case]:
     columns: dict[str, ColumnElement[Any]] = {**experiences.c, **cases.c}
-    # Backdate a page with no visit by a day, so that it does not count as just read.
-    is_undated = ~select(visits).where(visits.c.experience_id == experiences.c.id).exists()
+    # Backdate a page with no dated reading by a day, so that it does not count as just read.
+    readings = select(visits).where(visits.c.experience_id == experiences.c.id, ~visits.c.seen_only)
+    is_undated = ~readings.exists()
     columns["read_at"] = experiences.c.read_at - cast(is_undated, Integer) * DAY
     query = select(*(columns[field.name] for field in fields(Case))).join_from(experiences, cases)
     return (Case(*row) for row in db.execute(query.where(condition)).yield_per(1000))

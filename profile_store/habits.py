@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Boolean, Column, Connection, Integer, Table, cast, func, select
 
-from profile_store.experiences import experiences, visits
+from profile_store.experiences import experiences, is_interest, visits
 from profile_store.schema import cascading, metadata, upsert
 from profile_store.sources import sources
 
@@ -20,8 +20,13 @@ quiet_hours = Table(
 )
 
 _is_reading = experiences.c.topic_id.is_not(None) & (experiences.c.rating >= 0)
-_ANY_PAGE = select(experiences.c.id).where(experiences.c.rating >= 0).limit(1)
-_VISITS = select(func.count()).select_from(visits)
+_ANY_PAGE = select(experiences.c.id).where(is_interest).limit(1)
+_was_read = ~visits.c.seen_only
+# SQLite makes each of these counts from an index, without reading the table.
+_VISITS = select(
+    select(func.count()).select_from(visits).scalar_subquery()
+    - select(func.count()).where(visits.c.seen_only).scalar_subquery()
+)
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ def readings(db: Connection, until: float) -> list[NDArray[np.int64]]:
     """
     at = cast(visits.c.at, Integer).label("at")
     rows = select(at, (at + visits.c.utc_offset).label("local"), experiences.c.topic_id)
-    rows = rows.where(at <= until)
+    rows = rows.where(at <= until, _was_read)
     # Ordering by page lets SQLite scan each table once; ordering by time needs random reads.
     rows = rows.join_from(visits, experiences).where(_is_reading).order_by(visits.c.experience_id)
     query = select(*map(func.group_concat, rows.subquery().c))
@@ -57,11 +62,11 @@ def visit_count(db: Connection) -> int:
 
 
 def latest_visit(db: Connection, until: float) -> float:
-    return db.scalar(select(func.max(visits.c.at)).where(visits.c.at <= until)) or 0
+    return db.scalar(select(func.max(visits.c.at)).where(visits.c.at <= until, _was_read)) or 0
 
 
 def topics_read(db: Connection, since: float, until: float) -> set[int]:
-    recent = select(visits.c.experience_id).where(visits.c.at.between(since, until))
+    recent = select(visits.c.experience_id).where(visits.c.at.between(since, until), _was_read)
     query = select(experiences.c.topic_id).where(experiences.c.id.in_(recent), _is_reading)
     return set(db.scalars(query))
 

@@ -96,7 +96,7 @@ _is_read = (experiences.c.rating <= 0) | (
 )
 _is_news = items.c.story.is_not(None) & ~(
     select(_same_story.c.id)
-    .outerjoin(experiences, experiences.c.key == _same_story.c.key)
+    .outerjoin(experiences, (experiences.c.key == _same_story.c.key) & ~experiences.c.seen_only)
     .where(
         _same_story.c.story == items.c.story,
         (_same_story.c.shown_at < bindparam("since")) | _is_read,

@@ -35,11 +35,13 @@ class Experience:
 
     @property
     def verb(self) -> str:
-        return verb_for(self.rating, self.reason)
+        return verb_for(self.rating, self.reason, self.seen_only)
 
 
-def verb_for(rating: int, reason: str) -> str:
+def verb_for(rating: int, reason: str, seen_only: bool = False) -> str:
     """What the user is known to have done with a page, to follow "You". It may be unread."""
+    if seen_only:
+        return "seen"
     if rating:
         return "liked" if rating > 0 else "disliked"
     return "bookmarked" if reason.startswith("Bookmarked") else "read"
@@ -56,6 +58,7 @@ class Visit:
     text_digest: int = 0
     rating: int = 0
     gave_folder: bool = False
+    seen_only: bool = False  # The page was in view but not read, whatever it was at other times.
 
 
 @dataclass(frozen=True, slots=True)

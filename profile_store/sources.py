@@ -17,7 +17,7 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.sqlite import insert
 
-from profile_store.experiences import experiences
+from profile_store.experiences import experiences, is_interest
 from profile_store.schema import among, cascading, metadata
 
 sources = Table(
@@ -129,7 +129,7 @@ def remove(db: Connection, ids: Iterable[int]) -> None:
 
 def offer(db: Connection, experience_id: int, site: str, url: str) -> None:
     """Note a site's feed and count its pages. The first feed is kept until its page is erased."""
-    read_there = (experiences.c.site == site) & (experiences.c.rating >= 0)
+    read_there = (experiences.c.site == site) & is_interest
     pages = db.scalar(select(func.count()).where(read_there))
     row = insert(offers).values(experience_id=experience_id, site=site, url=url, pages=pages)
     db.execute(row.on_conflict_do_update(index_elements=["site"], set_={"pages": pages}))

@@ -6,7 +6,7 @@ from dataclasses import astuple, dataclass
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 
 from profile_store import schema
-from profile_store.experiences import experiences
+from profile_store.experiences import experiences, is_interest
 from profile_store.schema import among, metadata, upsert
 from profile_store.texts import joined, texts
 
@@ -99,7 +99,7 @@ def counts(db: Connection) -> dict[int | None, int]:
     """How many liked pages each topic holds itself; under `None`, those in no topic."""
     query = select(_page.topic_id, func.count()).group_by(_page.topic_id)
     found = dict(db.execute(query.where(_page.topic_id.is_not(None))).all())
-    unplaced = _page.topic_id.is_(None) & (_page.rating >= 0)
+    unplaced = _page.topic_id.is_(None) & is_interest
     return found | {None: db.scalar(select(func.count()).where(unplaced)) or 0}
 
 
@@ -108,7 +108,8 @@ def newest(
 ) -> list[int]:
     """The pages most recently read in these topics or, with no topics, in none."""
     inside = _page.topic_id.in_(topic_ids) if topic_ids else _page.topic_id.is_(None)
-    query = select(_page.id).where(inside).order_by(_page.read_at.desc(), _page.id.desc())
+    query = select(_page.id).where(inside, ~_page.seen_only)
+    query = query.order_by(_page.read_at.desc(), _page.id.desc())
     return list(db.scalars(query.limit(count).offset(skip)))
 
 

@@ -11,7 +11,6 @@ from profile_store.feedback import followed_links
 from profile_store.forgotten import forgotten
 from profile_store.records import Experience
 from profile_store.site_rules import site_rules
-from profile_store.site_visits import site_visits
 from profile_store.sources import sources
 
 BATCH = 500
@@ -21,7 +20,6 @@ PLAIN = {
     "site_rule": (site_rules, ("site",)),
     "feed": (sources, ("url",)),
     "click": (clicks, ("key", "at")),
-    "site_visit": (site_visits, ("key", "at")),
     "followed_link": (followed_links, ("key", "from_site")),
     "forgotten": (forgotten, ("digest", "since")),
 }

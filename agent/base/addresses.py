@@ -9,6 +9,9 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote
 
+from agent.base.share_parameters import is_share_parameter
+
+KEY_RULES = 2  # Raise this when `key_of` changes, so that stored keys are made again.
 LONGEST = 8192  # Servers commonly refuse longer addresses.
 LONGEST_HOST = 253  # The most that DNS can carry.
 HIGHEST_PORT = 65535
@@ -179,14 +182,55 @@ def key_of(url: str) -> str:
     """
     parts = _split(url)
     path, query, route = _kept(parts)
+    fields = sorted(query[1:].split("&"), key=lambda field: field.partition("=")[0])
+    return _key(parts, path, f"{query[:1]}{'&'.join(fields)}{route}")
+
+
+def former_keys(url: str) -> set[str]:
+    """The other keys that release 0.1.0, which dropped fewer parameters, may have given it.
+
+    What was forgotten then is known only by a hash of such a key, which cannot be made again.
+    """
+    parts = _split(url)
+    if not parts.query:
+        return set()
+    path, _, route = _kept(parts)
+    queries = _query(parts.query), f"?{parts.query}"
+    return {_key(parts, path, query + route) for query in queries} - {key_of(url)}
+
+
+def renewed_key(key: str) -> str:
+    """A stored key under the present rules, for rows that hold no address."""
+    path, _, query = key.partition("?")
+    origin = f"https://{path.partition('/')[0]}"
+    return path + key_of(f"{origin}/?{query}").removeprefix(key_of(origin))
+
+
+def may_be_one_page(key: str, other: str) -> bool:
+    """Whether no parameter that names a page has different values in these two keys.
+
+    >>> may_be_one_page("a.example?id=1", "a.example?id=1&x=2"), may_be_one_page("a?id=1", "a?id=2")
+    (True, False)
+    """
+    ours, theirs = (dict(parse_qsl(each.partition("?")[2])) for each in (key, other))
+    differing = (name for name in ours.keys() & theirs if ours[name] != theirs[name])
+    return not any(map(_NAMES_THE_PAGE.fullmatch, differing))
+
+
+def _key(parts: _Parts, path: str, rest: str) -> str:
     port = "" if parts.port in ("", "80", "443") else f":{parts.port}"
     path = unquote(path, errors="backslashreplace").rstrip("/")
-    return f"{site_of(url)}{port}{path}{query}{route}"
+    return f"{normal_host(parts.host).removeprefix('www.')}{port}{path}{rest}"
 
 
 def _kept(parts: _Parts) -> tuple[str, str, str]:
     path = _SESSION_IN_PATH.sub("", _SIGNED_TOKEN.sub("", parts.path))
-    return path, _query(parts.query), _route(parts.fragment)
+    query = parts.query and _without_share_parameters(normal_host(parts.host), parts.query)
+    return path, _query(query), _route(parts.fragment)
+
+
+def _without_share_parameters(host: str, query: str) -> str:
+    return "&".join(field for field in query.split("&") if not is_share_parameter(host, field))
 
 
 def _route(fragment: str) -> str:

@@ -165,6 +165,7 @@ class Privacy(Section):
     never: Sites = ()
     always: Sites = ()
     allow_list: Switch = False
+    keep_seen: Switch = True
     check_history: Switch = True
     confirm_with: Folders = ()
 

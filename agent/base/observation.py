@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from agent.base.addresses import site_of
 
+SEEN_DAYS = 90  # How long a page that was only seen is kept.
 READ = 0.8  # The interest of a page that was read through, where nothing finer is known.
 
 # Every experience needs an address, so an interest given in words gets one on this fake site.
@@ -20,7 +21,7 @@ def is_placeholder(url: str) -> bool:
 
 @dataclass(frozen=True, slots=True)
 class Observation:
-    """A page that was read with interest, or rated (section 3.1)."""
+    """A page that was read with interest or rated (section 3.1), or else only seen."""
 
     url: str
     at: float  # Unix seconds. The same page within a minute is the same visit.
@@ -35,3 +36,4 @@ class Observation:
     rating: int = 0  # 1 for "more like this", -1 for "less like this".
     folder: tuple[str, ...] = ()  # A bookmark's folders, as a hint for its topic.
     dated: bool = True  # If not, `at` is only when we heard of it, and says nothing of habits.
+    seen_only: bool = False  # The page becomes searchable, and teaches nothing.

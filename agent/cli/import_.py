@@ -91,6 +91,7 @@ def _describe(report: dict[str, Any]) -> None:
         "Bookmarks found": report["bookmarks"],
         **({"Unreadable rows": report["unreadable"]} if report["unreadable"] else {}),
         "New pages learned": report["learned"],
+        **({"Pages kept only as seen": report["seen"]} if report["seen"] else {}),
         **{f"Skipped: {reason}": count for reason, count in report["skipped"].items()},
     }
     if "feeds" in report:

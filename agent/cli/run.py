@@ -73,7 +73,26 @@ def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) 
             f"  with a page that tests each step      {home.ui_url(port, '/setup')}",
             "",
         ]
+    lines += _seen_notice(home, settings)
     return "\n".join([*lines, f"Ctrl-C stops it. For all else: {as_typed()} --help"])
+
+
+def _seen_notice(home: Home, settings: "Settings") -> list[str]:
+    """Say once that more is stored than the pages that are read."""
+    from agent.base.observation import SEEN_DAYS
+    from agent.features.setup.command import as_typed
+
+    marker = home.path / "seen-notice-shown"
+    if marker.exists() or not settings.privacy.keep_seen:
+        return []
+    with suppress(Failure):  # On a full disk, it is said again next time.
+        home.write(marker, "")
+    return [
+        f"Pages that you have only seen for a few seconds stay searchable for {SEEN_DAYS} days.",
+        "They teach the profile nothing. To keep only what you read:",
+        f"  {as_typed()} settings privacy.keep_seen false",
+        "",
+    ]
 
 
 def _ask_for_system_trust(home: Home, browser: "Browser") -> None:

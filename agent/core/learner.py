@@ -182,7 +182,8 @@ def _advance(db: Connection) -> int:
 
 def _unstudied(db: Connection, ids: Sequence[int], model: str) -> dict[Experience, Document]:
     found = experiences.by_id(db, ids)
-    waiting = [found[id] for id in ids if id in found and found[id].model != model]
+    pages = (found[id] for id in ids if id in found)
+    waiting = [page for page in pages if page.model != model and not page.seen_only]
     return recall.documents(db, waiting)
 
 

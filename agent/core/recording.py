@@ -1,17 +1,19 @@
 """Recording observations: the quick half of learning, which needs no model."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from agent.base import privacy
-from agent.base.addresses import key_of, site_of
+from agent.base.addresses import former_keys, key_of, site_of
 from agent.base.config import Privacy
-from agent.base.observation import BROWSING, RATING, Observation
+from agent.base.observation import BROWSING, RATING, SEEN_DAYS, Observation
+from agent.core import variants
 from agent.profile.experience_manager import ExperienceManager
 from agent.profile.page_history import texts_to_keep
-from profile_store import earlier_texts, experiences, forgotten, site_visits, texts
+from profile_store import aliases, earlier_texts, experiences, forgotten, texts
 from profile_store.database import Connection
 from profile_store.records import DAY
 
@@ -23,7 +25,10 @@ CARD = "card"
 
 @dataclass
 class Tally:
-    """What became of some observations: each was either learned or skipped for a reason."""
+    """What became of some observations: each was either learned or skipped for a reason.
+
+    Those of pages that were only seen count as neither.
+    """
 
     learned: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
@@ -38,8 +43,14 @@ class Tally:
 
 def record(db: Connection, observations: Iterable[Observation], rules: Privacy) -> Tally:
     tally = Tally()
-    admitted = admit(db, observations, rules, tally.skipped)
-    known = experiences.by_key(db, {key for key, _ in admitted})
+    observations = list(observations)
+    glances = (seen for seen in observations if seen.seen_only and rules.keep_seen)
+    readings = (seen for seen in observations if not seen.seen_only)
+    admitted, new_aliases = variants.resolve(
+        db, admit(db, readings, rules, tally.skipped) + admit(db, glances, rules, Counter())
+    )
+    keys = {key for key, _ in admitted}
+    known = {key: page for key, page in experiences.by_key(db, keys).items() if page.key == key}
     ids = [experience.id for experience in known.values()]
     manager = ExperienceManager(
         known,
@@ -51,20 +62,21 @@ def record(db: Connection, observations: Iterable[Observation], rules: Privacy) 
     for key, seen in admitted:
         if manager.add(key, seen):
             tally.learned += 1
-        else:
+        elif not seen.seen_only:
             tally.skipped["duplicate"] += 1
     experiences.save(db, manager.changed.values())
     experiences.save_visits(db, manager.changed_visits)
     texts.save(db, manager.changed_texts)
     _keep_replaced_texts(db, manager)
+    aliases.drop_replaced(db, keys)
+    aliases.add(db, {alias: manager.known[key].id for alias, key in new_aliases.items()})
     tally.pages = set(manager.changed)
     return tally
 
 
-def record_site_visits(db: Connection, visits: Iterable[Observation], rules: Privacy) -> None:
-    """Note visits that teach no interest, but show that the user returns to their sites."""
-    admitted = admit(db, visits, rules, Counter())
-    site_visits.add(db, ((key, site_of(seen.url), seen.at) for key, seen in admitted))
+def seen_since(rules: Privacy, now: float) -> float:
+    """The time before which nothing that was only seen is kept."""
+    return now - SEEN_DAYS * DAY if rules.keep_seen else math.inf
 
 
 def admit(
@@ -80,10 +92,10 @@ def admit(
     if forgotten.is_empty(db):
         return permitted
     digests = [_digests(key, seen) for key, seen in permitted]
-    spans = forgotten.of(db, {digest for each in digests for digest in each})
+    spans = forgotten.of(db, {digest for page, wider in digests for digest in page + wider})
     admitted = []
-    for (key, seen), (page, *wider) in zip(permitted, digests, strict=True):
-        page_spans = spans.get(page, [])
+    for (key, seen), (page, wider) in zip(permitted, digests, strict=True):
+        page_spans = [span for digest in page for span in spans.get(digest, [])]
         wider_spans = [span for digest in wider for span in spans.get(digest, [])]
         if _is_forgotten(seen, page_spans, wider_spans):
             skipped["forgotten"] += 1
@@ -107,10 +119,12 @@ def _keep_replaced_texts(db: Connection, manager: ExperienceManager) -> None:
         earlier_texts.replace(db, kept)
 
 
-def _digests(key: str, seen: Observation) -> list[str]:
+def _digests(key: str, seen: Observation) -> tuple[list[str], list[str]]:
+    """The digests that stand for the page, and those for its sites and for every address."""
     labels = site_of(seen.url).split(".")
     sites = (site_subject(".".join(labels[index:])) for index in range(len(labels)))
-    return [forgotten.digest(subject) for subject in (key, EVERY_ADDRESS, *sites)]
+    page, wider = (key, *former_keys(seen.url)), (EVERY_ADDRESS, *sites)
+    return list(map(forgotten.digest, page)), list(map(forgotten.digest, wider))
 
 
 def _is_forgotten(

@@ -51,21 +51,37 @@ class ExperienceManager:
             self._attribute_text(id)
 
     def add(self, key: str, seen: Observation) -> bool:
-        """Take in one observation, and tell whether its page is new."""
+        """Take in one observation, and tell whether it makes a new experience."""
         old = self.known.get(key)
+        was_learned = old is not None and not old.seen_only
+        if old and was_learned and seen.seen_only:
+            self._glance(old, seen)
+            return False
         experience = self._revise(old, seen) if old else self._create(key, seen)
         if experience != old or experience.id in self.changed_texts:
             unstudied = replace(experience, model="") if experience.model else experience
             self.known[key] = self.changed[experience.id] = unstudied
         if not seen.dated or len(self.visits[experience.id]) == 1:
             self._attribute_text(experience.id)
-        return old is None
+        return not (was_learned or seen.seen_only)
 
     def _attribute_text(self, id: int) -> None:
         if before := self.visits[id]:
             self.visits[id] = with_text_attributed(before, self._texts[id])
-            if self.visits[id][-1] not in before:
-                self.changed_visits.append(self.visits[id][-1])
+            self.changed_visits += set(self.visits[id]).difference(before)
+
+    def _glance(self, old: Experience, seen: Observation) -> None:
+        """Note a visit that teaches nothing. A missing text is filled in, but the case stays."""
+        text, digest = storable_page(seen.title, seen.text, seen.emphasis), 0
+        held = self._texts[old.id]
+        if fullness(text) > fullness(held):
+            # A bookmark's tags and note are in the emphasis.
+            text = replace(text, emphasis=held.emphasis or text.emphasis)
+            self.replaced_texts[old.id].append(held)
+            self._texts[old.id] = self.changed_texts[old.id] = text
+            self.known[old.key] = self.changed[old.id] = replace(old, title=text.title)
+            digest = text.digest
+        self._visit(old.id, old.site, seen, digest, gave_folder=False)
 
     def _create(self, key: str, seen: Observation) -> Experience:
         id, site = self._next_id, site_of(seen.url)
@@ -86,10 +102,12 @@ class ExperienceManager:
             reason=storable_line(seen.reason),
             source=seen.source,
             folder=storable_folder(seen.folder),
+            seen_only=seen.seen_only,
         )
 
     def _revise(self, old: Experience, seen: Observation) -> Experience:
-        is_latest = seen.dated and seen.at >= old.read_at
+        is_first_reading = old.seen_only and not seen.seen_only
+        is_latest = is_first_reading or (seen.dated and seen.at >= old.read_at)
         text, offered = self._texts[old.id], storable_page(seen.title, seen.text, seen.emphasis)
         # What is rated may be a result or a feed's item, with no more than a snippet of the page.
         is_snippet = seen.source == RATING and len(offered.text) <= len(text.text)
@@ -100,31 +118,37 @@ class ExperienceManager:
         gave_folder = bool(seen.folder) and not old.folder
         interest, is_new_visit = self._visit(old.id, old.site, seen, digest, gave_folder)
         new = _merge(old, is_latest, seen.rating, interest, storable_folder(seen.folder))
+        if is_first_reading:
+            new = replace(new, seen_only=False, source=seen.source, read_at=seen.at)
         takes_reason = new.interest != old.interest or new.rating != old.rating
         return replace(
             new,
             title=text.title,
             language=old.language or storable_line(seen.language),
-            read_at=seen.at if is_latest and (is_new_visit or seen.rating) else old.read_at,
+            read_at=seen.at if is_latest and (is_new_visit or seen.rating) else new.read_at,
             reason=storable_line(seen.reason) if takes_reason else old.reason,
         )
 
     def _visit(
         self, id: int, site: str, seen: Observation, digest: int, gave_folder: bool
     ) -> tuple[float, bool]:
-        """Record the visit, and return the interest that it counts for and whether it is new."""
+        """Record the visit, and return the interest that it counts for and whether it is new.
+
+        A visit that was only seen so far is new again when it turns into a reading.
+        """
         if not seen.dated:
             return seen.interest, False
         visits = self.visits[id]
         index, is_new = _locate_visit(visits, seen.at)
         today = site, int(seen.at // DAY)
-        self._daily_visits[today] += is_new
+        is_new_reading = not seen.seen_only and (is_new or visits[index].seen_only)
+        self._daily_visits[today] += is_new_reading
         interest = seen.interest
         if seen.source in (BROWSING, HISTORY):
             interest *= DAILY_VISITS / max(DAILY_VISITS, self._daily_visits[today])
         if is_new:
             offset = time.localtime(seen.at).tm_gmtoff
-            gave = digest, seen.rating, gave_folder
+            gave = digest, seen.rating, gave_folder, seen.seen_only
             visits.insert(index, Visit(id, seen.at, offset, seen.seconds, interest, *gave))
         else:
             same = visits[index]
@@ -135,24 +159,31 @@ class ExperienceManager:
                 text_digest=digest or same.text_digest,
                 rating=seen.rating or same.rating,
                 gave_folder=gave_folder or same.gave_folder,
+                seen_only=seen.seen_only and same.seen_only,
             )
             if visits[index] == same:
                 return interest, False
         self.changed_visits.append(visits[index])
-        return interest, is_new
+        return interest, is_new or is_new_reading
 
 
 def merge_histories(ours: PageHistory, theirs: PageHistory, keep_topic: bool) -> PageHistory:
     """Add another profile's record of a page to ours."""
     old, other = ours.experience, theirs.experience
-    is_latest = other.read_at > old.read_at
+    # A page that only one side read takes its time and its reason from that side.
+    latest = max(old, other, key=lambda page: (not page.seen_only, page.read_at))
+    is_latest, first = latest is not old, latest if old.seen_only else old
     text = theirs.text if _is_better_text(theirs.text, ours.text, is_latest) else ours.text
     is_placed = other.topic_id or other.placed_by_user
     placed = other if is_placed and not (keep_topic or old.placed_by_user) else old
     new = replace(
         _merge(old, is_latest, other.rating, other.interest, other.folder),
         title=text.title,
-        read_at=max(old.read_at, other.read_at),
+        read_at=latest.read_at,
+        reason=first.reason,
+        source=first.source,
+        seen_only=latest.seen_only,
+        note=_joined_notes(old.note, other.note),
         # Sums would count twice whatever an earlier merge gave to both profiles.
         successes=max(old.successes, other.successes),
         failures=max(old.failures, other.failures),
@@ -161,12 +192,18 @@ def merge_histories(ours: PageHistory, theirs: PageHistory, keep_topic: bool) ->
     )
     visits = with_text_attributed(ours.visits, ours.text)
     offered = with_text_attributed(theirs.visits, theirs.text)
-    added = [visit for visit in offered if _locate_visit(visits, visit.at)[1]]
-    if new != old or text != ours.text:
-        new = replace(new, model="")
-    elif not added:
-        return ours
+    added = []
+    for visit in offered:
+        index, is_new = _locate_visit(visits, visit.at)
+        if is_new:
+            added.append(visit)
+        elif visits[index].seen_only and not visit.seen_only:
+            visits[index] = replace(visit, at=visits[index].at)
     visits += added
+    if replace(new, note=old.note) != old or text != ours.text:
+        new = replace(new, model="")
+    elif new == old and visits == with_text_attributed(ours.visits, ours.text):
+        return ours
     every_text = [*ours.earlier_texts, *theirs.earlier_texts, ours.text, theirs.text]
     return PageHistory(new, text, texts_to_keep(visits, every_text, text), visits)
 
@@ -181,6 +218,13 @@ def _merge(
         interest=max(held.interest, interest),
         folder=held.folder or folder,
     )
+
+
+def _joined_notes(ours: str, theirs: str) -> str:
+    """Lose neither note, and repeat neither when the same file is merged again."""
+    if theirs in ours:
+        return ours
+    return theirs if ours in theirs else f"{ours}\n\n{theirs}"
 
 
 def _locate_visit(visits: Sequence[Visit], at: float) -> tuple[int, bool]:

@@ -21,15 +21,24 @@ class PageHistory:
     visits: Sequence[Visit]
 
     def without(self, times: Collection[float]) -> "PageHistory":
-        """The page as if the visits at these times had never been made. At least one must stay."""
+        """The page as if these visits had never been made. One must stay, unless it is undated."""
         visits = with_text_attributed(self.visits, self.text)
         kept = [visit for visit in visits if visit.at not in times]
         gone = [visit for visit in visits if visit.at in times]
         seen = _seen_in(kept, [*self.earlier_texts, self.text])
         text = self.text if self.text in seen else max(seen[::-1], key=fullness, default=NO_TEXT)
-        page = replace(self.experience, title=text.title, read_at=kept[-1].at, model="")
-        if max(v.interest for v in gone) >= page.interest:
-            page = replace(page, interest=max(v.interest for v in kept), reason="")
+        readings = [visit for visit in kept if not visit.seen_only]
+        page = replace(self.experience, model="")
+        if not page.seen_only and all(visit.seen_only for visit in gone):
+            if all(visit.text_digest != self.text.digest for visit in gone):
+                text = self.text
+        elif not readings:
+            page = only_seen(page, kept[-1].at)
+        else:
+            page = replace(page, read_at=readings[-1].at)
+            if max(v.interest for v in gone) >= page.interest:
+                page = replace(page, interest=max(v.interest for v in readings), reason="")
+        page = replace(page, title=text.title)
         if any(visit.rating for visit in gone):
             rating = next((visit.rating for visit in reversed(kept) if visit.rating), 0)
             page = replace(page, rating=rating, reason="")
@@ -40,11 +49,18 @@ class PageHistory:
         return PageHistory(page, text, texts_to_keep(kept, seen, text), kept)
 
 
+def only_seen(page: Experience, at: float) -> Experience:
+    """The page without all that reading it gave."""
+    known = page.id, page.key, page.url, page.site, page.title, page.language
+    return Experience(*known, at, 0, 0, "", page.source, (), seen_only=True, note=page.note)
+
+
 def with_text_attributed(visits: Iterable[Visit], text: Text) -> list[Visit]:
-    """Sort the visits, and credit the last with the text if none saw it, as after a fetch."""
+    """Sort the visits, and credit the last reading with a text that none saw, as after a fetch."""
     ordered, digest = sorted(visits, key=attrgetter("at")), text.digest
-    if ordered and all(visit.text_digest != digest for visit in ordered):
-        ordered[-1] = replace(ordered[-1], text_digest=digest)
+    if all(visit.text_digest != digest for visit in ordered):
+        for index in [n for n, visit in enumerate(ordered) if not visit.seen_only][-1:]:
+            ordered[index] = replace(ordered[index], text_digest=digest)
     return ordered
 
 

@@ -33,7 +33,11 @@ class Desk:
     def learned(self):
         """The text of each learned page, by address."""
         query = "SELECT url, text FROM experiences JOIN texts ON texts.rowid = experiences.id"
+        query += " WHERE NOT seen_only"
         return {url: texts.joined(text) for url, text in self.product.sql(query)}
+
+    def seen(self):
+        return {url for (url,) in self.product.sql("SELECT url FROM v_seen")}
 
     def read(self, *tabs, until=None):
         """Read in these tabs until each page is learned, or else until the condition holds."""

@@ -64,7 +64,7 @@ def upload(page, path):
 
 
 def test_a_browser_is_read_once_the_user_agrees(page, product, chromium_profile):
-    from_history = "SELECT count(*) FROM experiences WHERE source = 'history'"
+    from_history = "SELECT count(*) FROM experiences WHERE source = 'history' AND NOT seen_only"
     expect(page.get_by_label("Chromium (Default)")).to_be_checked()
     assert product.sql(from_history) == [(0,)]
     page.get_by_role("button", name="Read history and bookmarks").click()

@@ -31,6 +31,7 @@ class Report(Message, frozen=True):
     view: Annotated[str, Field(max_length=32)]
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
     depth: Annotated[float, Field(ge=0, le=1)] = 0
+    in_view: bool = False  # The page has just been visible for some seconds, with or without input.
     selected: bool = False
     copied: bool = False
     printed: bool = False

@@ -13,6 +13,7 @@ from agent.text.publication import Refusal
 from agent.text.terms import words
 
 WORTH_READING_SECONDS = 2  # The text of a shorter view is not even extracted.
+SEEN_SECONDS = 3  # After this long in view, a page is searchable.
 SHELL_WORDS = 150  # With fewer, a page may be a shell that its scripts fill.
 MAX_RENDERINGS = 2
 
@@ -55,6 +56,7 @@ class View:
     seconds: float = 0
     reported_seconds: float = 0
     age: float = 0  # At its last report.
+    was_in_view: bool = False
     depth: float = 0
     signs: frozenset[str] = frozenset()
 
@@ -73,6 +75,7 @@ class View:
     submitted: Observation | None = None
 
     def note(self, report: Report) -> None:
+        self.was_in_view |= report.in_view and self.age >= WORTH_READING_SECONDS
         self.depth = max(self.depth, report.depth)
         self.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
         self.is_restricted |= report.restricted
@@ -115,6 +118,15 @@ class View:
     def interest(self) -> float:
         length, signs = self.best.words if self.best else 0, dict.fromkeys(self.signs, True)
         return interest.estimate(self.seconds, length, depth=self.depth, **signs)
+
+    @property
+    def is_seen(self) -> bool:
+        return self.was_in_view or self.seconds >= SEEN_SECONDS
+
+    @property
+    def is_link_list(self) -> bool:
+        """However long it is scrolled, a list of other pages says nothing of an interest."""
+        return bool(self.best and getattr(self.best.page, "is_link_list", False))
 
     @property
     def wants_text(self) -> bool:

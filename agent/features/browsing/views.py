@@ -21,6 +21,7 @@ from agent.base import faults, privacy
 from agent.base.addresses import host_of, is_search, key_of
 from agent.base.domains import domain_of
 from agent.base.lru import LRUDict
+from agent.base.observation import Observation
 from agent.base.privacy import Access
 from agent.base.rate_limiter import RateLimiter
 from agent.core.agent import Agent
@@ -29,9 +30,10 @@ from agent.features.browsing import result_pages
 from agent.features.browsing.private_windows import Unconfirmed
 from agent.features.browsing.reports import Report
 from agent.features.browsing.served import Served, ServedDocuments
-from agent.features.browsing.view import Version, View
+from agent.features.browsing.view import SEEN_SECONDS, Version, View
 from agent.profile import interest
 from agent.text.extraction import Page, extract
+from profile_store import seen
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +44,8 @@ CLOCK_SLACK_SECONDS = 2  # A view begins a little before its first report arrive
 # Where no script runs, only the time until the next page is known, and not all of it was reading.
 UNSCRIPTED_SHARE = 0.5
 UNSCRIPTED_BREAK_SECONDS = 20 * 60
+
+LINK_LIST = "a front page or a list of links"
 
 type Deferred = list[Callable[[], object]]
 
@@ -69,6 +73,7 @@ class Views:
         self._reading_time = RateLimiter(burst=120, interval=1)
         self._extractions = RateLimiter(burst=60, interval=1)
         self._new_pages = RateLimiter(burst=40, interval=300)
+        self._seen_pages = RateLimiter(burst=120, interval=30)
         agent.on_forget.add(self._forget)
 
     def latest(self, url: str, name: str | None = None) -> View | None:
@@ -197,12 +202,17 @@ class Views:
         if not unscripted:
             return
         served, view = unscripted
-        view.seconds = (at - view.began) * UNSCRIPTED_SHARE
-        if view.seconds >= interest.GLANCE_SECONDS and at - view.began < UNSCRIPTED_BREAK_SECONDS:
+        elapsed = at - view.began
+        view.seconds = elapsed * UNSCRIPTED_SHARE if elapsed < UNSCRIPTED_BREAK_SECONDS else 0
+        view.was_in_view = elapsed * UNSCRIPTED_SHARE >= SEEN_SECONDS
+        if view.is_seen:
             self._views[key_of(view.url), ""] = view
             self._parse(view, deferred, served)
 
     def _learn(self, view: View, deferred: Deferred) -> None:
+        if view.submitted and view.submitted.seen_only and view.refusal:
+            view.submitted = None
+            deferred.append(partial(self._withdraw, view.url))
         if view.parsing or view.may_be_signing_in or not (best := view.best):
             return
         agent, page, before = self._agent, best.page, view.submitted
@@ -215,20 +225,50 @@ class Views:
         if not view.has_shared_links:
             view.has_shared_links = True
             unless_private(partial(agent.on_view.notify, view.url, page.links))
-        if not best.words or view.interest < interest.THRESHOLD:
+        if not (best.words and (observation := self._next_observation(view, page))):
             return
-        if before:
-            is_same = (page.document.title, page.document.text) == (before.title, before.text)
-            if is_same and view.interest < before.interest + INTEREST_STEP:
-                return
-        elif not self._new_pages.allow(agent.now(), key=domain_of(view.url)):
+        view.submitted = observation
+        if observation.seen_only:
+            unless_private(partial(self._keep_seen, view, observation))
             return
-        view.submitted = replace(page.document, url=view.url).observed(
+        unless_private(partial(agent.learner.learn, [observation]))
+        if page.feeds and (not before or before.seen_only):
+            unless_private(partial(agent.on_learn.notify, view.url, page.feeds))
+
+    def _next_observation(self, view: View, page: Page) -> Observation | None:
+        """What the learner should now be told of the view, if it does not know that already."""
+        now, domain, before = self._agent.now(), domain_of(view.url), view.submitted
+        document = replace(page.document, url=view.url)
+        is_same = before and (document.title, document.text) == (before.title, before.text)
+        is_read = view.interest >= interest.THRESHOLD and not view.is_link_list
+        if before and not before.seen_only:
+            if not is_read or (is_same and view.interest < before.interest + INTEREST_STEP):
+                return None
+        elif not (is_read and self._new_pages.allow(now, key=domain)):
+            if not (view.is_seen and self._agent.settings.privacy.keep_seen):
+                return None
+            # The visit's length is updated each time that it has doubled.
+            if before and is_same and view.seconds < 2 * max(before.seconds, SEEN_SECONDS):
+                return None
+            if not (before or self._seen_pages.allow(now, key=domain)):
+                return None
+            why = LINK_LIST if view.is_link_list else "in view, but not read"
+            return document.observed(
+                view.began, interest=0, reason=why, seconds=view.seconds, seen_only=True
+            )
+        return document.observed(
             view.began, interest=view.interest, reason=_reason(view), seconds=view.seconds
         )
-        unless_private(partial(agent.learner.learn, [view.submitted]))
-        if page.feeds and not before:
-            unless_private(partial(agent.on_learn.notify, view.url, page.feeds))
+
+    def _keep_seen(self, view: View, observation: Observation) -> None:
+        """The page may have turned out private while it waited for the browser's history."""
+        if not view.private:
+            self._agent.learner.record([observation])
+
+    def _withdraw(self, url: str) -> None:
+        """A page is kept as seen so early that a script may add a card field or the like later."""
+        with self._agent.store.writing() as db:
+            seen.withdraw(db, key_of(url))
 
     def _forget(self, forgotten: Forgotten) -> None:
         with self._lock:

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from agent.features.data import export_format as lines
 from agent.features.data import page_histories
-from profile_store import experiences, feedback, habits, sources, topics, transfer
+from profile_store import aliases, experiences, feedback, habits, sources, topics, transfer
 from profile_store.database import Connection, Store
 
 # Spreadsheets run a cell that starts with =, +, - or @. Many also split cells at semicolons.
@@ -22,6 +22,7 @@ def as_jsonl(store: Store) -> Generator[bytes]:
 
 
 def as_csv(store: Store) -> Generator[bytes]:
+    """Pages that were only seen are left out, since importing the table would learn them."""
     yield "url,title,read_at,interest,rating,topic\r\n".encode("utf-8-sig")
     with store.reading() as db:
         labels: dict[int | None, str] = {topic.id: topic.label for topic in topics.load(db)}
@@ -36,6 +37,7 @@ def as_csv(store: Store) -> Generator[bytes]:
                     _escape_formulas(labels.get(page.topic_id, "")),
                 )
                 for page in batch
+                if not page.seen_only
             )
             yield rows.getvalue().encode()
 
@@ -56,7 +58,7 @@ def _lines(db: Connection) -> Iterator[lines.Line]:
     for batch in transfer.all_experiences(db):
         ids = [page.id for page in batch]
         cases, terms = experiences.cases_of(db, ids), experiences.terms_of(db, ids)
-        successes = feedback.link_successes_of(db, ids)
+        successes, other_keys = feedback.link_successes_of(db, ids), aliases.of(db, ids)
         for history in page_histories.load(db, batch):
             page = history.experience
             line = lines.PageLine.model_validate(page)
@@ -66,6 +68,7 @@ def _lines(db: Connection) -> Iterator[lines.Line]:
             line.link_successes = list(
                 map(lines.LinkSuccessLine.model_validate, successes[page.id])
             )
+            line.aliases = list(map(lines.AliasLine.model_validate, other_keys[page.id]))
             if page.model:
                 vector = cases[page.id].vector
                 line.case = lines.CaseLine(model=page.model, terms=terms[page.id], vector=vector)

@@ -76,6 +76,7 @@ class VisitLine(Line):
     text_digest: Annotated[int, Field(ge=0, lt=2**48)] = 0
     rating: Literal[-1, 0, 1] = 0
     gave_folder: bool = False
+    seen_only: bool = False
 
 
 class TextLine(Line):
@@ -86,6 +87,11 @@ class TextLine(Line):
 
 class LinkSuccessLine(Line):
     from_site: Printable
+    at: Time
+
+
+class AliasLine(Line):
+    key: str
     at: Time
 
 
@@ -112,6 +118,9 @@ class PageLine(Line):
     failures: Amount
     topic_id: Id | None
     placed_by_user: bool
+    seen_only: bool = False
+    note: str = ""
+    aliases: Many[AliasLine] = []
     visits: Many[VisitLine] = []
     earlier_texts: Many[TextLine] = []
     link_successes: Many[LinkSuccessLine] = []
@@ -144,10 +153,6 @@ class ClickLine(PageEventLine):
     plain_rank: Id
 
 
-class SiteVisitLine(PageEventLine):
-    type: Literal["site_visit"] = "site_visit"
-
-
 class FollowedLinkLine(PageEventLine):
     type: Literal["followed_link"] = "followed_link"
     title: Printable
@@ -174,7 +179,6 @@ Record = (
     | SiteRuleLine
     | FeedLine
     | ClickLine
-    | SiteVisitLine
     | FollowedLinkLine
     | ForgottenLine
     | EndLine

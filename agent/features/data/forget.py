@@ -7,7 +7,7 @@ from itertools import batched
 from typing import Any
 
 from agent.base import config, scratch
-from agent.base.addresses import is_web, key_of, site_of
+from agent.base.addresses import former_keys, is_web, key_of, site_of
 from agent.base.errors import BadUsage
 from agent.base.tunnels import Tunnels
 from agent.core.agent import Agent
@@ -16,7 +16,7 @@ from agent.core.learner import Learner
 from agent.core.recording import EVERY_ADDRESS, site_subject
 from agent.features.data import drafts, labels, page_histories
 from agent.profile.profile import Profile
-from profile_store import erasure, experiences, forgotten, state, transfer
+from profile_store import aliases, erasure, experiences, forgotten, state, transfer
 from profile_store.database import Connection, Store
 from profile_store.erasure import Scope
 from profile_store.forgotten import Span
@@ -40,6 +40,7 @@ def forget(
         site=None if site is None else config.require_site(site),
         topic_ids=None if topic is None else _branch(agent.learner, topic),
         span=_span(agent, since, until),
+        other_keys=frozenset() if url is None else _other_keys(agent.store, url),
     )
     if (scope == Scope()) != everything:
         raise BadUsage("Say what to forget: an address, a site, a topic or a time; or everything.")
@@ -100,13 +101,14 @@ def _erase(agent: Agent, scope: Scope, block_reimport: bool) -> None:
     erasure.prepare(agent.store)
     with agent.learner.changing() as (db, profile):
         erased = erasure.pages(db, scope)
+        others = [alias.key for each in aliases.of(db, erased).values() for alias in each]
         if block_reimport:
-            _block_reimport(db, scope, erased.values(), agent.now())
+            _block_reimport(db, scope, [*erased.values(), *others], agent.now())
         revised = _remove_visits(db, profile, scope, erased) if scope.span else []
         profile.hierarchy.withdraw(erased)
         profile.cases.remove(erased)
         erasure.erase(db, scope, erased)
-        keys = frozenset(filter(None, [*erased.values(), *revised, scope.key]))
+        keys = frozenset(filter(None, [*erased.values(), *others, *revised, scope.key]))
         # Reports are noted by site alone, because the address of a page of results holds a query.
         sites = {site_of(f"https://{key}") for key in keys}
         for id, count in erasure.erase_reports(db, scope, sites).items():
@@ -130,6 +132,7 @@ def _remove_visits(
         ]
         page_histories.save(db, histories)
         keys += [page.experience.key for page in histories]
+        profile.hierarchy.withdraw([p.experience.id for p in histories if p.experience.seen_only])
         profile.cases.remove(ids)  # Studying them again also restores their folders.
         for id in ids:
             profile.hierarchy.folders.pop(id, None)
@@ -145,7 +148,8 @@ def _block_reimport(db: Connection, scope: Scope, keys: Collection[str], now: fl
     elif scope.topic_ids is None:
         subject = scope.key or (site_subject(scope.site) if scope.site else EVERY_ADDRESS)
         span = scope.span or so_far
-        spans[subject] = Span(span.since, min(span.until, now))
+        for each in (subject, *scope.other_keys):
+            spans[each] = Span(span.since, min(span.until, now))
     forgotten.add(db, ((forgotten.digest(subject), span) for subject, span in spans.items()))
 
 
@@ -153,6 +157,14 @@ def _key(url: str) -> str:
     if not is_web(whole := config.whole_address(url)):
         raise BadUsage(f"{url!r:.80} is not a web address.")
     return key_of(whole)
+
+
+def _other_keys(store: Store, url: str) -> frozenset[str]:
+    """The keys under which this address may be stored: as an alias, or by an earlier release."""
+    key = _key(url)
+    with store.reading() as db:
+        own = {page.key for page in experiences.by_key(db, [key]).values()}
+    return frozenset((own | former_keys(config.whole_address(url))) - {key})
 
 
 def _branch(learner: Learner, topic_id: int) -> list[int]:

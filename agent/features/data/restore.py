@@ -18,7 +18,7 @@ from agent.base.observation import Observation
 from agent.base.progress import Progress
 from agent.core.agent import Agent
 from agent.core.learner import case_of
-from agent.core.recording import Tally, admit
+from agent.core.recording import Tally, admit, seen_since
 from agent.features.data import export_format as lines
 from agent.features.data import labels, page_histories
 from agent.features.data.restored_topics import adopt, edited_only_here
@@ -28,15 +28,17 @@ from agent.profile.experience_manager import (
     storable_folder,
     storable_line,
     storable_page,
+    storable_text,
 )
-from agent.profile.page_history import PageHistory, texts_to_keep
+from agent.profile.page_history import PageHistory, only_seen, texts_to_keep
 from agent.text import json_lines
 from agent.text.document import Document
-from profile_store import erasure, experiences, feedback, state, transfer
+from profile_store import aliases, erasure, experiences, feedback, state, transfer
 from profile_store.database import Connection
 from profile_store.records import Experience, Visit
 
 EXPORT = "export"
+ONLY_SEEN = "only seen"
 
 
 def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
@@ -133,7 +135,11 @@ def _add_pages(
     stored = experiences.by_key(db, (key_of(page.url) for page in pages)).values()
     known = {each.experience.key: each for each in page_histories.load(db, stored)}
     any_refused = False
+    oldest_seen = seen_since(agent.settings.privacy, agent.now())
     for page in pages:
+        if page.seen_only and not page.note and page.read_at < oldest_seen:
+            tally.skipped[ONLY_SEEN] += 1
+            continue
         if not (times := _admitted_times(agent.settings, db, page, tally.skipped)):
             any_refused = True
             continue
@@ -143,16 +149,21 @@ def _add_pages(
         if refused := {visit.at for visit in page.visits} - times:
             new, case, any_refused = new.without(refused), None, True
         credited = feedback.link_successes_of(db, [id])[id] if old else []
-        if old:
+        if new.experience.seen_only:
+            tally.skipped[ONLY_SEEN] += 1
+        elif old and not old.experience.seen_only:
             tally.skipped["duplicate"] += 1
+        else:
+            tally.learned += 1
+        if old:
             # Our count includes the successes that sites reported, so theirs must too.
             theirs = replace(new.experience, successes=new.experience.successes + len(credited))
             keep_topic = old.experience.topic_id in protected_topics
             new = merge_histories(old, replace(new, experience=theirs), keep_topic)
-        else:
-            tally.learned += 1
         if new != old:
             page_histories.save(db, [new])
+            tally.pages.add(id)
+        _add_aliases(agent.settings, db, page, new.experience)
         known[key] = new
         for line in page.link_successes:
             success = feedback.LinkSuccess(**dict(line))
@@ -161,10 +172,20 @@ def _add_pages(
             ):
                 feedback.add_link_success(db, [id], success)
                 [known[key]] = page_histories.load(db, experiences.by_id(db, [id]).values())
-        if was_empty and case and (case.model, len(case.vector)) == (model, size):
+        is_wanted = was_empty and not new.experience.seen_only
+        if is_wanted and case and (case.model, len(case.vector)) == (model, size):
             studied = case_of(new.experience, case.vector)
             experiences.save_cases(db, [studied], {id: case.terms}, model)
     return any_refused
+
+
+def _add_aliases(
+    settings: Settings, db: Connection, line: lines.PageLine, page: Experience
+) -> None:
+    path = page.key.partition("?")[0]
+    own = (each for each in line.aliases if each.key.partition("?")[0] == path)
+    admitted = (each for each in own if _is_admitted(settings, db, each.key, each.at))
+    aliases.add(db, {aliases.Alias(each.key, page.site, each.at): page.id for each in admitted})
 
 
 def _history(page: lines.PageLine, id: int, topic_ids: Mapping[int | None, int]) -> PageHistory:
@@ -189,7 +210,10 @@ def _history(page: lines.PageLine, id: int, topic_ids: Mapping[int | None, int])
         failures=page.failures,
         topic_id=topic_id,
         placed_by_user=page.placed_by_user and (topic_id is not None or page.topic_id is None),
+        note=storable_text(page.note),
     )
+    if page.seen_only:
+        experience = replace(only_seen(experience, page.read_at), reason=experience.reason)
     return PageHistory(experience, text, texts_to_keep(visits, earlier, text), visits)
 
 

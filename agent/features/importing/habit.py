@@ -30,6 +30,10 @@ def habits(visits: Iterable[HistoryEntry]) -> set[str]:
     return {url for url, at in times.items() if len(at) >= FRONT_PAGE_VISITS and _is_habit(url, at)}
 
 
+def is_front_page(url: str) -> bool:
+    return "?" not in url and bool(FRONT_PAGE.fullmatch(path_of(url)))
+
+
 def _is_habit(url: str, times: list[float]) -> bool:
     # A query such as `?p=17` or `?v=abc` names one item, however short the path before it.
     if "?" not in url:

@@ -12,21 +12,22 @@ from pathlib import Path
 from typing import Any
 
 from agent.base import config, heap
-from agent.base.addresses import is_search
+from agent.base.addresses import key_of
 from agent.base.errors import BadUsage, Failure
-from agent.base.observation import HISTORY, READ, Observation
+from agent.base.observation import READ, Observation
 from agent.base.progress import Progress, no_progress
 from agent.core import seeding
 from agent.core.agent import Agent
 from agent.core.learner import Learner
-from agent.core.recording import TYPED, Tally, record_site_visits
+from agent.core.recording import TYPED, Tally
 from agent.features.data.api import restore
-from agent.features.importing import habit, judging, missing_texts, pages_file, registry
-from agent.features.importing.entries import BadRow, Bookmark, HistoryEntry
+from agent.features.importing import judging, missing_texts, pages_file, registry
+from agent.features.importing.entries import BadRow, Bookmark
 from agent.features.importing.import_plan import ImportPlan
 from agent.features.newspaper.api import add_opml
 from agent.profile.experience_manager import storable_line
 from agent.profile.topics.labels import MAX_LENGTH
+from profile_store import seen
 
 # Transactions are kept small, so that they hardly delay learning from live browsing.
 ENTRIES_AT_ONCE = 5000
@@ -63,10 +64,17 @@ async def run(
             report["notes"].append("Only a browser profile's folder can be watched, not a file.")
     await asyncio.to_thread(agent.learner.study, progress)
     if fetch:
-        urls = (entry.url for entry in plan.entries)
+        urls = _learned_urls(agent, plan)
         report["texts"] = await missing_texts.fetch(agent, urls, fetch, progress)
         await asyncio.to_thread(agent.learner.study, progress)
     return report
+
+
+def _learned_urls(agent: Agent, plan: ImportPlan) -> Iterator[str]:
+    """No site is contacted for a page that was only seen."""
+    with agent.store.reading() as db:
+        only_seen = seen.keys(db)
+    yield from (entry.url for entry in plan.entries if key_of(entry.url) not in only_seen)
 
 
 def _set_watched(agent: Agent, folders: Sequence[Path], watch: bool) -> None:
@@ -127,34 +135,27 @@ def record(agent: Agent, plan: ImportPlan, progress: Progress) -> Report:
         tally += _record(agent.learner, batch)
         done += len(batch)
         progress("Recording", done, len(plan.entries) + plan.lines)
-    _record_habits(agent, [entry for entry in plan.entries if isinstance(entry, HistoryEntry)])
+    with agent.store.reading() as db:
+        seen_pages = seen.count(db, tally.pages)
     bookmarks = sum(isinstance(entry, Bookmark) for entry in plan.entries)
     return {
         "visits": tally.learned + tally.skipped.total() - bookmarks - plan.unreadable,
         "bookmarks": bookmarks,
         "unreadable": plan.unreadable,
         "learned": tally.learned,
+        "seen": seen_pages,
         "skipped": dict((+tally.skipped).most_common()),
         "notes": plan.notes,
     } | ({"feeds": sum(each["added"] for each in lists)} if lists else {})
 
 
-def _record(learner: Learner, judged: Sequence[Observation | str]) -> Tally:
-    tally = learner.record(each for each in judged if isinstance(each, Observation))
-    tally.skipped.update(each for each in judged if isinstance(each, str))
+def _record(learner: Learner, verdicts: Sequence[judging.Verdict]) -> Tally:
+    glances = [each for each in verdicts if isinstance(each, judging.Seen)]
+    readings = [each for each in verdicts if isinstance(each, Observation)]
+    tally = learner.record(readings + [each.observation for each in glances])
+    tally.skipped.update(each.reason for each in glances)
+    tally.skipped.update(each for each in verdicts if isinstance(each, str))
     return tally
-
-
-def _record_habits(agent: Agent, visits: Sequence[HistoryEntry]) -> None:
-    habits, now = habit.habits(visits), agent.now()
-    habitual = (
-        Observation(visit.url, visit.at, source=HISTORY)
-        for visit in visits
-        if visit.url in habits and visit.at and visit.at <= now and not is_search(visit.url)
-    )
-    for batch in batched(habitual, ENTRIES_AT_ONCE):
-        with agent.store.writing() as db:
-            record_site_visits(db, batch, agent.settings.privacy)
 
 
 def _pages(agent: Agent, plan: ImportPlan) -> Iterator[Observation | str]:

@@ -5,6 +5,7 @@ Each function gives an observation for the learner, or the reason why there is n
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from agent.base.addresses import is_search, secrets_in, stripped
 from agent.base.config import Privacy, whole_address
@@ -12,6 +13,7 @@ from agent.base.errors import Failure
 from agent.base.observation import HISTORY, Observation
 from agent.base.privacy import Access, exclusion, is_allowed
 from agent.base.worker import Worker
+from agent.core.recording import seen_since
 from agent.features.importing import folders, habit
 from agent.features.importing.entries import Bookmark, HistoryEntry
 from agent.features.importing.pages_file import Line
@@ -22,6 +24,8 @@ from profile_store.records import DAY
 
 BOOKMARK = "bookmark"
 PAGES = "pages"
+HABIT = "habit"
+GLANCE = "glance"
 
 BOOKMARKED = 0.9
 # A visit without a reading time gets the lowest interest that still counts.
@@ -40,16 +44,27 @@ _ADDRESS = re.compile(r"https?://\S+|(?<!\S)[\w-]+(\.[\w-]+)+/\S*[?]\S+")
 DEFAULT_RULES = Privacy()
 
 
+@dataclass(frozen=True, slots=True)
+class Seen:
+    """A visit that teaches nothing, for this reason, but whose page stays searchable."""
+
+    reason: str
+    observation: Observation
+
+
+type Verdict = Observation | Seen | str
+
+
 def newest_first(
     entries: Sequence[HistoryEntry | Bookmark], now: float, rules: Privacy = DEFAULT_RULES
-) -> Iterator[Observation | str]:
+) -> Iterator[Verdict]:
     """Notes and summaries go in as emphasis, so that they never displace a page's own text."""
     habits = habit.habits(entry for entry in entries if isinstance(entry, HistoryEntry))
     for entry in sorted(entries, key=lambda entry: entry.at or 0, reverse=True):
         if isinstance(entry, Bookmark):
             yield _of_bookmark(entry, now)
         elif entry.url in habits:
-            yield "habit"
+            yield _seen(entry, HABIT, now, rules)
         else:
             yield _of_visit(entry, now, rules)
 
@@ -101,11 +116,11 @@ def of_line(line: Line, now: float, rules: Privacy, worker: Worker) -> Observati
     )
 
 
-def _of_visit(visit: HistoryEntry, now: float, rules: Privacy) -> Observation | str:
+def _of_visit(visit: HistoryEntry, now: float, rules: Privacy) -> Verdict:
     if is_search(visit.url):
         return "search results"
     if visit.routine:
-        return "habit"
+        return _seen(visit, HABIT, now, rules)
     seconds = min(visit.seconds or 0, LONGEST_STAY)
     if visit.seconds is None:
         estimate, reason = UNTIMED, "In the browser's history"
@@ -114,7 +129,7 @@ def _of_visit(visit: HistoryEntry, now: float, rules: Privacy) -> Observation | 
         scrolled = " and scrolled" if visit.scrolled else ""
         reason = f"Open for at least {seconds // 1:.0f} s{scrolled}, by the browser's history"
     if estimate < interest.THRESHOLD:
-        return "glance"
+        return _seen(visit, GLANCE, now, rules)
     if publication.seems_personal(visit.url, visit.title) and not is_allowed(visit.url, rules):
         return exclusion(visit.url, rules) or "personal page"
     at, dated = _when(visit.at, now)
@@ -129,6 +144,29 @@ def _of_visit(visit: HistoryEntry, now: float, rules: Privacy) -> Observation | 
         seconds=seconds,
         dated=dated,
     )
+
+
+def _seen(visit: HistoryEntry, why: str, now: float, rules: Privacy) -> Seen | str:
+    at, dated = _when(visit.at, now)
+    if not dated or at < seen_since(rules, now) or is_search(visit.url):
+        return why
+    is_personal = publication.seems_personal(visit.url, visit.title)
+    is_personal &= not is_allowed(visit.url, rules)
+    # A browser's routine pages include searches that we cannot recognise. A front page's address
+    # holds no query and nothing personal, though its title may.
+    if (is_personal or visit.routine) and not habit.is_front_page(visit.url):
+        return why
+    observation = Observation(
+        visit.url,
+        at,
+        "" if is_personal else _title(visit),
+        interest=0,
+        reason="opened out of habit" if why == HABIT else "a glance, by the browser's history",
+        source=HISTORY,
+        seconds=min(visit.seconds or 0, LONGEST_STAY),
+        seen_only=True,
+    )
+    return Seen(why, observation)
 
 
 def _when(at: float | None, now: float) -> tuple[float, bool]:

@@ -20,7 +20,7 @@ from agent.features.newspaper.polling import Poller
 from agent.features.newspaper.schedule import Moment
 from agent.features.newspaper.sources import offers
 from agent.profile.relationships import WINDOW, Relationship
-from profile_store import experiences, habits, newspaper, sources
+from profile_store import experiences, habits, newspaper, sources, state
 from profile_store.database import Connection, Store
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import Experience
@@ -48,6 +48,9 @@ async def suggest(
     return paper
 
 
+SEEN_NOTICE = "seen_notice"  # The upgrade that began to keep seen pages sets this in `state`.
+
+
 def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
     """The edition for now, or a preview of the one for an hour of today. It changes nothing."""
     if hour is not None and not 0 <= hour < 24:
@@ -58,7 +61,7 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
         sections = _sections(agent, db, outline, moment, is_preview=hour is not None)
         items = [item for section in sections for item in section.items]
         pages = experiences.by_id(db, (case for item in items for case in item.cases[:1]))
-        liked = experiences.by_key(db, (item.key for item in items))
+        liked = experiences.learned_by_key(db, (item.key for item in items))
         links = newspaper.links(db, [item.story for item in items])
     return {
         "edition": moment.edition,
@@ -95,7 +98,13 @@ def side_notes(store: Store) -> dict[str, Any]:
             "has_sources": sources.count(db) > 0,
             "failing": sources.failing(db),
             "offers": offers(db),
+            "seen_notice": bool(state.get(db, SEEN_NOTICE)),
         }
+
+
+def dismiss_seen_notice(store: Store) -> None:
+    with store.writing() as db:
+        state.put(db, SEEN_NOTICE, False)
 
 
 def feed_key(home: Home) -> str:

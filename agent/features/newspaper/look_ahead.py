@@ -194,7 +194,7 @@ class _Crawl:
         judged = ranking.judgements[0]
         with self._agent.store.reading() as db:
             topics = self._agent.habits.outline(db).topics
-            if ranking.shown() and not experiences.by_key(db, [key_of(page.url)]):
+            if ranking.shown() and not experiences.learned_by_key(db, [key_of(page.url)]):
                 label = next((topics[t].label for t, _ in judged.topics if t in topics), None)
                 summary = shortened(page.text.removeprefix(page.title), MAX_SUMMARY)
                 relevance = round(judged.relevance, 3)

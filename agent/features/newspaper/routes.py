@@ -75,11 +75,17 @@ def opened(request: Request) -> Response:
     return Response(status_code=204)
 
 
+def dismiss_seen_notice(request: Request) -> Response:
+    editions.dismiss_seen_notice(agent_of(request).store)
+    return back(request)
+
+
 def routes(intake: Intake) -> list[BaseRoute]:
     return [
         Route("/", front_page),
         Route("/newspaper.atom", atom),
         Route("/newspaper/earlier", earlier),
+        Route("/newspaper/seen-notice", dismiss_seen_notice, methods=["POST"]),
         Route("/newspaper/{item_id:int}/rate", bind(rate, intake), methods=["POST"]),
         Route("/newspaper/{item_id:int}/opened", opened, methods=["POST"]),
     ]

@@ -96,7 +96,7 @@ def remember_feed(store: Store, url: str, feeds: Sequence[str]) -> None:
     """Keep the feed that a learned page names, to offer it if its site is read often."""
     if feed := _main_feed(feeds):
         with store.writing() as db:
-            for page in experiences.by_key(db, [key_of(url)]).values():
+            for page in experiences.learned_by_key(db, [key_of(url)]).values():
                 sources.offer(db, page.id, page.site, stripped(feed))
 
 

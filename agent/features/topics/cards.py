@@ -49,7 +49,7 @@ def make(
             }
             for each, number in numbers.items()
         ]
-        read = experiences.by_key(db, map(key_of, recommend))
+        read = experiences.learned_by_key(db, map(key_of, recommend))
     if unknown := [url for url in recommend if key_of(url) not in read]:
         raise BadUsage(f"Only pages in your history can be recommended, and {unknown[0]} is not.")
     pages = [{"url": page.url, "title": page.title} for page in read.values()]
@@ -71,7 +71,7 @@ def compare(agent: Agent, content: str) -> dict[str, Any]:
     with agent.learner.reading() as profile, agent.store.reading() as db:
         matches = shared_topics(profile.hierarchy, theirs, vectors)
         labels = {topic.id: topic.label for topic in profile.hierarchy.topics.values()}
-        read = experiences.by_key(db, (key_of(page.url) for page in pages))
+        read = experiences.learned_by_key(db, (key_of(page.url) for page in pages))
     touched = {match.theirs for match in matches}
     for topic in reversed(card.topics):
         if topic.id in touched and topic.parent:

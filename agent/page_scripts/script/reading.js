@@ -135,15 +135,19 @@ function watchReading() {
   function takeSnapshot() {
     const isSkipped = view.snapshots++ === 0 && view === loaded && isLargeAndFresh();
     awaitSnapshot();
-    // What was typed may be echoed anywhere in the page, as in a preview.
-    if (isSkipped || view.typed || view.report.private || document.designMode === "on") return;
     if (route() !== view.route) return;
     noteFields(view.report);
     view.report.noindex ||= isNoindex();
+    // The timer runs only in a visible tab, so the page was in view even if there was no input.
+    const report = () => ({ ...view.report, in_view: true });
+    // What was typed may be echoed anywhere in the page, as in a preview.
+    if (isSkipped || view.typed || view.report.private || document.designMode === "on") {
+      return frame.send({ report: report() });
+    }
     view.report.private = echoes(Array.from(typedInto.values()));
-    if (view.report.private || view.report.card_field) return frame.send({ report: view.report });
-    const html = document.documentElement.outerHTML;
-    if (html.length <= LONGEST_SNAPSHOT) frame.send({ report: view.report, html });
+    const isRefused = view.report.private || view.report.card_field;
+    const html = isRefused ? "" : document.documentElement.outerHTML;
+    frame.send({ report: report(), html: html.length <= LONGEST_SNAPSHOT ? html : "" });
   }
 
   // Runs only while there is time to count, so a tab that is left alone does nothing.

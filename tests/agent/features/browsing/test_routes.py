@@ -63,10 +63,18 @@ class Bridge:
         results = [{"url": a.url, "title": a.title, "snippet": a.text[:160]} for a in articles]
         return self.call("results", url, query="agents", results=results)
 
+    def stored(self, seen_only):
+        with self.agent.store.reading() as db:
+            pages = experiences.by_id(db, range(1000)).values()
+        return {each.url: each for each in pages if each.seen_only == seen_only}
+
     @property
     def learned(self):
-        with self.agent.store.reading() as db:
-            return {each.url: each for each in experiences.by_id(db, range(1000)).values()}
+        return self.stored(seen_only=False)
+
+    @property
+    def seen(self):
+        return self.stored(seen_only=True)
 
     def text_of(self, url):
         id = self.learned[url].id
@@ -210,8 +218,8 @@ def test_without_a_script_the_time_until_the_next_page_stands_in(bridge, seconds
     bridge.serve(TRAVEL[0].url, TRAVEL[0].html, X_Script="0", X_Prefetch="1")
     bridge.now += seconds
     bridge.serve(FRONT, "<p>Next")
-    eventually(lambda: list(bridge.learned) == [ARTICLE.url] * is_learned)
-    assert bool(app_of(bridge.agent).browsing.views.latest(ARTICLE.url)) == is_learned
+    assert list(eventually(lambda: bridge.learned or bridge.seen)) == [ARTICLE.url]
+    assert bool(bridge.learned) == is_learned
 
 
 def test_an_unscripted_page_in_the_background_is_not_being_read(bridge):

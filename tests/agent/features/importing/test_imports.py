@@ -80,6 +80,7 @@ def test_totals_add_up_and_only_interest_is_learned(agent, take, files, web):
         "bookmarks": 2,
         "unreadable": 1,
         "learned": 6,
+        "seen": 2,
         "skipped": skipped,
         "notes": [f"{files[2]}, line 2: it is not a JSON object."],
     }

@@ -22,7 +22,7 @@ def test_longer_reading_and_scrolling_count_for_more_and_a_bookmark_for_most():
         HistoryEntry(URL, "A", NOW, 120),
         Bookmark(URL, "A", NOW),
     )
-    assert glance == unscrolled == "glance"
+    assert glance.reason == unscrolled.reason == "glance"
     interests = [each.interest for each in kept]
     assert interests == sorted(set(interests))
 
@@ -48,7 +48,9 @@ def test_an_impossible_stay_counts_as_a_day(seconds):
 )
 def test_habit_is_not_interest(url, visits, days_apart, is_habit):
     seen = judged(*(HistoryEntry(url, "A", NOW - n * days_apart * DAY, 90) for n in range(visits)))
-    assert seen.count("habit") == (visits if is_habit else 0)
+    assert [getattr(each, "reason", each) for each in seen].count("habit") == (
+        visits if is_habit else 0
+    )
 
 
 def test_search_results_and_a_browsers_own_bookmarks_say_nothing():

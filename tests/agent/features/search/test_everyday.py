@@ -8,7 +8,6 @@ import pytest
 
 from agent.base.observation import Observation
 from agent.core import feedback
-from agent.core.recording import record_site_visits
 from agent.evaluation import episodes, report
 from agent.features.importing import imports
 from agent.features.search.engines.contract import Hit
@@ -50,9 +49,8 @@ def urls(results):
 
 
 def visit(agent, url, days):
-    with agent.store.writing() as db:
-        seen = (Observation(url, agent.now() - day * DAY) for day in range(days))
-        record_site_visits(db, seen, agent.settings.privacy)
+    times = (agent.now() - day * DAY for day in range(days))
+    agent.learner.record(Observation(url, at, interest=0, seen_only=True) for at in times)
 
 
 def test_the_ranking_beats_the_general_engine_with_and_without_the_profile(tmp_path, describer):
