@@ -145,3 +145,23 @@ def test_stripping_keeps_the_page_and_is_final(url):
 def test_a_host_has_one_spelling(name):
     host = host_of(f"https://{name}/")
     assert host_of(f"https://{host}/") == host
+
+
+@pytest.mark.parametrize(
+    ("plain", "shared"),
+    [
+        ("https://forum.example/t/pears/", "?rdt=40112"),
+        ("https://forum.example/t/pears/", "?share_id=Ab3dEf6hIj9&utm_medium=ios_app"),
+        ("https://news.example/story", "?smid=url-share&ref=newsletter"),
+        ("https://x.com/ines/status/1", "?s=20&t=Ab3d"),
+        ("https://m.youtube.com/watch?v=abc", "&feature=youtu.be&t=42"),
+    ],
+)
+def test_share_links_have_the_key_of_their_page(plain, shared):
+    assert (key_of(plain + shared), stripped(plain + shared)) == (key_of(plain), plain)
+
+
+def test_the_order_of_parameters_is_ignored_but_not_their_meaning_on_other_sites():
+    assert key_of("https://a.example/p?b=1&a=2") == key_of("https://a.example/p?a=2&b=1")
+    queries = ["", "?t=42", "?s=20", "?ref=main", "?source=census", "?a=1&a=2", "?a=2&a=1"]
+    assert len({key_of(f"https://a.example/p{query}") for query in queries}) == len(queries)

@@ -12,7 +12,7 @@ from agent.base import config, setting_text
 from agent.base.errors import BadUsage
 from agent.base.home import Home
 
-EXAMPLE = Path(__file__).parents[2] / "config.example.toml"
+EXAMPLE = Path(__file__).parents[3] / "config.example.toml"
 
 
 @pytest.fixture

@@ -329,3 +329,19 @@ def test_a_profile_is_unwatched_however_its_folder_is_spelt(agent, take, tmp_pat
     assert agent.settings.browsers.watch == (str(profile),)
     take(profile / ".." / "default", watch=False)
     assert agent.settings.browsers.watch == ()
+
+
+def test_glances_and_habits_are_kept_as_seen_and_their_sites_are_not_contacted(
+    agent, take, files, web
+):
+    take(files[0], fetch=50)
+    assert set(sql(agent, "SELECT title FROM v_seen")) == {(TRAVEL[0].title,), ("Front page",)}
+    assert not {TRAVEL[0].url, "https://news.example/"} & {asked.url for asked in web.asked}
+    assert history.search(agent, "front page")["results"][0]["url"] == "https://news.example/"
+
+
+def test_with_the_setting_off_the_report_is_the_same_but_nothing_is_seen(agent, take, files):
+    config.change(agent.home, {"privacy.keep_seen": False})
+    report = take(files[0])
+    assert (report["seen"], report["skipped"]["habit"], report["skipped"]["glance"]) == (0, 4, 1)
+    assert sql(agent, "SELECT * FROM v_seen") == []

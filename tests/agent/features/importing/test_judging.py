@@ -132,3 +132,29 @@ def test_a_title_loses_the_secrets_that_an_address_would(url, title, kept):
     assert [
         each.title for each in judged(HistoryEntry(url, title, NOW), Bookmark(url, title, NOW))
     ] == [kept] * 2
+
+
+@pytest.mark.parametrize(
+    ("visit", "reason"),
+    [
+        (HistoryEntry(URL, "Payslip for March 2026", NOW, 3), "glance"),
+        (HistoryEntry(URL, "A", NOW - 91 * DAY, 3), "glance"),
+        (HistoryEntry(URL, "A", None, 3), "glance"),
+        (HistoryEntry("https://a.example/find?w=rash", "rash", NOW, 90, routine=True), "habit"),
+        (HistoryEntry("https://a.example/find/rash", "rash", NOW, 90, routine=True), "habit"),
+    ],
+)
+def test_personal_old_undated_and_searched_pages_are_not_even_seen(visit, reason):
+    assert judged(visit) == [reason]
+
+
+def test_a_search_that_is_a_habit_is_not_seen():
+    url = "https://a.example/find?q=rash"
+    visits = (HistoryEntry(url, "rash", NOW - day * DAY, 90) for day in range(12))
+    assert set(judged(*visits)) == {"habit"}
+
+
+def test_a_habitual_front_page_that_may_be_personal_keeps_only_its_address():
+    visits = [HistoryEntry("https://github.com/", "Ines's feed", NOW - n * DAY) for n in range(3)]
+    kept = {(each.observation.url, each.observation.title) for each in judged(*visits)}
+    assert kept == {("https://github.com/", "")}
