@@ -32,43 +32,43 @@ class Application:
         self.agent = agent
 
     @cached_property
-    def browsing(self) -> "BrowsingService":
+    def browsing(self) -> BrowsingService:
         from agent.features.browsing.service import BrowsingService
 
         return BrowsingService(self.agent)
 
     @cached_property
-    def data(self) -> "DataService":
+    def data(self) -> DataService:
         from agent.features.data.service import DataService
 
         return DataService(self.agent)
 
     @cached_property
-    def importing(self) -> "ImportingService":
+    def importing(self) -> ImportingService:
         from agent.features.importing.service import ImportingService
 
         return ImportingService(self.agent)
 
     @cached_property
-    def newspaper(self) -> "NewspaperService":
+    def newspaper(self) -> NewspaperService:
         from agent.features.newspaper.service import NewspaperService
 
         return NewspaperService(self.agent, self.search.engines)
 
     @cached_property
-    def reading(self) -> "ReadingService":
+    def reading(self) -> ReadingService:
         from agent.features.reading.service import ReadingService
 
         return ReadingService(self.agent)
 
     @cached_property
-    def search(self) -> "SearchService":
+    def search(self) -> SearchService:
         from agent.features.search.service import SearchService
 
         return SearchService(self.agent)
 
     @cached_property
-    def topics(self) -> "TopicsService":
+    def topics(self) -> TopicsService:
         from agent.features.topics.service import TopicsService
 
         return TopicsService(self.agent)

@@ -219,7 +219,7 @@ class Settings(Section):
             return (*self.search.engines, "searxng")
         return tuple(dict.fromkeys(self.search.engines))
 
-    def on_ports(self, proxy: int, ui: int) -> "Settings":
+    def on_ports(self, proxy: int, ui: int) -> Settings:
         return self.model_copy(update={"proxy": Proxy(port=proxy), "ui": Ui(port=ui)})
 
 

@@ -46,7 +46,7 @@ class Home:
         self._pause = path / "paused"
 
     @classmethod
-    def locate(cls) -> "Home":
+    def locate(cls) -> Home:
         """Find the user's home, and make it if it is not there."""
         if not (folder := os.environ.get("PERSONAL_SEARCHER_HOME")):
             import platformdirs

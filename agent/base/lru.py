@@ -10,7 +10,7 @@ class LRUDict[K, V](dict[K, V]):
         self._maxsize = maxsize
         self._lock = threading.Lock()
 
-    def copy(self) -> "LRUDict[K, V]":
+    def copy(self) -> LRUDict[K, V]:
         copied = LRUDict[K, V](self._maxsize)
         with self._lock:
             copied.update(self)

@@ -22,7 +22,7 @@ class _OperationPath:
 
     names: tuple[str, ...] = ()
 
-    def __getattr__(self, name: str) -> "_OperationPath":
+    def __getattr__(self, name: str) -> _OperationPath:
         return _OperationPath((*self.names, name))
 
     def __call__(self, *positional: Any, **named: Any) -> Any:

@@ -73,7 +73,7 @@ def _write(path: Path, text: str, mode: str = "w") -> None:
         raise Failure(f"Cannot write {path}: {error.strerror}.") from error
 
 
-def _print_table(rows: Sequence["Row"]) -> None:
+def _print_table(rows: Sequence[Row]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 

@@ -59,7 +59,7 @@ def command(open_browser: bool, browser_name: str | None, no_proxy: bool) -> Non
     serve(home, settings, not no_proxy, stop, on_ready)
 
 
-def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) -> str:
+def _welcome(home: Home, settings: Settings, with_proxy: bool, opening: bool) -> str:
     from agent.features.setup import pac
     from agent.features.setup.command import as_typed
 
@@ -77,7 +77,7 @@ def _welcome(home: Home, settings: "Settings", with_proxy: bool, opening: bool) 
     return "\n".join([*lines, f"Ctrl-C stops it. For all else: {as_typed()} --help"])
 
 
-def _seen_notice(home: Home, settings: "Settings") -> list[str]:
+def _seen_notice(home: Home, settings: Settings) -> list[str]:
     """Say once that more is stored than the pages that are read."""
     from agent.base.observation import SEEN_DAYS
     from agent.features.setup.command import as_typed
@@ -95,7 +95,7 @@ def _seen_notice(home: Home, settings: "Settings") -> list[str]:
     ]
 
 
-def _ask_for_system_trust(home: Home, browser: "Browser") -> None:
+def _ask_for_system_trust(home: Home, browser: Browser) -> None:
     """On macOS and Windows, Firefox can be given our CA only through the system's store."""
     from agent.features.setup import browsers, trust
 
@@ -106,7 +106,7 @@ def _ask_for_system_trust(home: Home, browser: "Browser") -> None:
         store.trust(home)
 
 
-def _start_browser(home: Home, settings: "Settings", browser: "Browser") -> None:
+def _start_browser(home: Home, settings: Settings, browser: Browser) -> None:
     """Start the browser. A failure is printed, and the service goes on."""
     from agent.features.setup import browsers
 

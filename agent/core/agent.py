@@ -76,7 +76,7 @@ class Agent:
             self._describer = Describer(self._described_with)
 
     @cached_property
-    def outbound(self) -> "Outbound":
+    def outbound(self) -> Outbound:
         from agent.core.outbound import Outbound  # Most commands never need httpx.
 
         return Outbound(self.live_settings)

@@ -34,7 +34,7 @@ class Tally:
     skipped: Counter[str] = field(default_factory=Counter)
     pages: set[int] = field(default_factory=set)  # The experiences that changed.
 
-    def __iadd__(self, other: "Tally") -> "Tally":
+    def __iadd__(self, other: Tally) -> Tally:
         self.learned += other.learned
         self.skipped += other.skipped
         self.pages |= other.pages

@@ -33,7 +33,7 @@ class SearchAnswer:
     @classmethod
     def of(
         cls, search: EverydaySearch, candidates: Sequence[Candidate], ranking: SearchRanking
-    ) -> "SearchAnswer":
+    ) -> SearchAnswer:
         urls, shown = [each.hit.url for each in candidates], ranking.shown()
         order = ranking.order
         return cls(search, [urls[i] for i in order], [urls[i] for i in order if i in shown])

@@ -69,7 +69,7 @@ class CaseBase:
         self._counted = self._changes = 0
         self._shares_vectors = False
 
-    def copy(self) -> "CaseBase":
+    def copy(self) -> CaseBase:
         """A case base to change in place of this one, which must only be read from now on.
 
         The vectors are most of the memory, so they are shared until a case is removed. New rows

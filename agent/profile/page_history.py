@@ -20,7 +20,7 @@ class PageHistory:
     earlier_texts: Sequence[Text]
     visits: Sequence[Visit]
 
-    def without(self, times: Collection[float]) -> "PageHistory":
+    def without(self, times: Collection[float]) -> PageHistory:
         """The page as if these visits had never been made. One must stay, unless it is undated."""
         visits = with_text_attributed(self.visits, self.text)
         kept = [visit for visit in visits if visit.at not in times]

@@ -11,7 +11,7 @@ class Profile:
     cases: CaseBase
     hierarchy: Hierarchy
 
-    def copy(self) -> "Profile":
+    def copy(self) -> Profile:
         """A profile that can be changed while this one is being read."""
         cases = self.cases.copy()
         return Profile(cases, self.hierarchy.copy(cases))

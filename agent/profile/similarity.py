@@ -46,7 +46,7 @@ class Items:
     """Whether the model knows each document's language. Cases are compared as documents are."""
 
     @classmethod
-    def of(cls, descriptions: Sequence[Description], sites: Iterable[str]) -> "Items":
+    def of(cls, descriptions: Sequence[Description], sites: Iterable[str]) -> Items:
         return cls(
             np.stack([each.vector for each in descriptions]),
             [each.terms for each in descriptions],
@@ -68,19 +68,19 @@ class Items:
         """A long page is never as near to a snippet as another snippet, so its match says more."""
         return np.log1p([len(terms) for terms in self.terms])
 
-    def without_model(self) -> "Items":
+    def without_model(self) -> Items:
         """The same items with vectors made from their words alone."""
         if not self:
             return self
         return replace(self, vectors=np.stack([hashed(each) for each in self.terms]))
 
-    def without_terms(self, unwanted: Collection[str]) -> "Items":
+    def without_terms(self, unwanted: Collection[str]) -> Items:
         kept = [
             {t: weight for t, weight in each.items() if t not in unwanted} for each in self.terms
         ]
         return replace(self, terms=kept)
 
-    def without_language_of(self, documents: "Items") -> "Items":
+    def without_language_of(self, documents: Items) -> Items:
         """Remove the direction that foreign documents share, which only encodes their language."""
         language = unit(documents.vectors.mean(axis=0))
         along = np.outer(self.vectors @ language, language).astype(np.float32)
@@ -89,7 +89,7 @@ class Items:
     def __len__(self) -> int:
         return len(self.terms)
 
-    def __add__(self, other: "Items") -> "Items":
+    def __add__(self, other: Items) -> Items:
         if not other:  # An empty case base does not know how wide its vectors are.
             return self
         return Items(

@@ -24,7 +24,7 @@ from proxy_addons.patches.targets import replace, require
 STREAM_WINDOW = 6 << 20
 CONNECTION_WINDOW = 32 << 20
 
-_to_browser: "WeakValueDictionary[str, _ToBrowser]" = WeakValueDictionary()
+_to_browser: WeakValueDictionary[str, _ToBrowser] = WeakValueDictionary()
 
 
 def is_sending(client: connection.Client) -> bool:
@@ -61,7 +61,7 @@ class _Drained(HttpEvent):
 class _Throttled(Http2Connection):
     h2_conn: _DeferredAcks
 
-    def peers(self) -> "list[_Throttled]":
+    def peers(self) -> list[_Throttled]:
         raise NotImplementedError
 
     def is_queued(self, stream_id: int) -> bool:

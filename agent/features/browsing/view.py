@@ -36,7 +36,7 @@ class Version:
     refusal_if_allowed: Refusal | None
 
     @classmethod
-    def of(cls, page: Page, access: Access, *, is_rendered: bool = False) -> "Version":
+    def of(cls, page: Page, access: Access, *, is_rendered: bool = False) -> Version:
         usual, allowed = (
             publication.refusal(
                 page.document, page.signs, access, is_rendered=is_rendered, is_allowed=is_allowed

@@ -20,7 +20,7 @@ class Moment:
     offset: int
 
     @classmethod
-    def at(cls, now: float, hour: int | None = None) -> "Moment":
+    def at(cls, now: float, hour: int | None = None) -> Moment:
         """Now, or the given hour of today."""
         offset = time.localtime(now).tm_gmtoff
         local = now + offset

@@ -64,7 +64,7 @@ def routes(settings: config.Settings, also: Sequence[config.EngineName] = ()) ->
 
 
 async def ask_engines(
-    engines: "Engines", text: str, *, afresh: bool = False, background: bool = False
+    engines: Engines, text: str, *, afresh: bool = False, background: bool = False
 ) -> tuple[list[Candidate], list[Answer]]:
     """The engines' merged results and each one's answer. The profile plays no part.
 

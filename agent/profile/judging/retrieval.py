@@ -57,7 +57,7 @@ class Evidence:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def joined_by(self, examples: Examples | None) -> "Evidence":
+    def joined_by(self, examples: Examples | None) -> Evidence:
         if examples is None:
             return self
         return Evidence(

@@ -64,13 +64,13 @@ def read(response: httpx.Response, question: Question) -> Listing:
     return Listing(hits, more=bool(cursor), cursor=cursor)
 
 
-def _html_hits(page: "Tag") -> Iterator[Hit]:
+def _html_hits(page: Tag) -> Iterator[Hit]:
     for result in page.select(".web-result:not(.result--ad)"):
         link, snippet = result.select_one("a.result__a"), text_of(result, ".result__snippet")
         yield hit_at(link, URL, text_of(result, "a.result__a"), snippet)
 
 
-def _lite_hits(page: "Tag") -> Iterator[Hit]:
+def _lite_hits(page: Tag) -> Iterator[Hit]:
     for link in page.select("tr:not(.result-sponsored) > td > a.result-link"):
         next_row = link.find_parents("tr")[0].find_next_sibling("tr")
         yield hit_at(link, URL, link.get_text(), text_of(next_row, "td.result-snippet"))

@@ -22,7 +22,7 @@ BROWSER = {
 }
 
 
-def soup_of(response: httpx.Response, parser: str = "lxml") -> "Tag":
+def soup_of(response: httpx.Response, parser: str = "lxml") -> Tag:
     from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 
     # Beautiful Soup warns of a body that holds no tag, and quotes it.
@@ -40,18 +40,18 @@ def soup_of(response: httpx.Response, parser: str = "lxml") -> "Tag":
     return soup
 
 
-def text_of(parent: "Tag | None", selector: str) -> str:
+def text_of(parent: Tag | None, selector: str) -> str:
     element = parent.select_one(selector) if parent else None
     return element.get_text() if element else ""
 
 
-def hit_at(link: "Tag | None", page_url: str, title: str, snippet: str) -> Hit:
+def hit_at(link: Tag | None, page_url: str, title: str, snippet: str) -> Hit:
     """The hit behind a result's link. An advertisement's has no address, and so is dropped."""
     url = destination(str(link.get("href", "")), page_url) if link else None
     return Hit(url or "", title, snippet)
 
 
-def checked(hits: Iterable[Hit], page: "Tag", *, blocked: str, empty: str) -> list[Hit]:
+def checked(hits: Iterable[Hit], page: Tag, *, blocked: str, empty: str) -> list[Hit]:
     """The hits, or if there are none, the reason. Good pages can hold a block's markers too."""
     if found := [hit for hit in hits if hit.url]:
         return found

@@ -25,10 +25,10 @@ class Use:
     opened: Scores
 
     @classmethod
-    def none(cls, results: int) -> "Use":
+    def none(cls, results: int) -> Use:
         return cls(np.zeros(results), np.zeros(results))
 
-    def of(self, indexes: Sequence[int]) -> "Use":
+    def of(self, indexes: Sequence[int]) -> Use:
         return Use(self.site_days[indexes], self.opened[indexes])
 
     @property
