@@ -17,6 +17,7 @@ _REVISIONS = {
     MULTILINGUAL: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 
+_LONGEST_WAIT = 24 * 3600
 _TOKENIZER = "tokenizer.json"
 # The multilingual model's 250,000 pieces take 40 MB in this form, and 310 MB in the other.
 SENTENCE_PIECES = "sentencepiece.bpe.model"
@@ -98,13 +99,15 @@ def _on_disk(name: str, file: str) -> Path | None:
 
 def _fetch(name: str, file: str) -> bool:
     """Downloads one file. False if the model has no such file."""
-    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
+    # People set this to a huge number to mean "never", which overflows the hub client's sockets.
+    wait = constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT)
     revision = _REVISIONS.get(name)
     try:
         # Ask for the metadata first: offline it fails at once, while a download retries for 30 s.
-        get_hf_file_metadata(hf_hub_url(name, file, revision=revision))
+        get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=wait)
         hf_hub_download(name, file, revision=revision)
     except RemoteEntryNotFoundError:
         return False

@@ -49,6 +49,7 @@ class Hub(BaseHTTPRequestHandler):
 def download(port, cache):
     """In a process of its own, because the hub client reads its address when it is imported."""
     hub = {"HF_ENDPOINT": f"http://127.0.0.1:{port}", "HF_HOME": str(cache), "NO_PROXY": "*"}
+    hub["HF_HUB_ETAG_TIMEOUT"] = str(10**10)  # More seconds than a socket can wait.
     environment = os.environ | hub | {"HF_HUB_CACHE": str(cache)}
     command = [sys.executable, "-c", DOWNLOAD]
     return subprocess.run(command, env=environment, capture_output=True, text=True)
