@@ -126,7 +126,7 @@ class View:
     @property
     def is_link_list(self) -> bool:
         """However long it is scrolled, a list of other pages says nothing of an interest."""
-        return bool(self.best and getattr(self.best.page, "is_link_list", False))
+        return bool(self.best and self.best.page.is_link_list)
 
     @property
     def wants_text(self) -> bool:

@@ -1,6 +1,6 @@
 """What other features may use of the reading."""
 
-from agent.features.reading.history import ReadPage, find_read_pages
+from agent.features.reading.history import ReadPage, good_answers
 from agent.features.reading.related import related_reading
 from agent.features.reading.time_phrases import TimePhrase, understood
-from agent.features.reading.typesetting import marked, stems_of
+from agent.features.reading.typesetting import Highlighter

@@ -12,6 +12,7 @@ from agent.base.addresses import key_of
 from agent.base.errors import BadUsage
 from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
+from agent.core.topic_choices import topic_named
 from agent.features.reading import candidates, ranking, signals
 from agent.features.reading.excerpts import excerpt, link
 from agent.features.reading.matching import Matcher, literal_pattern
@@ -20,7 +21,7 @@ from agent.features.reading.signals import Match
 from agent.features.reading.time_phrases import TimePhrase, understood
 from agent.text.document import Document
 from agent.text.encoder import Vector
-from agent.text.query import Query, one_line, parse
+from agent.text.query import Query, parse
 from profile_store import extra_words, history
 from profile_store.database import Connection
 from profile_store.records import verb_for
@@ -52,33 +53,52 @@ class ReadPage:
     is_good: bool  # It answers the query well enough to stand beside results from the web.
 
 
+@dataclass(frozen=True)
+class Findings:
+    pages: list[ReadPage]  # The best first.
+    time: TimePhrase | None  # What the query says about when they were opened.
+    unindexed: int  # Pages that cannot yet be found by their addresses and notes.
+
+
 def search(
     agent: Agent, query: str, limit: int = 10, topic: str = "", plain_time: bool = False
 ) -> dict[str, Any]:
+    """As `history --json` prints it."""
     if not 1 <= limit <= MAX_PAGES:
         raise BadUsage(f"The limit must be a number from 1 to {MAX_PAGES:,}.")
-    parsed = parse(query)
-    pages = find_read_pages(agent, parsed, limit, _topic_id(agent, topic), plain_time)
-    time = None if plain_time else understood(parsed.text, agent.now())
-    with agent.store.reading() as db:
-        waiting = extra_words.waiting_count(db)
+    topic_id = topic_named(agent.learner, topic) if topic else None
+    found = find(agent, parse(query), limit, topic_id, plain_time)
     return {
         "results": [
             vars(page) | {"read_at": f"{datetime.fromtimestamp(page.read_at, UTC):%FT%TZ}"}
-            for page in pages
+            for page in found.pages
         ],
-        "time": time and _as_json(time),
-        "unindexed": waiting,
+        "time": found.time and _as_json(found.time),
+        "unindexed": found.unindexed,
     }
 
 
-def find_read_pages(
+def good_answers(agent: Agent, query: Query, limit: int, topic_id: int | None) -> list[ReadPage]:
+    """For a search of the web, in which "weather today" is not about when a page was read."""
+    pages = find(agent, query, limit, topic_id, plain_time=True).pages
+    return [page for page in pages if page.is_good]
+
+
+def find(
     agent: Agent, query: Query, limit: int, topic_id: int | None = None, plain_time: bool = False
-) -> list[ReadPage]:
-    """Best first. With `plain_time`, "last week" is two words to look for. Blocks."""
+) -> Findings:
+    """With `plain_time`, "last week" is two words to look for. Blocks."""
+    if time := None if plain_time else understood(query.text, agent.now()):
+        query = _parse_rest(time.rest)
     with agent.store.reading() as db:
-        matches = find_matches(agent, db, query, topic_id, plain_time)
-        return [_read_page(match) for match in islice(matches, limit)]
+        matches = islice(find_matches(agent, db, query, topic_id, time), limit)
+        return Findings(list(map(_read_page, matches)), time, extra_words.waiting_count(db))
+
+
+def matcher_for(agent: Agent, text: str) -> Matcher:
+    """Finds what a search for this text matched, with its corrections and completions."""
+    with agent.store.reading() as db:
+        return Matcher(TermLookup(db, agent.settings.profile.languages).terms(parse(f"* {text}")))
 
 
 def find_matches(
@@ -86,11 +106,9 @@ def find_matches(
     db: Connection,
     query: Query,
     topic_id: int | None = None,
-    plain_time: bool = False,
+    time: TimePhrase | None = None,
 ) -> Iterator[Match]:
     """The ranked shortlist, and then weaker matches, which are read only when asked for."""
-    if time := None if plain_time else understood(query.text, agent.now()):
-        query = _parse_rest(time.rest)
     query = _with_flags(db, query)
     languages = agent.settings.profile.languages
     mask = candidates.allowed(db, query, _branch(agent, topic_id), time)
@@ -207,16 +225,6 @@ def _as_json(time: TimePhrase) -> dict[str, str | None]:
         "first_day": time.first_day.isoformat() if time.first_day else None,
         "last_day": time.last_day.isoformat() if time.last_day else None,
     }
-
-
-def _topic_id(agent: Agent, name: str) -> int | None:
-    if not name:
-        return None
-    with agent.learner.reading() as profile:
-        for topic in profile.hierarchy.topics.values():
-            if one_line(name).casefold() in (str(topic.id), topic.label.casefold()):
-                return topic.id
-    raise BadUsage(f"There is no topic {name!r:.80}; the profile lists them.")
 
 
 def _branch(agent: Agent, topic_id: int | None) -> list[int]:

@@ -61,6 +61,15 @@ class Term:
     weight: float = 0  # That of its best variant that some page holds.
 
 
+def typed_terms(text: str, language: str) -> list[Term]:
+    """The words in any inflection, for matching texts that are not in the index."""
+    words = dict.fromkeys(word for word in split_words(text) if not is_stop_word(word, language))
+    return [
+        Term(word, [Variant(Kind.INFLECTION, word, "", np.zeros(0, np.int64), 1)], 1)
+        for word in list(words)[:MAX_TERMS]
+    ]
+
+
 class TermLookup:
     """Looks up one query's words."""
 

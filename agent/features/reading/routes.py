@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -15,9 +14,9 @@ from agent.core import recall
 from agent.core.agent import Agent
 from agent.core.rendering import agent_of, back, render
 from agent.core.topic_choices import topic_choices, topic_named
-from agent.features.reading import stored_pages, timeline, typesetting
-from agent.features.reading.history import find_read_pages
+from agent.features.reading import history, stored_pages, timeline
 from agent.features.reading.related import related_reading
+from agent.features.reading.typesetting import Highlighter, blocks
 from agent.text.query import parse
 from agent.text.terms import language_of
 from profile_store import experiences
@@ -32,7 +31,7 @@ def show_reading(request: Request) -> Response:
         topic_id = topic_named(agent.learner, params["topic"]) if params.get("topic") else None
         context["topic_id"] = topic_id
         if text.strip():
-            context |= _matches(agent, text, topic_id)
+            context |= _matches(agent, text, topic_id, params.get("dates") == "off")
         else:
             context |= _timeline(agent, params.get("before", ""), topic_id)
     except BadUsage as error:
@@ -44,19 +43,20 @@ def show_reading(request: Request) -> Response:
         text=text,
         topics=topic_choices(agent.learner),
         link=lambda **changes: _address("/reading", **{**params, **changes}),
-        reader=lambda url: _address("/reading/page", url=url, q=text),
+        reader=lambda url, words="": _address("/reading/page", url=url, q=words),
         **context,
     )
 
 
-def _matches(agent: Agent, text: str, topic_id: int | None) -> dict[str, Any]:
-    query, language = parse(text), agent.settings.profile.languages[0]
-    pages = find_read_pages(agent, query, MATCHES, topic_id)
-    stems = typesetting.stems_of(query.plain, language)
-    return {
-        "pages": pages,
-        "is_cut": len(pages) == MATCHES,
-        "marked": partial(typesetting.marked, stems=stems, language=language),
+def _matches(agent: Agent, text: str, topic_id: int | None, plain_time: bool) -> dict[str, Any]:
+    found = history.find(agent, parse(text), MATCHES, topic_id, plain_time)
+    words = found.time.rest if found.time else text
+    return vars(found) | {
+        "is_cut": len(found.pages) == MATCHES,
+        "words": words,
+        "marked": Highlighter(
+            history.matcher_for(agent, words), agent.settings.profile.languages[0]
+        ),
     }
 
 
@@ -79,13 +79,13 @@ def show_page(request: Request) -> Response:
         document = recall.documents(db, [page])[page]
         visits = sorted(experiences.visits_to(db, [page.id]), key=lambda visit: -visit.at)
     language = language_of(document, agent.settings.profile.languages)
-    stems = typesetting.stems_of(text, language)
+    marked = Highlighter(history.matcher_for(agent, text), language)
     return render(
         request,
         "reading/page.html",
         page=page,
         text=text,
-        blocks=list(typesetting.blocks(document.text, stems, language)),
+        blocks=list(blocks(document.text, marked)),
         visits=visits,
         related=related_reading(agent, document),
         reader=lambda url: _address("/reading/page", url=url),

@@ -1,39 +1,49 @@
 """Stored text as markup. All of it is escaped, so nothing from a page can run or load."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 from textwrap import dedent
 
 from markupsafe import Markup
 
-from agent.text.terms import is_stop_word, stem, words
+from agent.features.reading.matching import Matcher
+from agent.features.reading.query_terms import typed_terms
 
 _HEADING = re.compile(r"(#{1,6}) (.*)")
 
 
-def stems_of(query: str, language: str) -> set[str]:
-    return {stem(word, language) for word in words(query) if not is_stop_word(word, language)}
+@dataclass(frozen=True)
+class Highlighter:
+    """Gives a text with what the query matches in <mark>.
 
-
-def marked(text: str, stems: Collection[str], language: str) -> Markup:
-    """The text with the words that have these stems in <mark>.
-
-    >>> marked("Two <b>loaves", {"loav"}, "en")
-    Markup('Two &lt;b&gt;<mark>loaves</mark>')
+    >>> Highlighter.of("loaf cooling", "en")("A <b>loaf cools")
+    Markup('A &lt;b&gt;<mark>loaf</mark> <mark>cools</mark>')
     """
-    if not stems:
-        return Markup.escape(text)
-    return Markup().join(
-        Markup("<mark>{}</mark>").format(piece) if stem(piece.lower(), language) in stems else piece
-        for piece in re.split(r"(\w+)", text)
-    )
+
+    matcher: Matcher
+    language: str
+
+    @classmethod
+    def of(cls, words: str, language: str) -> Highlighter:
+        return cls(Matcher(typed_terms(words, language)), language)
+
+    def __call__(self, text: str) -> Markup:
+        hits = self.matcher.hits(text, self.language)
+        pieces, done = [], 0
+        for start, end in zip(hits.starts.tolist(), hits.ends.tolist(), strict=True):
+            if end > done:  # Hits overlap, as those of a name and of its parts do.
+                start = max(start, done)
+                pieces += [text[done:start], Markup("<mark>{}</mark>").format(text[start:end])]
+                done = end
+        return Markup().join([*pieces, text[done:]])
 
 
-def blocks(text: str, stems: Collection[str], language: str) -> Iterator[Markup]:
+def blocks(text: str, marked: Highlighter) -> Iterator[Markup]:
     """Headings, code, lists and paragraphs, by the convention in which pages are stored."""
 
     def element(tag: str, content: str) -> Markup:
-        return Markup("<{0}>{1}</{0}>").format(tag, marked(content, stems, language))
+        return Markup("<{0}>{1}</{0}>").format(tag, marked(content))
 
     # Texts from files and from earlier releases have a paragraph on each line.
     for block in filter(str.strip, text.split("\n\n" if "\n\n" in text else "\n")):

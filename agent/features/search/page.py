@@ -21,7 +21,7 @@ from agent.base.errors import EXPECTED
 from agent.core.agent import Agent
 from agent.core.rendering import agent_of, page_context, templates
 from agent.core.rules import Rule
-from agent.features.reading.api import find_read_pages, marked, stems_of
+from agent.features.reading.api import Highlighter, good_answers
 from agent.features.search.clicks import ShownPage
 from agent.features.search.engine_pool import Engines
 from agent.features.search.engines.registry import engine_named
@@ -71,8 +71,9 @@ class PageHelpers:
         params = {"q": self.search.query.text, "topic": self.search.topic_id}
         return "/reading?" + urlencode({name: value for name, value in params.items() if value})
 
-    def marked(self, text: str) -> Markup:
-        return marked(text, self._stems, self.language)
+    @cached_property
+    def marked(self) -> Highlighter:
+        return Highlighter.of(self.search.query.plain, self.language)
 
     @staticmethod
     def titles(engines: Iterable[str]) -> str:
@@ -91,10 +92,6 @@ class PageHelpers:
     def hue(url: str) -> int:
         return crc32(site_of(url).encode()) % HUES
 
-    @cached_property
-    def _stems(self) -> set[str]:
-        return stems_of(self.search.query.plain, self.language)
-
 
 async def stream(
     engines: Engines, shown_page: ShownPage, view: PageHelpers, context: Mapping[str, Any]
@@ -108,7 +105,7 @@ async def stream(
         pages = []
         if search.page == 1 and not view.sense:
             pages = await asyncio.to_thread(
-                find_read_pages, agent, search.query, READ_PAGES, search.topic_id
+                good_answers, agent, search.query, READ_PAGES, search.topic_id
             )
         yield _piece("search/opening.html", view, pages=pages)
         async for outcome in stream_outcomes(agent, engines, search, asked):

@@ -67,8 +67,8 @@ def test_operators_are_obeyed(reader):
 
 
 def test_a_search_can_stay_within_a_topic(reader):
-    [bread] = history.find_read_pages(reader, parse("gummy"), 1)
-    found = history.find_read_pages(reader, parse("keeps"), 10, bread.topic_id)
+    [bread] = history.find(reader, parse("gummy"), 1).pages
+    found = history.find(reader, parse("keeps"), 10, bread.topic_id).pages
     assert {page.url for page in found} == {BAKING[0].url, BAKING[1].url}
 
 

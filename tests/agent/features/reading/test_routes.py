@@ -87,3 +87,23 @@ def test_a_bad_request_keeps_the_page_and_says_why(ui, params):
     answer = ui.get(f"/reading?{params}")
     assert answer.status_code == 400
     assert BeautifulSoup(answer.text, "lxml").select("#ask ~ #found .notice.bad")
+
+
+@pytest.mark.parametrize("typed", ["startr", "start", "feed+starter+in+march"])
+def test_what_matched_is_marked_and_linked_to(agent, show, typed):
+    agent.learner.learn([GUIDE])
+    agent.now = lambda: NOON + DAY
+    [match] = show(f"/reading?q={typed}").select(".match")
+    reader = show(match.find("a", string="Stored text")["href"])
+    assert "starter" in [each.text for each in match.select("mark")]
+    assert "starter" in [each.text for each in reader.select(".prose mark")]
+    assert match.select_one(".target")["href"].startswith(f"{GUIDE.url}#:~:text=")
+
+
+def test_a_time_is_explained_and_can_be_taken_as_words(agent, show):
+    agent.learner.learn([Observation("https://a.example/", NOON, "Yesterday", "A song of 1965.")])
+    page = show("/reading?q=yesterday")
+    assert "“yesterday” means pages opened on" in page.select_one("#time").text
+    assert titles(page) == []
+    page = show(page.find("a", string="Take it as words")["href"])
+    assert (titles(page), page.select("#time")) == (["Yesterday"], [])

@@ -76,11 +76,14 @@ def test_a_failed_engine_is_named_beside_the_results(web, show):
 def test_reading_is_searched_when_no_engine_answers_and_on_its_own(web, show):
     failing = dict.fromkeys(["duckduckgo", "keenable", "mwmbl", "wikipedia"], Reply(status=500))
     play(web, **failing)
-    assert links(show("/reading?q=gummy"))[0] == BAKING[1].url
+    assert links(show("/reading?q=gummy"))[0].startswith(f"{BAKING[1].url}#:~:text=")
     assert not web.asked
     page = show("/search?q=gummy")
     assert "No engine gave an answer" in page.text
-    assert page.select_one(".read li a")["href"] == BAKING[1].url
+    assert page.select_one(".read li a")["href"].startswith(BAKING[1].url)
+    # One word in common finds the page in the reading, but is no answer to a search of the web.
+    assert links(show("/reading?q=gummy+bear+factory+tours"))
+    assert not show("/search?q=gummy+bear+factory+tours+after:lunch").select(".read, .bad")
 
 
 def test_a_folded_sense_is_one_click_away_and_asks_no_engine(web, show):
