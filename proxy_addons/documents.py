@@ -74,8 +74,10 @@ class Documents:
         if response.status_code == HTTPStatus.NOT_MODIFIED:
             # These replace the policies of the cached page, which may hold our script.
             _amend_policies(response, request.scheme)
-        elif response.status_code == HTTPStatus.OK and not self._home.paused:
-            _wrap_stream(response, request, access)
+        elif response.status_code == HTTPStatus.OK:
+            is_paused = self._home.paused
+            if not is_paused or self._settings.current.pages.badge:
+                _wrap_stream(response, request, access, is_paused=is_paused)
 
     def response(self, flow: http.HTTPFlow) -> None:
         request, response = flow.request, flow.response
@@ -144,7 +146,10 @@ def _quoted(url: str) -> str:
     return quote(url, safe=punctuation, errors="surrogateescape")
 
 
-def _wrap_stream(response: http.Response, request: http.Request, access: Access) -> None:
+def _wrap_stream(
+    response: http.Response, request: http.Request, access: Access, *, is_paused: bool
+) -> None:
+    """Add the script and keep a copy. During a pause the script shows only the badge."""
     headers, kind = response.headers, media_type(response)
     coding = CODINGS.get(headers.get("Content-Encoding", "").strip().lower())
     limit = LARGEST_PDF if kind == PDF else LARGEST_PAGE
@@ -159,11 +164,17 @@ def _wrap_stream(response: http.Response, request: http.Request, access: Access)
         )
         attributes = b" data-noindex" * is_noindex(response)
         attributes += b" data-restricted" * (access is Access.RESTRICTED)
+        attributes += b" data-paused" * is_paused
         element = b"<script%b>%b</script>" % (attributes, page_scripts.SCRIPT)
         inserter = Inserter(element, amend, has_charset=_has_known_charset(response))
         _amend_policies(response, request.scheme)
         _drop_length(response, request)
-    response.stream = DocumentStream(coding(), inserter, limit)
+        if is_paused:  # Otherwise a reload after the pause would bring back the cached page.
+            headers.pop("ETag", None)
+            headers.pop("Last-Modified", None)
+    response.stream = stream = DocumentStream(coding(), inserter, limit)
+    if is_paused:
+        stream.take_copy()  # Nothing more is copied, even if the pause ends before the page does.
 
 
 def _can_take_script(response: http.Response) -> bool:

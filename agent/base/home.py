@@ -87,10 +87,15 @@ class Home:
 
     @property
     def paused(self) -> bool:
+        return time.time() < self.paused_until
+
+    @property
+    def paused_until(self) -> float:
+        """When the last pause ends or ended. Infinite if it lasts until `resume`."""
         try:
-            return time.time() < float(self._pause.read_text())
+            return float(self._pause.read_text())
         except FileNotFoundError:
-            return False
+            return 0
 
     def pause(self, until: float = math.inf) -> None:
         self.write(self._pause, str(until))

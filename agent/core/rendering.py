@@ -1,5 +1,6 @@
 """What every page needs: the agent, the templates, and a way back after a form."""
 
+import math
 import time
 from datetime import datetime
 from pathlib import Path
@@ -11,6 +12,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from agent.base.addresses import is_web, site_of
+from agent.base.home import Home
 from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
 from profile_store.records import DAY
@@ -30,6 +32,17 @@ def when(at: float) -> str:
     if 0 <= time.time() - at < 7 * DAY:
         return {0: "today", 1: "yesterday"}.get(days, f"{days} days ago")
     return f"{then.day} {then:%b %Y}"
+
+
+def pause_notice(home: Home) -> str:
+    """A sentence that says when the pause ends, or "" if there is none."""
+    if (until := home.paused_until) <= time.time():
+        return ""
+    if math.isinf(until):
+        return "Learning from your browsing is paused until you resume it."
+    end = datetime.fromtimestamp(until).astimezone()
+    day = "" if end.date() == datetime.now().astimezone().date() else f" on {end.day} {end:%b %Y}"
+    return f"Learning from your browsing is paused until {end:%H:%M}{day}."
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
@@ -76,7 +89,7 @@ def page_context(request: Request) -> dict[str, Any]:
         "request": request,
         "settings": agent.settings,
         "settings_problem": agent.live_settings.problem,
-        "paused": agent.home.paused,
+        "paused": pause_notice(agent.home),
         "words_only": agent.describer.words_only,
         "notice": notice,
         "notice_is_problem": kind == "problem",

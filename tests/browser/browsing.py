@@ -95,7 +95,7 @@ def badge(tab):
     return wait(tab, lambda: frame(tab, "badge").evaluate("document.querySelector('a').className"))
 
 
-def marks(tab):
+def marks(tab, selector="mark"):
     """The boxes of the marks on screen, in the tab's own pixels, by the link that they mark."""
     drawn = frame(tab, "marks")
     corner = drawn.frame_element().evaluate(
@@ -103,8 +103,9 @@ def marks(tab):
     )
     (place, zoom), found = corner, {}
     for url, box in drawn.evaluate(
-        """[...document.querySelectorAll('mark')].map(
-            mark => [mark.dataset.url, mark.getBoundingClientRect().toJSON()])"""
+        """selector => [...document.querySelectorAll(selector)].map(
+            mark => [mark.dataset.url, mark.getBoundingClientRect().toJSON()])""",
+        selector,
     ):
         x, y = place["x"] + box["x"] * zoom, place["y"] + box["y"] * zoom
         found.setdefault(url, []).append((x, y, box["width"] * zoom, box["height"] * zoom))

@@ -70,7 +70,7 @@ def test_nothing_that_is_read_during_a_pause_is_kept(desk):
     (opened := desk.browser.new_page()).goto(SECRETS[1].url)
     end = time.monotonic() + 15  # Longer than it takes to learn a page of this length.
     desk.read(open_before, opened, until=lambda: time.monotonic() > end)
-    assert badge(open_before) == "ignored"
+    assert badge(open_before) == badge(opened) == "paused"
     desk.close_tabs()
     desk.product.run("resume")
     desk.read(desk.open(BAKING[0].url, BAKING[0].html))

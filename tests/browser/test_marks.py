@@ -18,12 +18,13 @@ from tests.support.pages import BAKING, SOFTWARE, TRAVEL
 FRONT = "https://news.example/"
 MIXED = links_to([TRAVEL[0], SOFTWARE[0], BAKING[0], SOFTWARE[1], TRAVEL[1], BAKING[1]])
 WANTED = {SOFTWARE[0].url, SOFTWARE[1].url}
+READ = [article.mirrored for article in SOFTWARE]
 TALL = '<div style="height: 3000px"></div>'
 
 
 @pytest.fixture(scope="module")
 def running(tmp_path_factory, playwright, describer):
-    with desk_in(tmp_path_factory.mktemp("marks"), playwright, describer, read=SOFTWARE) as desk:
+    with desk_in(tmp_path_factory.mktemp("marks"), playwright, describer, read=READ) as desk:
         desk.browser.pages[0].goto(desk.product.sign_in_url)
         yield desk
 
@@ -108,6 +109,44 @@ def test_marks_follow_an_inner_scroller(desk):
     tab.mouse.move(400, 100)
     tab.mouse.wheel(0, 2000)
     settles_on(tab, {SOFTWARE[2].url})
+
+
+def test_links_that_were_read_have_a_style_of_their_own(desk):
+    tab = open_front(desk, MIXED + links_to(READ[2:3]))
+    settles_on(tab, WANTED)
+    assert marks(tab, ".read").keys() == {READ[2].url}
+
+
+@pytest.mark.parametrize(("direction", "sign"), [("ltr", 1), ("rtl", -1)])
+def test_marks_are_whole_after_scrolling_sideways(desk, direction, sign):
+    style = f"body {{ direction: {direction} }} ul {{ margin-inline-start: 2000px; width: 400px }}"
+    tab = open_front(desk, MIXED, style)
+    width = tab.evaluate("document.documentElement.scrollWidth")
+    tab.mouse.wheel(sign * 3000, 0)
+    settles_on(tab, WANTED)
+    assert frame(tab, "marks").evaluate(
+        """[...document.querySelectorAll('mark')].map(it => it.getBoundingClientRect())
+            .every(({left, right}) => left >= 0 && right <= innerWidth)"""
+    )
+    assert tab.evaluate("document.documentElement.scrollWidth") == width
+
+
+@pytest.mark.parametrize("opener", [":hover", ".open"])
+def test_marks_keep_off_a_menu_that_covers_part_of_their_links(desk, opener):
+    style = f"""p span {{ display: none; position: absolute; inset: 40px 0; width: 90px }}
+        p{opener} span {{ display: block }}"""
+    menu = "<p onclick=\"this.className = 'open'\" onmouseleave=\"this.className = ''\">Menu<span>"
+    tab = open_front(desk, f"{menu}</span></p>{MIXED}", style)
+    settles_on(tab, WANTED)
+
+    def left_ends():
+        return [x for boxes in marks(tab).values() for x, *_ in boxes]
+
+    tab.click("p")
+    wait(tab, lambda: min(left_ends(), default=0) >= 90)
+    assert marks(tab).keys() == WANTED
+    tab.mouse.move(600, 500)
+    wait(tab, lambda: max(left_ends(), default=90) < 90)
 
 
 def test_no_marks_show_through_a_modal(desk):

@@ -6,6 +6,7 @@ from tests.browser.browsing import desk_in, document, frame, links_to, marks, wa
 from tests.support.pages import BAKING, SOFTWARE
 
 PROBE = "https://probe.example/"
+READ = [article.mirrored for article in SOFTWARE]
 
 # Runs before anything else that the page does, and notes whatever reaches it from our side.
 LISTENING = """<script>
@@ -61,7 +62,7 @@ CONNECT = """role => new Promise(resolve => {
 
 @pytest.fixture(scope="module")
 def desk(tmp_path_factory, playwright, describer):
-    with desk_in(tmp_path_factory.mktemp("secrecy"), playwright, describer, read=SOFTWARE) as desk:
+    with desk_in(tmp_path_factory.mktemp("secrecy"), playwright, describer, read=READ) as desk:
         desk.browser.pages[0].goto(desk.product.sign_in_url)
         yield desk
 
@@ -71,8 +72,9 @@ def test_a_page_is_the_same_to_its_scripts_with_and_without_marks(desk):
     for is_marking in (False, True):
         desk.product.configure({"pages.marks": is_marking})
         with desk.browser.expect_event("requestfinished", lambda it: it.url.endswith("/links")):
-            tab = desk.open(PROBE, document(links_to([*SOFTWARE, *BAKING]), LISTENING))
+            tab = desk.open(PROBE, document(links_to([*SOFTWARE, *BAKING, *READ]), LISTENING))
         wait(tab, lambda tab=tab, wanted=is_marking: bool(marks(tab)) == wanted)
+        assert bool(marks(tab, ".read")) == is_marking
         seen.append(tab.evaluate(ALL_THAT_SHOWS))
     assert seen[0] == seen[1]
     assert seen[1]["inside"] == [["SecurityError", 0]] * 2

@@ -71,7 +71,7 @@ def test_nothing_is_seen_during_a_pause(desk):
     tab = desk.open(SECRET.url, SECRET.html)
     desk.product.home.pause()
     time.sleep(5)
-    assert badge(tab) == "ignored"
+    assert badge(tab) == "paused"
     tab.close()
     desk.product.run("resume")
     see(desk, TRAVEL[0])

@@ -166,9 +166,11 @@ def test_nothing_is_learned_between_pause_and_resume(desk):
     later.goto("https://paused.example/later")
     desk.read(tab, later, until=lambda: later.evaluate("performance.now() > 9000"))
     wait(tab, lambda: "paused" in explanation(tab))
-    assert (len(later.frames), "paused.example" in str(desk.learned().keys())) == (1, False)
+    assert "paused until you resume" in explanation(later)
+    assert (len(later.frames), "paused.example" in str(desk.learned().keys())) == (2, False)
     window.get_by_role("button", name="Resume").click()
     desk.read(tab)
+    wait(later, lambda: "Reload" in explanation(later))
     assert later.url not in desk.learned()
 
 

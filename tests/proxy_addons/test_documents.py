@@ -152,12 +152,13 @@ def test_an_excluded_address_is_not_copied(proxy):
     assert not [url for url in proxy.copies() if "checkout" in url or "mail" in url]
 
 
-def test_while_paused_there_is_no_script_and_no_copy(proxy, url):
-    proxy.web[url] = Reply(PAGE)
+def test_while_paused_the_script_is_told_so_and_there_is_no_copy(proxy, url):
+    proxy.web[url] = Reply(PAGE, headers={"ETag": '"1"'})
     proxy.home.pause()
-    content = proxy.get(url).content
+    response = proxy.get(url)
     proxy.home.resume()
-    assert content == PAGE
+    assert response.content == WITH_SCRIPT.replace(b"<script>", b"<script data-paused>", 1)
+    assert "ETag" not in response.headers
     assert url not in proxy.copies()
 
 

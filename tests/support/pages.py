@@ -3,7 +3,7 @@
 import html
 import re
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from agent.base.observation import Observation
@@ -27,6 +27,11 @@ class Article:
             f'<!doctype html><html lang="en"><head><title>{title}</title></head>'
             f"<body><article><h1>{title}</h1>{paragraphs}</article></body></html>"
         )
+
+    @property
+    def mirrored(self):
+        """The same article on another site. Links to this one stay new to whoever read that."""
+        return replace(self, site=f"mirror.{self.site}")
 
     def observation(self, at=None, **details):
         at = time.time() if at is None else at

@@ -13,6 +13,7 @@ from agent.core import feedback, sites
 from agent.core.agent import Agent
 from agent.core.rules import Rule, rule_for
 from agent.core.scoring import judge
+from agent.features.browsing.link_texts import descriptive
 from agent.features.browsing.private_windows import Unconfirmed
 from agent.features.browsing.reports import Followed, Links
 from agent.features.browsing.result_pages import layout_to_rank
@@ -20,6 +21,7 @@ from agent.features.browsing.views import Views
 from agent.profile.judging.relevance import Judgement, Surface
 from agent.text.document import Document
 from agent.text.terms import language_code
+from profile_store import experiences
 
 MAX_PAGES = 30
 MAX_LINKS_PER_PAGE = 500
@@ -30,6 +32,14 @@ class JudgedLink:
     link: Document
     judgement: Judgement
     is_marked: bool
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What the marks frame draws, link by link. It must never reach the page."""
+
+    strengths: list[float]  # The relevance of a link that gets a mark, and otherwise 0.
+    read: list[bool]
 
 
 class Marks:
@@ -45,18 +55,28 @@ class Marks:
         # Clear everything, since any page's links or reasons may name the forgotten page.
         agent.on_forget.add(lambda _: self._pages.clear())
 
-    def strengths(self, message: Links) -> list[float]:
-        """For each link its relevance if it gets a mark, and otherwise 0."""
-        agent, settings = self._agent, self._agent.settings
-        language = language_code(message.language)
+    def verdicts(self, message: Links) -> Verdicts:
+        agent, language = self._agent, language_code(message.language)
         links = [Document(link.url, link.text, language=language) for link in message.links]
         if not (self._takes_marks(message.url) and self.may_judge(message.url, len(links))):
-            return [0.0] * len(links)
-        rules = sites.rules(agent.store)
+            return Verdicts([0.0] * len(links), [False] * len(links))
+        keys = {link: key_of(link.url) for link in links}
+        with agent.store.reading() as db:
+            known = experiences.by_key(db, keys.values())
+        read = {key for key, page in known.items() if not page.seen_only and page.rating >= 0}
+        new = [link for link in descriptive(links) if keys[link] not in known]
+        strengths = self._strengths(message.url, new)
+        return Verdicts(
+            [strengths.get(link, 0.0) for link in links], [keys[link] in read for link in links]
+        )
+
+    def _strengths(self, url: str, links: list[Document]) -> dict[Document, float]:
+        """The relevance of each link that gets a mark."""
+        agent, rules = self._agent, sites.rules(self._agent.store)
         candidates = [
             link
             for link in links
-            if not exclusion(link.url, settings.privacy)
+            if not exclusion(link.url, agent.settings.privacy)
             and rule_for(link.url, rules) not in (Rule.LOWER, Rule.BLOCK)
         ]
         ranking = judge(agent, candidates, Surface.LINKS)
@@ -65,9 +85,8 @@ class Marks:
             JudgedLink(link, ranking.judgements[index], index in marked)
             for index, link in enumerate(candidates)
         ]
-        self.remember(message.url, ((each.link.url, each) for each in judged))
-        strengths = {each.link: each.judgement.relevance for each in judged if each.is_marked}
-        return [strengths.get(link, 0.0) for link in links]
+        self.remember(url, ((each.link.url, each) for each in judged))
+        return {each.link: each.judgement.relevance for each in judged if each.is_marked}
 
     def _takes_marks(self, url: str) -> bool:
         settings = self._agent.settings

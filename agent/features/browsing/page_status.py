@@ -11,6 +11,7 @@ from agent.base.errors import Failure
 from agent.base.observation import SEEN_DAYS
 from agent.core import recall
 from agent.core.agent import Agent
+from agent.core.rendering import pause_notice
 from agent.features.browsing.private_windows import Unconfirmed
 from agent.features.browsing.view import Version, View
 from agent.features.browsing.views import LINK_LIST, Views, why_ignored
@@ -18,7 +19,7 @@ from agent.text.document import Document
 from profile_store import experiences
 from profile_store.records import Experience
 
-type State = Literal["watching", "seen", "learned", "ignored"]
+type State = Literal["watching", "seen", "learned", "ignored", "paused"]
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ def status_of(agent: Agent, unconfirmed: Unconfirmed, url: str, view: View | Non
     key = key_of(url)
     with agent.store.reading() as db:
         known = experiences.by_key(db, [key]).get(key)
+    if notice := pause_notice(agent.home):
+        return PageStatus("paused", notice, known)
     if known and known.rating < 0:
         return PageStatus("ignored", "You asked for less like this page.", known)
     if known and not known.seen_only:
@@ -40,6 +43,8 @@ def status_of(agent: Agent, unconfirmed: Unconfirmed, url: str, view: View | Non
     if reason := why_ignored(agent, url):
         is_built_in = reason == privacy.exclusion(url, agent.settings.privacy) != privacy.EXCLUDED
         return PageStatus("ignored", f"Not learned: {reason}.", can_be_allowed=is_built_in)
+    if view and view.began_in_pause:
+        return PageStatus("ignored", "Not learned: it was opened during a pause. Reload it.")
     if view and view.is_forgotten:
         return PageStatus("ignored", "Not learned: you chose to forget it.")
     if view and (refusal := view.refusal):

@@ -42,6 +42,7 @@ class Report(Message, frozen=True):
     card_field: bool = False
     signing_in: bool = False  # The user is in a password field that `html` would not show.
     private: bool = False  # The address contains text that the user typed.
+    paused: bool = False  # The page was loaded during a pause, and is not measured.
     html: str = ""  # The rendered page without form values, sent only when the service asks.
 
 

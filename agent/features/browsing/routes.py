@@ -117,7 +117,7 @@ def routes(agent: Agent, browsing: BrowsingService) -> list[BaseRoute]:
         Route("/bridge/restricted", bind(restricted, views), methods=["POST"]),
         Route("/bridge/report", bind(report, views, browsing.unconfirmed), methods=["POST"]),
         _call("open", Message, bind(greet, agent)),
-        _call("links", Links, lambda message: {"strengths": marks.strengths(message)}),
+        _call("links", Links, lambda message: asdict(marks.verdicts(message))),
         _call("followed", Followed, marks.followed),
         _call("results", Results, bind(results, agent, marks)),
     ]

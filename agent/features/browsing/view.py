@@ -63,6 +63,7 @@ class View:
     is_allowed: bool = False  # By `privacy.always`, which can change while the page is open.
     is_restricted: bool = False
     is_forgotten: bool = False
+    began_in_pause: bool = False
     shows_password_field: bool = False
     reported_refusals: frozenset[Refusal] = frozenset()
 

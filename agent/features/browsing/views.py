@@ -120,7 +120,8 @@ class Views:
             # The page that linked to an unscripted one still reports time from before the click.
             if added and self._unscripted and now - added > self._unscripted[1].began:
                 self._end_unscripted(now - added, deferred)
-            if not is_ignored:
+            view.began_in_pause |= report.paused
+            if not (is_ignored or view.began_in_pause):
                 view.age = now - view.began
                 possible = max(0, view.age + CLOCK_SLACK_SECONDS - view.seconds)
                 claimed = min(added, possible)

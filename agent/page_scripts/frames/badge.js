@@ -1,8 +1,11 @@
 // The badge: passes reports of reading to the service, and shows whether the page is learned.
 
+const PAUSE_CHECK_MS = 3000;
+
 const badge = document.body.appendChild(element("a", { target: "_blank", rel: "noreferrer" }));
 let snapshot = null;
 let visibleUntil = 0;
+let latest = null;
 
 // The page without scripts and without anything that was, or could have been, typed into it.
 function withoutValues(html) {
@@ -39,6 +42,8 @@ async function pass(report) {
 // The last report of a view arrives just after its tab was hidden.
 document.addEventListener("visibilitychange", () => (visibleUntil = performance.now() + 2000));
 addEventListener("focus", () => badge.focus());
+// A pause can end while the page has nothing new to report.
+setInterval(() => badge.className === "paused" && pass(latest), PAUSE_CHECK_MS);
 
 // A page could clickjack this frame, so a click changes nothing and only opens our own window.
 badge.addEventListener("click", (event) => {
@@ -50,7 +55,7 @@ serve(
   ({ report, html }) => {
     // The rendered page stays in the browser unless the service asks for its text.
     if (html) snapshot = { view: report.view, html };
-    pass(report);
+    pass((latest = report));
   },
   async (url) => (await call("open", { url })) ?? {},
 );

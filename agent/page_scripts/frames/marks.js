@@ -1,41 +1,47 @@
-// The marks: asks the service about each link once, and underlines the promising ones.
+// The marks: asks the service about each link once, and underlines the promising ones. Links to
+// pages that were read get a quieter line.
 
 // With more than a few marks on a screen, none of them stands out.
 const MOST_MARKS = 8;
 
 let page = null;
 let onScreen = [];
-// The strength of each link's mark: 0 for none, or until the service answers.
-let strengths = new Map();
+// For each link, the strength of its mark and whether it was read. Empty until the service answers.
+let verdicts = new Map();
 
 const nameOf = ({ url, text }) => `${url} ${text}`;
-const strengthOf = (link) => strengths.get(nameOf(link));
+const strengthOf = (link) => verdicts.get(nameOf(link))?.strength;
+const isRead = (link) => verdicts.get(nameOf(link))?.isRead;
+
+function boxes({ url, lines }, tag, properties) {
+  return lines.map(([x, y, width, height]) => {
+    const box = element(tag, properties);
+    box.dataset.url = url;
+    Object.assign(box.style, {
+      left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px`,
+    });
+    return box;
+  });
+}
 
 function draw() {
   const best = onScreen.filter(strengthOf).sort((a, b) => strengthOf(b) - strengthOf(a));
-  const marks = best.slice(0, MOST_MARKS).flatMap(({ url, lines }) =>
-    lines.map(([x, y, width, height]) => {
-      const mark = element("mark");
-      mark.dataset.url = url;
-      Object.assign(mark.style, {
-        left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px`,
-      });
-      return mark;
-    }),
+  document.body.replaceChildren(
+    ...best.slice(0, MOST_MARKS).flatMap((link) => boxes(link, "mark")),
+    ...onScreen.filter(isRead).flatMap((link) => boxes(link, "div", { className: "read" })),
   );
-  document.body.replaceChildren(...marks);
 }
 
 async function judge(url, language) {
-  const known = strengths;
+  const known = verdicts;
   const fresh = onScreen.filter((link) => !known.has(nameOf(link)));
   if (!fresh.length) return;
-  for (const link of fresh) known.set(nameOf(link), 0);
+  for (const link of fresh) known.set(nameOf(link), {});
   const links = fresh.map(({ url, text }) => ({ url, text }));
   const answer = await call("links", { url, language, links });
   fresh.forEach((link, index) => {
-    if (answer) known.set(nameOf(link), answer.strengths[index]);
-    else known.delete(nameOf(link));
+    if (!answer) return known.delete(nameOf(link));
+    known.set(nameOf(link), { strength: answer.strengths[index], isRead: answer.read[index] });
   });
   draw();
 }
@@ -46,7 +52,7 @@ serve(({ url, language, links, followed }) => {
     return;
   }
   const [address] = url.split("#");
-  if (address !== page) [page, strengths] = [address, new Map()];
+  if (address !== page) [page, verdicts] = [address, new Map()];
   onScreen = links;
   draw();
   judge(url, language);

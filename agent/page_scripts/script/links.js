@@ -11,6 +11,10 @@ const LONGEST_TEXT = 200;
 // Links mostly run down the page in document order, so they are measured in this many runs. When a
 // link and the end of its run are both above the screen, or both below, those between are skipped.
 const RUNS = 32;
+// Where a menu may be open, a line is probed at these intervals: first coarsely, and finely if
+// that finds it partly covered.
+const COARSE_PX = 150;
+const FINE_PX = 15;
 
 // -1 above the screen, 1 below it, 0 on it, and null for a link that is not laid out.
 function sideOf(link, screenHeight) {
@@ -66,9 +70,38 @@ function linesOf(label, range) {
   return lines;
 }
 
-// Whether a line is visible: not under a header or a dialog, and not clipped by a scroller.
-function uncovered(link, { left, top, width, height }) {
-  return link.contains(document.elementFromPoint(left + width / 2, top + height * 0.75));
+// The parts of a line that show: not under a header, a menu or a dialog, and not clipped by a
+// scroller. Each probe is a costly hit test, so the line's middle decides unless `isThorough`.
+function visibleParts(link, line, screenWidth, isThorough) {
+  const { y, height } = line;
+  const [left, right] = [Math.max(line.left, 0) + 1, Math.min(line.right, screenWidth) - 1];
+  if (left >= right) return [];
+  const shows = (x) => link.contains(document.elementFromPoint(x, y + height * 0.75));
+  if (!isThorough) return shows((left + right) / 2) ? [line] : [];
+  function probe(interval) {
+    const steps = Math.ceil((right - left) / interval);
+    const points = Array.from({ length: steps + 1 }, (_, n) => left + ((right - left) * n) / steps);
+    return points.map((x) => ({ x, isHit: shows(x) }));
+  }
+  const coarse = probe(COARSE_PX);
+  if (coarse.every((it) => it.isHit)) return [line];
+  if (!coarse.some((it) => it.isHit)) return [];
+  const parts = [];
+  let part = null;
+  for (const { x, isHit } of probe(FINE_PX)) {
+    if (!isHit) part = null;
+    else if (part) part.width = x - part.x;
+    else parts.push((part = { x, y, width: 0, height }));
+  }
+  return parts.filter((it) => it.width);
+}
+
+// A menu that a style sheet opens on hover or focus changes nothing in the document. It is
+// recognised by its shape: a floating box at the end of its trigger, or just after it.
+function mayOpenMenu({ lastElementChild, nextElementSibling }) {
+  const floats = (box) => ["absolute", "fixed"].includes(getComputedStyle(box).position);
+  const isTheirs = (box) => box && box.localName !== HOST_TAG;
+  return [lastElementChild, nextElementSibling].filter(isTheirs).some(floats);
 }
 
 // `placeFrames` runs after each change of the page, which may have removed our frames.
@@ -76,6 +109,7 @@ function watchLinks(frame, placeFrames) {
   // One range is reused, because the browser updates every live range at each change of the page.
   const range = document.createRange();
   let placed = [];
+  let mayBePartlyCovered = false;
   const send = (links) =>
     frame.update({ url: location.href, language: document.documentElement.lang, links });
 
@@ -85,6 +119,10 @@ function watchLinks(frame, placeFrames) {
     const pageScrolls = page.scrollHeight > innerHeight + 1;
     const origin = frame.host.getBoundingClientRect();
     const zoom = origin.width / frame.host.offsetWidth || 1;
+    const screenWidth = page.clientWidth;
+    // The frame also covers what can be scrolled to sideways, which may lie on either side.
+    const overhang = page.scrollWidth - screenWidth;
+    const [left, top] = [origin.x - overhang, origin.y];
     const [here] = location.href.split("#");
     const known = new Map();
     const links = [];
@@ -100,14 +138,15 @@ function watchLinks(frame, placeFrames) {
       if (pageScrolls && isFixed(link, known)) continue;
       if (!link.checkVisibility({ opacityProperty: true })) continue;
       const lines = linesOf(label, range)
-        .filter((line) => uncovered(link, line))
-        .map(({ x, y, width, height }) => [x - origin.x, y - origin.y, width, height])
+        .flatMap((line) => visibleParts(link, line, screenWidth, mayBePartlyCovered))
+        .map(({ x, y, width, height }) => [x - left, y - top, width, height])
         .map((line) => line.map((length) => Math.round(length / zoom)));
       if (!lines.length) continue;
       links.push({ url, text, lines });
       if (placed.push(link) === MOST_LINKS) break;
     }
     frame.iframe.style.height = `${page.scrollHeight / zoom}px`;
+    frame.box.style.marginInline = `${-overhang / zoom}px`;
     send(links);
   }
 
@@ -123,9 +162,17 @@ function watchLinks(frame, placeFrames) {
     // Marks move with the page by themselves, but not with a scroller inside it.
     const carriesLinks = target !== document && placed.some((link) => target.contains(link));
     if (carriesLinks) send([]);
-    if (carriesLinks || target === document) whenStill();
-    else request();
+    if (!carriesLinks && target !== document) return request();
+    mayBePartlyCovered = carriesLinks;
+    whenStill();
   });
+  listen(window, "pointerenter pointerleave focusin focusout", ({ target }) => {
+    if (!mayOpenMenu(target)) return;
+    mayBePartlyCovered = true;
+    whenStill();
+  });
+  // A script that opens a menu changes the document, which has the links measured again.
+  listen(window, "pointerover pointerdown keydown", () => (mayBePartlyCovered = true));
   listen(window, "resize", () => {
     send([]);
     whenStill();

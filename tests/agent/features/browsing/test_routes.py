@@ -2,6 +2,7 @@
 
 from collections import Counter
 from concurrent.futures import Future, ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -90,7 +91,7 @@ def bridge(agent, monkeypatch):
 
 @pytest.fixture
 def reader(bridge):
-    bridge.agent.learner.learn([article.observation() for article in SOFTWARE])
+    bridge.agent.learner.learn([article.mirrored.observation() for article in SOFTWARE])
     return bridge
 
 
@@ -276,6 +277,34 @@ def test_links_like_what_was_read_are_marked(reader):
     marked = reader.marked(FRONT, [*SOFTWARE, *TRAVEL, *BAKING])
     assert marked
     assert marked <= set(SOFTWARE)
+
+
+def test_links_to_known_pages_get_no_mark_and_those_that_were_read_are_named(reader):
+    read, seen, disliked, new = SOFTWARE[0].mirrored, *SOFTWARE[1:4]
+    reader.agent.learner.learn([seen.observation(seen_only=True), disliked.observation(rating=-1)])
+    links = [{"url": f"{a.url}?utm_source=x", "text": a.title} for a in (read, seen, disliked, new)]
+    answer = reader.call("links", FRONT, links=links)
+    assert answer["read"] == [True, False, False, False]
+    assert answer["strengths"][:3] == [0, 0, 0]
+    config.change(reader.agent.home, {"pages.marks": False})
+    assert not any(reader.call("links", FRONT, links=links)["read"])
+
+
+def test_a_label_gets_no_mark_however_like_the_profile_it_is(reader):
+    link = {"url": f"{FRONT}agents", "text": "Agents"}
+    assert reader.call("links", FRONT, links=[link])["strengths"] == [0]
+    link["url"] = f"{FRONT}wiki/Agent"
+    assert reader.call("links", FRONT, links=[link])["strengths"] != [0]
+
+
+def test_a_page_opened_in_a_pause_says_when_that_ends_and_is_never_learned(bridge):
+    bridge.agent.home.pause(datetime(2099, 3, 4, 15, 30).astimezone().timestamp())
+    answer = bridge.call("report", ARTICLE.url, view="a", paused=True)
+    assert answer["state"] == "paused"
+    assert answer["explanation"].endswith("paused until 15:30 on 4 Mar 2099.")
+    bridge.agent.home.resume()
+    assert "Reload" in bridge.read(ARTICLE.url, 60, html=ARTICLE.html)["explanation"]
+    assert not bridge.learned
 
 
 def test_an_empty_profile_marks_nothing(bridge):

@@ -19,9 +19,9 @@ def serve(agent, url, markup):
 
 
 def test_marks_are_explained_and_stay_text(agent, ui):
-    agent.learner.learn([article.observation() for article in SOFTWARE])
+    agent.learner.learn([article.mirrored.observation() for article in SOFTWARE])
     links = [{"url": a.url, "text": f"<i> {a.title}"} for a in [*SOFTWARE, *BAKING]]
-    app_of(agent).browsing.marks.strengths(Links(origin=FRONT[:-1], url=FRONT, links=links))
+    app_of(agent).browsing.marks.verdicts(Links(origin=FRONT[:-1], url=FRONT, links=links))
     shown = ui.get("/page", params={"url": FRONT}).text
     assert "Because you read" in shown
     assert "&lt;i&gt;" in shown

@@ -265,8 +265,8 @@ def test_listeners_hear_what_was_forgotten(agent):
 
 def test_marks_look_ahead_and_habits_drop_what_they_held(agent):
     page, marks, habits = SECRETS[0], app_of(agent).browsing.marks, agent.habits
-    link = Link(url=SECRETS[1].url, text=SECRETS[1].title)
-    marks.strengths(Links(origin=f"https://{page.site}", url=page.url, links=[link]))
+    link = Link(url=SECRETS[1].mirrored.url, text=SECRETS[1].title)
+    marks.verdicts(Links(origin=f"https://{page.site}", url=page.url, links=[link]))
     explorer = app_of(agent).newspaper.explorer
     agent.on_view.notify(page.url, [Document(link.url, link.text)])
     agent.learner.learn(Observation(BAKING[0].url, NOW - DAY - 99 * n) for n in range(200))
