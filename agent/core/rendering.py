@@ -15,6 +15,7 @@ from agent.base.addresses import is_web, site_of
 from agent.base.home import Home
 from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
+from agent.text.titles import without_site_name
 from profile_store.records import DAY
 
 LONGEST_NOTICE = 400  # Characters; a cookie holds 4 KB.
@@ -69,6 +70,7 @@ templates.filters |= {
     "counted": counted,
     "link": lambda url: url if is_web(url) else "#",
     "percent": lambda share: f"{share:.0%}",
+    "short_title": lambda page: without_site_name(page.title, page.url) or page.key,
     "site": site_of,
     "when": when,
 }

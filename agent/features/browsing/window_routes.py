@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.base import config
-from agent.base.addresses import host_of, is_web, site_of, within_any
+from agent.base.addresses import host_of, is_web, key_of, site_of, within_any
 from agent.base.errors import BadUsage, Failure
 from agent.core import feedback
 from agent.core.agent import Agent
@@ -23,12 +23,13 @@ from agent.features.browsing.views import Views
 from agent.features.data.api import forget
 from agent.features.reading.api import related_reading
 from agent.text.document import Document
-from profile_store import experiences
+from profile_store import destinations, experiences
 from profile_store.database import Store
 from profile_store.records import Experience
 
 MAX_LINKS = 12
 MAX_REASONS = 2
+MAX_USUAL_PAGES = 5
 RATINGS = {"more": 1, "less": -1}
 
 
@@ -54,6 +55,10 @@ def _window(browsing: BrowsingService, request: Request, url: str, view: View | 
     document = text_of(agent, url, view)
     is_excluded = within_any(host_of(url), agent.settings.privacy.never)
     is_asking = "exclude" in request.query_params and not is_excluded
+    with agent.store.reading() as db:
+        usual = destinations.on_site(
+            db, site_of(url), agent.now(), most=MAX_USUAL_PAGES, but=key_of(url)
+        )
     return render(
         request,
         "browsing/page.html",
@@ -62,6 +67,7 @@ def _window(browsing: BrowsingService, request: Request, url: str, view: View | 
         page_status=status_of(agent, browsing.unconfirmed, url, view),
         is_excluded=is_excluded,
         to_erase=forget(agent, site=site_of(url), dry_run=True) if is_asking else None,
+        usual_pages=usual,
         links=_explained_links(agent.store, browsing.marks, url),
         related=related_reading(agent, document) if document else [],
         layout_problem=result_pages.load(agent.home)[1],

@@ -1,7 +1,7 @@
 """Ranking merged results by the profile and the user's rules, with the reasons for each."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -19,10 +19,12 @@ from agent.features.search.scoring import judge_results
 from agent.features.search.senses import find_senses
 from agent.text.document import Document
 from agent.text.query import Query
-from profile_store import experiences, texts
+from profile_store import destinations, experiences, texts
 from profile_store.records import Experience
 
 PAGES_FOR_TERMS = 8  # the pages read from which narrower queries are drawn
+SITES_WITH_USUAL_PAGES = 10
+USUAL_PAGES = 3
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Result:
     because: list[Experience]  # the pages read that speak for it
     known: Experience | None  # if this very page is in the profile
     sense: str | None = None
+    usual_pages: list[Experience] = field(default_factory=list)  # on its site
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,24 @@ def rank(
             known=known.get(candidate.key),
         )
 
-    return Ranked([result(index) for index in order], ranking.personalised, ranking.sense)
+    results = [result(index) for index in order]
+    if search.personal:
+        results = _with_usual_pages(agent, results)
+    return Ranked(results, ranking.personalised, ranking.sense)
+
+
+def _with_usual_pages(agent: Agent, results: Sequence[Result]) -> list[Result]:
+    """The first result of each leading site also offers the user's usual pages there."""
+    firsts: dict[str, str] = {}
+    for each in results:
+        if each.shown and len(firsts) < SITES_WITH_USUAL_PAGES:
+            firsts.setdefault(site_of(each.url), each.key)
+    with agent.store.reading() as db:
+        usual = {
+            key: destinations.on_site(db, site, agent.now(), most=USUAL_PAGES, but=key)
+            for site, key in firsts.items()
+        }
+    return [replace(each, usual_pages=usual.get(each.key, [])) for each in results]
 
 
 def with_senses(agent: Agent, query: Query, results: Sequence[Result]) -> list[Result]:

@@ -174,4 +174,5 @@ def _as_json(result: Result) -> dict[str, Any]:
         "reason": result.reason,
         "sense": result.sense,
         "rule": result.rule,
+        "usual_pages": [{"url": page.url, "title": page.title} for page in result.usual_pages],
     }

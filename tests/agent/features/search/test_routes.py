@@ -3,7 +3,9 @@ from xml.etree import ElementTree
 import pytest
 from bs4 import BeautifulSoup
 
+from agent.base.observation import Observation
 from profile_store import clicks, experiences, feedback
+from profile_store.records import DAY
 from tests.support.engines import AGENTS, play
 from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE
 from tests.support.web import Reply
@@ -179,3 +181,17 @@ def test_it_installs_as_a_search_engine(ui):
     ui.cookies.clear()
     description = ElementTree.fromstring(ui.get("/opensearch.xml").content)
     assert description.find("{*}Url").get("template") == f"{ui.base_url}/search?q={{searchTerms}}"
+
+
+def test_a_sites_first_result_and_the_badges_window_offer_the_usual_pages(agent, web, show, ui):
+    usual = "https://portal.example/travel/trains"
+    agent.learner.record(
+        Observation(usual, agent.now() - day * DAY, "<b>Trains", seen_only=True) for day in range(4)
+    )
+    addresses = "https://portal.example/", "https://portal.example/about"
+    play(web, duckduckgo=[(url, f"Portal {url}", "All about the portal.") for url in addresses])
+    offered = [r["usual_pages"] for r in ui.get("/api/search?q=portal").json()["results"]]
+    assert offered == [[{"url": usual, "title": "<b>Trains"}], []]
+    assert show("/search?q=portal").select_one(f".usual a[href='{usual}']").text == "<b>Trains"
+    assert not show("/search?q=portal&topic=off").select(".usual")
+    assert show(f"/page?url={addresses[0]}").select_one(f"a[href='{usual}']").text == "<b>Trains"
