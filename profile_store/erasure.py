@@ -91,6 +91,11 @@ def erase(db: Connection, scope: Scope, keys: dict[int, str]) -> None:
         if scope.topic_ids is None and not (table is items and scope.span):
             traced |= _covers(table, scope) & _in_time(table, scope)
         db.execute(delete(table).where(traced))
+    if scope.span and scope.topic_ids is None:
+        opened = _covers(items, scope) & items.c.opened_at.between(
+            scope.span.since, scope.span.until
+        )
+        db.execute(items.update().where(opened).values(opened_at=None))
     make_all_stale(db)
     if scope == Scope():
         for table in (sources, site_rules, topics):

@@ -20,14 +20,16 @@ from sqlalchemy import (
     Table,
     bindparam,
     func,
+    literal,
     select,
+    tuple_,
 )
 from sqlalchemy.dialects.sqlite import insert
 
 from profile_store import forgotten
 from profile_store.experiences import experiences
 from profile_store.schema import among, cascading, metadata
-from profile_store.sources import sources
+from profile_store.sources import Source, sources
 from profile_store.topics import topics
 
 
@@ -35,14 +37,15 @@ class Verdict(StrEnum):
     WAITING = "waiting"
     WANTED = "wanted"
     UNKNOWN = "unknown"
-    UNWANTED = "unwanted"
+    UNWANTED = "unwanted"  # In no edition, but among its feed's unread items.
+    EXCLUDED = "excluded"  # Shown nowhere: on a blocked site, or a search result that misses.
 
 
 items = Table(
     "items",
     metadata,
     Column("id", Integer, primary_key=True),
-    cascading("source_id", "sources.id", nullable=False, index=True),
+    cascading("source_id", "sources.id", nullable=False),  # One of the sources that list it.
     Column("key", String, nullable=False, unique=True),
     Column("url", String, nullable=False),
     Column("site", String, nullable=False),
@@ -58,9 +61,22 @@ items = Table(
     Column("topic_id", ForeignKey("topics.id", ondelete="SET NULL")),
     Column("cases", JSON, nullable=False, default=[]),
     Column("shown_at", Float, index=True),
+    Column("on_topic", Boolean, nullable=False, default=True),
+    Column("series", String),
+    Column("opened_at", Float),
+    Column("marked_read", Boolean, nullable=False, default=False),
+    Index(None, "source_id", "series"),
     Index(None, "topic_id", "verdict", "merit"),
     Index(None, "verdict", "merit"),
     sqlite_autoincrement=True,
+)
+
+# When a listing is deleted, a trigger hands its item to another source, or else deletes the item.
+listings = Table(
+    "listings",
+    metadata,
+    cascading("source_id", "sources.id", primary_key=True),
+    cascading("item_id", "items.id", primary_key=True, index=True),
 )
 
 
@@ -79,11 +95,13 @@ class Item:
     topic_id: int | None
     cases: list[int]  # The experiences that support suggesting it.
     shown_at: float | None
+    on_topic: bool  # It is about its topic. Otherwise the topic only says when to show it.
+    series: str | None
     source: str
     followed: bool  # Its source is a standing search.
 
 
-_ITEMS: Select[*tuple[Any, ...]] = select(
+ITEMS: Select[*tuple[Any, ...]] = select(
     *(items.c[field.name] for field in fields(Item)[:-2]),
     sources.c.title,
     sources.c.topic_id.is_not(None),
@@ -94,19 +112,37 @@ _same_story = items.alias("same_story")
 _is_read = (experiences.c.rating <= 0) | (
     experiences.c.id.is_not(None) & _same_story.c.shown_at.is_(None)
 )
+_was_opened = _same_story.c.opened_at.is_not(None) & _same_story.c.shown_at.is_(None)
 _is_news = items.c.story.is_not(None) & ~(
     select(_same_story.c.id)
     .outerjoin(experiences, (experiences.c.key == _same_story.c.key) & ~experiences.c.seen_only)
     .where(
         _same_story.c.story == items.c.story,
-        (_same_story.c.shown_at < bindparam("since")) | _is_read,
+        (_same_story.c.shown_at < bindparam("since"))
+        | _is_read
+        | _was_opened
+        | _same_story.c.marked_read,
+    )
+    .exists()
+)
+_sibling = items.alias("sibling")
+_in_series = (_sibling.c.source_id == items.c.source_id) & (_sibling.c.series == items.c.series)
+_has_sequel = (
+    select(_sibling.c.id)
+    .where(_in_series, _sibling.c.verdict == Verdict.WANTED)
+    # Of items with one date, a feed lists the latest first.
+    .where(
+        tuple_(_sibling.c.published_at, items.c.id) > tuple_(items.c.published_at, _sibling.c.id)
     )
     .exists()
 )
 # These are built once, since building a query takes longer than running it.
-_BEST = _ITEMS.where(_is_news).order_by(items.c.merit.desc()).limit(bindparam("most"))
+_CURRENT = ITEMS.where(items.c.published_at >= bindparam("oldest"), _is_news)
+_BEST = _CURRENT.order_by(items.c.merit.desc()).limit(bindparam("most"))
 _WANTED = _BEST.offset(bindparam("taken")).where(
-    items.c.topic_id.is_not_distinct_from(bindparam("topic")), items.c.verdict == Verdict.WANTED
+    items.c.topic_id.is_not_distinct_from(bindparam("topic")),
+    items.c.verdict == Verdict.WANTED,
+    ~_has_sequel,
 )
 _UNKNOWN = _BEST.where(items.c.verdict == Verdict.UNKNOWN)
 _TOPICS_WITH_ITEMS = select(topics.c.id).where(
@@ -115,16 +151,23 @@ _TOPICS_WITH_ITEMS = select(topics.c.id).where(
 _LINKS = select(items.c.story, items.c.site, items.c.url).where(
     items.c.story.in_(bindparam("stories", expanding=True))
 )
+_SERIES_SIZES = (
+    select(items.c.id, func.count())
+    .join(_sibling, _in_series)
+    .where(items.c.id.in_(bindparam("ids", expanding=True)))
+    .group_by(items.c.id)
+)
 
 
-def wanted(db: Connection, topic_id: int | None, since: float) -> Iterator[Item]:
+def wanted(db: Connection, topic_id: int | None, since: float, oldest: float) -> Iterator[Item]:
     """A topic's items whose story was neither read nor shown before `since`, the best first.
 
+    None was published before `oldest`, and a series gives only its latest.
     Most topics get a place or two, so each query asks for only twice as many as the last.
     """
     taken, most = 0, 2
     while True:
-        asked = {"topic": topic_id, "since": since, "taken": taken, "most": most}
+        asked = {"topic": topic_id, "since": since, "oldest": oldest, "taken": taken, "most": most}
         rows = db.execute(_WANTED, asked).all()
         yield from (Item(*row) for row in rows)
         if len(rows) < most:
@@ -132,9 +175,15 @@ def wanted(db: Connection, topic_id: int | None, since: float) -> Iterator[Item]
         taken, most = taken + most, 2 * most
 
 
-def unknown(db: Connection, since: float, most: int) -> list[Item]:
+def unknown(db: Connection, since: float, oldest: float, most: int) -> list[Item]:
     """Like `wanted`, but for the items that the profile says nothing for or against."""
-    return [Item(*row) for row in db.execute(_UNKNOWN, {"since": since, "most": most}).all()]
+    asked = {"since": since, "oldest": oldest, "most": most}
+    return [Item(*row) for row in db.execute(_UNKNOWN, asked).all()]
+
+
+def series_sizes(db: Connection, ids: Sequence[int]) -> dict[int, int]:
+    """For those of the items that are in a series, how many items it has."""
+    return dict(db.execute(_SERIES_SIZES, {"ids": ids}).all())
 
 
 def topics_with_items(db: Connection) -> Sequence[int]:
@@ -150,32 +199,69 @@ def links(db: Connection, stories: Sequence[int | None]) -> dict[int | None, dic
 
 
 def shown_before(db: Connection, before: float, most: int) -> list[Item]:
-    query = _ITEMS.where(items.c.shown_at < before, items.c.verdict != Verdict.UNWANTED)
+    is_hidden = items.c.verdict.in_([Verdict.UNWANTED, Verdict.EXCLUDED])
+    query = ITEMS.where(items.c.shown_at < before, ~is_hidden)
     return [Item(*row) for row in db.execute(query.order_by(items.c.shown_at.desc()).limit(most))]
 
 
 def counts(db: Connection) -> dict[int, int]:
-    """The number of items from each source."""
-    rows = db.execute(select(items.c.source_id, func.count()).group_by(items.c.source_id))
+    """The number of items that each source lists."""
+    rows = db.execute(select(listings.c.source_id, func.count()).group_by(listings.c.source_id))
     return dict(rows.all())
 
 
 def receive(
-    db: Connection, source_id: int, entries: Sequence[Mapping[str, Any]], now: float
+    db: Connection, source: Source, entries: Sequence[Mapping[str, Any]], now: float
 ) -> None:
-    """Add the entries whose address is new, and is not one that the user had us forget."""
+    """List the entries under a source, except any whose address the user had us forget."""
     blocked = forgotten.of(db, (forgotten.digest(entry["key"]) for entry in entries))
     allowed = (entry for entry in entries if forgotten.digest(entry["key"]) not in blocked)
-    if rows := [{**entry, "source_id": source_id, "at": now} for entry in allowed]:
-        db.execute(insert(items).on_conflict_do_nothing(), rows)
+    if not (rows := [{**entry, "source_id": source.id, "at": now} for entry in allowed]):
+        return
+    adding = insert(items)
+    if source.url:  # A feed takes an item over from a search, which knows no dates.
+        taken = {name: adding.excluded[name] for name in ("source_id", "published_at", "stale")}
+        searches = select(sources.c.id).where(sources.c.url.is_(None))
+        db.execute(
+            adding.on_conflict_do_update(
+                ["key"], set_=taken, where=items.c.source_id.in_(searches)
+            ),
+            rows,
+        )
+    else:
+        db.execute(adding.on_conflict_do_nothing(), rows)
+    listed = select(literal(source.id), items.c.id).where(
+        among(items.c.key, (r["key"] for r in rows))
+    )
+    db.execute(
+        insert(listings).from_select(["source_id", "item_id"], listed).on_conflict_do_nothing()
+    )
 
 
 def expire(db: Connection, source_id: int, listed: Iterable[str], before: float, most: int) -> None:
     """Drop a source's old and surplus items, but none that it lists: those would come back."""
-    own = items.c.source_id == source_id
-    kept = select(items.c.id).where(own, items.c.at >= before).order_by(items.c.id.desc())
-    surplus = items.c.id.not_in(kept.limit(most)) & ~among(items.c.key, listed)
-    db.execute(items.delete().where(own, surplus))
+    own = select(items.c.id).join(listings).where(listings.c.source_id == source_id).correlate(None)
+    kept = own.where(items.c.at >= before).order_by(items.c.id.desc()).limit(most)
+    surplus = own.where(items.c.id.not_in(kept), ~among(items.c.key, listed))
+    db.execute(
+        listings.delete().where(listings.c.source_id == source_id, listings.c.item_id.in_(surplus))
+    )
+
+
+def share(db: Connection, source_id: int, other_id: int) -> None:
+    """List a source's items under another one too."""
+    own = select(literal(other_id), listings.c.item_id).where(listings.c.source_id == source_id)
+    db.execute(insert(listings).from_select(["source_id", "item_id"], own).on_conflict_do_nothing())
+
+
+def drop_unseen(db: Connection, source_id: int) -> None:
+    """Drop a source's items but for those that the user has seen, which must not come again."""
+    unseen = select(items.c.id).where(
+        items.c.shown_at.is_(None), items.c.opened_at.is_(None), ~items.c.marked_read
+    )
+    db.execute(
+        listings.delete().where(listings.c.source_id == source_id, listings.c.item_id.in_(unseen))
+    )
 
 
 def change(db: Connection, ids: Iterable[int], **values: object) -> None:
@@ -201,4 +287,4 @@ def to_judge(db: Connection, *, unsorted: bool) -> list[int]:
 
 
 def by_id(db: Connection, ids: Iterable[int]) -> list[Item]:
-    return [Item(*row) for row in db.execute(_ITEMS.where(among(items.c.id, ids)))]
+    return [Item(*row) for row in db.execute(ITEMS.where(among(items.c.id, ids)))]

@@ -35,6 +35,7 @@ sources = Table(
     Column("failures", Integer, nullable=False, default=0),
     Column("problem", String, nullable=False, default=""),
     Column("from_label", Boolean, nullable=False, default=False),
+    Column("gone", Boolean, nullable=False, default=False),
     sqlite_autoincrement=True,  # A poll under way must not write into a newer source.
 )
 
@@ -65,6 +66,7 @@ class Source:
     failures: int  # Consecutive failed polls.
     problem: str
     from_label: bool  # The query was the topic's label, and so is made of the words of its pages.
+    gone: bool  # Its server answered 410, so it is no longer polled.
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,7 @@ def failing(db: Connection) -> int:
 def due(db: Connection, now: float) -> list[Source]:
     """The sources that are due, or whose last poll is in the future because the clock changed."""
     is_due = (sources.c.due_at <= now) | (sources.c.polled_at > now)
-    query = select(sources).where(is_due).order_by(sources.c.due_at)
+    query = select(sources).where(is_due, ~sources.c.gone).order_by(sources.c.due_at)
     return [Source(*row) for row in db.execute(query)]
 
 
@@ -140,8 +142,10 @@ def open_offers(db: Connection, least_pages: int) -> list[Offer]:
     return [Offer(*row) for row in db.execute(_OPEN_OFFERS, {"least": least_pages})]
 
 
-def answer_offer(db: Connection, site: str) -> str | None:
-    """Close an offer, and return the address that was offered."""
-    closing = offers.update().where(offers.c.site == site).values(answered=True)
-    url: str | None = db.scalar(closing.returning(offers.c.url))
+def offered(db: Connection, site: str) -> str | None:
+    url: str | None = db.scalar(select(offers.c.url).where(offers.c.site == site))
     return url
+
+
+def answer_offer(db: Connection, site: str) -> None:
+    db.execute(offers.update().where(offers.c.site == site).values(answered=True))

@@ -1,8 +1,11 @@
 """The one outbound HTTP client: bounded in time and size, and kept off private addresses."""
 
 import asyncio
+import calendar
 import ssl
 import zlib
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
 from functools import partial
 from importlib.metadata import version
 from typing import Any
@@ -66,7 +69,8 @@ class Fetcher:
         """Return the final response, whatever its status, with at most `limit` inflated bytes.
 
         `trusted` says that the user configured the request's host, which may then be private.
-        A redirect that is not followed comes back with its `next_request`.
+        A redirect that is not followed comes back with its `next_request`; those that were
+        followed are in the response's `history`, without their bodies.
         """
         request.headers.setdefault("User-Agent", USER_AGENT)
         request.headers["Accept-Encoding"] = "gzip"
@@ -90,6 +94,7 @@ class Fetcher:
         self, request: httpx.Request, limit: int, trust: bool, follow_redirects: bool
     ) -> httpx.Response:
         first_host, cookies = request.url.host, httpx.Cookies().jar
+        history: list[httpx.Response] = []
         for _ in range(MAX_REDIRECTS + 1):
             trusted = trust and request.url.host == first_host
             self._guard(request, trusted)
@@ -102,9 +107,12 @@ class Fetcher:
             response = await client.send(request, stream=True)
             try:
                 if response.next_request is None or not follow_redirects:
-                    return await _read(response, limit)
+                    read = await _read(response, limit)
+                    read.history = history
+                    return read
             finally:
                 await response.aclose()
+            history.append(response)
             request = response.next_request
         raise TooManyRedirects("it redirects without end")
 
@@ -118,6 +126,16 @@ class Fetcher:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             return "its certificate is not trusted"
         return f"{'the upstream proxy' if self._proxied else 'the server'} could not be reached"
+
+
+def retry_after(response: httpx.Response, now: float) -> float | None:
+    """The seconds that `Retry-After` asks for, as a number or as a date, if it can be read."""
+    asked = response.headers.get("Retry-After", "")
+    if asked.isdecimal():
+        return float(asked)
+    with suppress(ValueError, OverflowError):
+        return max(calendar.timegm(parsedate_to_datetime(asked).utctimetuple()) - now, 0)
+    return None
 
 
 class _PublicTransport(httpx.AsyncHTTPTransport):

@@ -77,6 +77,42 @@ def check(as_json: bool) -> None:
 
 
 @command.command()
+@click.argument("source", type=int, required=False)
+@click.option(
+    "--by", type=click.Choice(["relevance", "date"]), default="relevance", show_default=True
+)
+@click.option("--limit", type=click.IntRange(1), default=50, show_default=True)
+@json_option
+def unread(source: int | None, by: str, limit: int, as_json: bool) -> None:
+    """List the unread items of every source, or of one."""
+    listed = service.newspaper.unread(source_id=source, by=by, limit=limit)
+    if as_json:
+        return print_json(listed)
+    for item in listed["items"]:
+        title = click.style(sanitize(item["title"]), bold=True)
+        click.echo(
+            f"{item['id']:>6}  {item['relevance']:.2f}  {title} ({sanitize(item['source'])})"
+        )
+        click.secho(f"{'':14}{sanitize(item['url'])}", fg="blue")
+    return click.echo(f"Listed {len(listed['items'])} of {listed['unread']:,} unread.")
+
+
+@command.command()
+@click.argument("items", metavar="[ITEM]...", type=int, nargs=-1)
+@click.option("--source", type=int, help="Every item of this source.")
+@click.option("--all", "everything", is_flag=True, help="Every item.")
+@click.option("--undo", is_flag=True, help="Mark the ITEMs as unread.")
+def read(items: tuple[int, ...], source: int | None, everything: bool, undo: bool) -> None:
+    """Mark items as read. This teaches the profile nothing."""
+    if bool(items) + (source is not None) + everything != 1 or (undo and not items):
+        raise click.UsageError("Give either items, --source or --all. --undo takes items.")
+    if items:
+        print_line(service.newspaper.mark(item_ids=items, is_read=not undo))
+    else:
+        print_line(service.newspaper.mark_all(source_id=source))
+
+
+@command.command()
 def atom() -> None:
     """Print the address at which a feed reader can have the newspaper."""
     print_line(service.newspaper.feed_url())
@@ -93,6 +129,7 @@ def _list(as_json: bool) -> None:
             "waiting": "not checked yet",
             "failing": click.style(f"failing: {sanitize(source['problem'])}", fg="red"),
         }[source["status"]]
+        status += ", and it is no longer checked" * source["gone"]
         where = source["url"] or f"a daily search for topic {source['topic_id']}"
         click.echo(
             f"{source['id']:>4}  {click.style(sanitize(source['title']), bold=True)} ({status})"

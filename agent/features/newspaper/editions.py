@@ -63,6 +63,7 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
         pages = experiences.by_id(db, (case for item in items for case in item.cases[:1]))
         liked = experiences.learned_by_key(db, (item.key for item in items))
         links = newspaper.links(db, [item.story for item in items])
+        series = newspaper.series_sizes(db, [item.id for item in items])
     return {
         "edition": moment.edition,
         "preview": hour is not None,
@@ -73,7 +74,7 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
                 "note": section.note,
                 "items": [
                     _item_json(item, section, outline, pages, links[item.story])
-                    | {"liked": item.key in liked}
+                    | {"liked": item.key in liked, "more_in_series": series.get(item.id, 1) - 1}
                     for item in section.items
                 ],
             }
@@ -125,7 +126,7 @@ def earlier(agent: Agent) -> list[Item]:
 
 def rate(agent: Agent, intake: Intake, item_id: int, rating: int) -> str:
     """Learn "more like this" (1) or "less like this" (-1), and apply it to similar items."""
-    item = _required(agent.store, item_id)
+    item = required_item(agent.store, item_id)
     with agent.store.writing() as db:
         newspaper.change(db, [item.id], shown_at=item.shown_at or agent.now())
     try:
@@ -134,24 +135,28 @@ def rate(agent: Agent, intake: Intake, item_id: int, rating: int) -> str:
         intake.reconsider(item)
         if rating < 0:
             with agent.store.writing() as db:
-                newspaper.change(db, [item.id], verdict=Verdict.UNWANTED)
+                newspaper.change(db, [item.id], verdict=Verdict.UNWANTED, marked_read=True)
 
 
 def opened(agent: Agent, item_id: int) -> None:
-    """Record a click on an item as a success for the cases that recommended it."""
-    feedback.followed(agent, _required(agent.store, item_id).cases)
+    """Record a click on an item as a success for the cases that recommended it, and as reading."""
+    feedback.followed(agent, required_item(agent.store, item_id).cases)
+    if not agent.home.paused:
+        with agent.store.writing() as db:
+            newspaper.change(db, [item_id], opened_at=agent.now())
 
 
 def _sections(
     agent: Agent, db: Connection, outline: Outline, moment: Moment, *, is_preview: bool
 ) -> list[_Section]:
-    if not sources.count(db):
+    if not (source_count := sources.count(db)):
         return []
     lineages, size = outline.lineages, agent.settings.newspaper.items
     since = Moment.at(agent.now()).edition_began
     snapshot = agent.habits.recent(db)
     rules = [r for r in snapshot.relationships if {r.antecedent, r.consequent} <= lineages.keys()]
     now = agent.now()
+    oldest = now - selection.MAX_AGE
     just_read = habits.topics_read(db, now - WINDOW, now) if rules and not is_preview else ()
     recent_topics = {above for topic in just_read for above in lineages[topic]}
     up_next = [rule for rule in rules if rule.afterwards and rule.antecedent in recent_topics]
@@ -164,18 +169,20 @@ def _sections(
         stocked,
         lineages,
         selection.boost_related(forecast, up_next, lineages),
-        lambda topic: newspaper.wanted(db, topic, since),
+        lambda topic: newspaper.wanted(db, topic, since, oldest),
     )
     unknown = [
         item
-        for item in newspaper.unknown(db, since, size if stocked else MAX_LATEST_ITEMS)
+        for item in newspaper.unknown(db, since, oldest, size if stocked else MAX_LATEST_ITEMS)
         if item.topic_id is None or muted_topics.isdisjoint(lineages[item.topic_id])
     ]
-    familiar, new = selection.pick_items(wanted, unknown, size)
+    familiar, new = selection.pick_items(
+        wanted, unknown, size, selection.source_limit(size, source_count)
+    )
 
     by_top: dict[int, list[Item]] = defaultdict(list)
     for item in familiar:
-        if item.topic_id is not None:
+        if item.topic_id is not None and item.on_topic:
             by_top[lineages[item.topic_id][0]].append(item)
     related = ((lineages[r.antecedent][0], lineages[r.consequent][0]) for r in rules)
     sections = [
@@ -184,8 +191,10 @@ def _sections(
         )
         for top in selection.order_sections(list(by_top), related)
     ]
-    if unsorted := [item for item in familiar if item.topic_id is None]:
-        sections.append(_Section(None, "For you", "Like pages that have no topic yet", unsorted))
+    if unsorted := [item for item in familiar if item.topic_id is None or not item.on_topic]:
+        sections.append(
+            _Section(None, "For you", "Like your reading, but in none of your topics", unsorted)
+        )
     if new:
         label, note = ("Something new", "Less like what you read") if familiar else ("Latest", "")
         sections.append(_Section(None, label, note, new, is_new=True))
@@ -228,6 +237,7 @@ def _item_json(
         "title": item.title,
         "summary": item.summary,
         "source": item.site if item.followed else item.source or item.site,
+        "source_id": item.source_id,
         "followed": item.followed,
         "published_at": item.published_at,
         "shown_at": item.shown_at,
@@ -238,7 +248,7 @@ def _item_json(
     }
 
 
-def _required(store: Store, item_id: int) -> Item:
+def required_item(store: Store, item_id: int) -> Item:
     with store.reading() as db:
         for item in newspaper.by_id(db, [item_id]):
             return item

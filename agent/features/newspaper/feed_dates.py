@@ -8,10 +8,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
+from agent.base.addresses import path_of
 from agent.text.terms import language_code
 from profile_store.records import DAY
 
 UNREAD_AGE = 30 * DAY
+REPOSTED_AFTER = 90 * DAY  # An address may date from a draft, some weeks before publication.
 LONGEST_DATE = 80  # Characters.
 MAX_SECONDS = 10  # Of processor time. Trying every language on one odd date can take a second.
 
@@ -19,6 +21,7 @@ _RFC_822 = re.compile(
     r"((Mon|Tue|Wed|Thu|Fri|Sat|Sun), ?)?\d\d? (Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)"
     r" \d{2,4} \d\d?:\d\d(:\d\d)?( ([+-]\d{4}|GMT|UTC?|Z|[ECMP][SD]T))?"
 )
+_IN_ADDRESS = re.compile(r"/(199\d|20\d\d)[/-](0[1-9]|1[0-2])[/-](?:(0[1-9]|[12]\d|3[01])\b)?")
 _YEAR_LAST = re.compile(r"(?<![\d./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
 _YEAR_FIRST = re.compile(r"\d{4} ?[./年년-]")
 # A day's name says nothing, and may be taken for a month: "mar" is Tuesday in Spanish.
@@ -42,6 +45,21 @@ def published(dates: Sequence[str], language: str, now: float) -> list[float]:
             times[date] = None if moment is None else _timestamp(moment, now)
     oldest = min([now - UNREAD_AGE, *filter(None, times.values())])
     return [times[date] or oldest for date in written]
+
+
+def by_address(url: str, claimed: float) -> float:
+    """The claimed time, unless the address names a much earlier month, as that of a repost does.
+
+    >>> time.gmtime(by_address("https://a.example/2018/10/09/vote", 2e9))[:3]
+    (2018, 10, 9)
+    >>> by_address("https://a.example/2018/10567", 2e9)
+    2000000000.0
+    """
+    if found := _IN_ADDRESS.search(path_of(url)):
+        year, month, day = (int(part or 1) for part in found.groups())
+        if (named := calendar.timegm((year, month, day, 0, 0, 0))) < claimed - REPOSTED_AFTER:
+            return named
+    return claimed
 
 
 def _timestamp(moment: datetime, now: float) -> float:

@@ -12,7 +12,7 @@ from w3lib.encoding import html_to_unicode
 
 from agent.base.addresses import is_web, key_of, site_of
 from agent.base.errors import Failure
-from agent.features.newspaper.feed_dates import published
+from agent.features.newspaper.feed_dates import by_address, published
 from agent.text import bounded_json
 from agent.text.extraction import plain
 from agent.text.query import one_line
@@ -140,6 +140,7 @@ def read_opml(data: bytes) -> dict[str, str]:
 def entry_for(url: str, title: str, summary: str, published_at: float) -> Entry:
     title = shortened(title or summary, MAX_TITLE) or site_of(url)
     summary = shortened(summary, MAX_SUMMARY)
+    published_at = by_address(url, published_at)
     return Entry(key_of(url), url, site_of(url), title, summary * (summary != title), published_at)
 
 

@@ -5,7 +5,7 @@ An edition therefore only reads what is stored here.
 
 import math
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import batched
 
 from agent.base.progress import Progress, no_progress
@@ -14,11 +14,13 @@ from agent.core.agent import Agent
 from agent.core.rules import Rule, rule_for, ruling_site
 from agent.core.scoring import judge
 from agent.features.newspaper import stories
+from agent.features.newspaper.placement import Placement
 from agent.features.newspaper.selection import merit
 from agent.profile.cases import pack, unpack
 from agent.profile.judging.relevance import Judgement, Surface
 from agent.text.description import Description
 from agent.text.document import Document
+from agent.text.terms import weighted_terms
 from profile_store import experiences, habits, item_descriptions, newspaper, sources, state
 from profile_store.database import Connection
 from profile_store.newspaper import Item, Verdict
@@ -49,10 +51,11 @@ class Intake:
                 last, self._revision = self._revision, self._agent.habits.outline(db).revision
                 waiting = newspaper.to_judge(db, unsorted=last != self._revision)
                 self._agent.habits.recent(db).prepare()
+            placement = Placement()
             for number, ids in enumerate(batched(waiting, BATCH_SIZE)):
                 if self._agent.closing.is_set():
                     return
-                self._judge(ids)
+                self._judge(ids, placement)
                 done = number * BATCH_SIZE + len(ids)
                 if done % PUBLISH_EVERY == 0 or done == len(waiting):
                     self._join_stories()
@@ -63,8 +66,9 @@ class Intake:
         vector = pack(self._describe([item])[0].vector)
         with self._agent.store.reading() as db:
             known = item_descriptions.with_story(db, self._agent.describer.model, MAX_COMPARED)
+        placement = Placement()
         for batch in batched(stories.nearest(vector, known, REJUDGED_ON_RATING), BATCH_SIZE):
-            self._judge(batch)
+            self._judge(batch, placement)
 
     def _invalidate_if_profile_changed(self) -> None:
         """Mark every item stale on a new day of reading, on growth, and on a pin, mute or block."""
@@ -88,24 +92,36 @@ class Intake:
             state.put(db, "newspaper", fingerprint)
         self._agent.habits.current()
 
-    def _judge(self, ids: Sequence[int]) -> None:
+    def _judge(self, ids: Sequence[int], placement: Placement) -> None:
         with self._agent.store.reading() as db:
             items = newspaper.by_id(db, ids)
         documents = [document_of(item) for item in items]
-        ranking = judge(self._agent, documents, Surface.PAGES, descriptions=self._describe(items))
+        described = self._describe(items)
+        ranking = judge(self._agent, documents, Surface.PAGES, descriptions=described)
+        with self._agent.learner.reading() as profile:
+            subjects = [
+                placement.topic_about(profile.hierarchy, description, judged, _source_terms(item))
+                for item, description, judged in zip(
+                    items, described, ranking.judgements, strict=True
+                )
+            ]
         passed, rules = ranking.shown(), sites.rules(self._agent.store)
         with self._agent.store.writing() as db:
             topics = self._agent.habits.outline(db).topics
             read = experiences.by_id(db, (i for judged in ranking.judgements for i in judged.cases))
             changes = {}
             for index, (item, judged) in enumerate(zip(items, ranking.judgements, strict=True)):
-                topic_id = next((topic for topic, _ in judged.topics if topic in topics), None)
-                verdict = _verdict(item, judged, index in passed, read)
+                candidates = (subjects[index], *(topic for topic, _ in judged.topics))
+                topic_id = next((topic for topic in candidates if topic in topics), None)
+                on_topic = subjects[index] in topics
+                verdict = _verdict(item, judged, index in passed, on_topic, read)
                 changes[item.id] = {
-                    "verdict": Verdict.UNWANTED if _is_blocked(db, item, rules) else verdict,
+                    "verdict": Verdict.EXCLUDED if _is_blocked(db, item, rules) else verdict,
                     "relevance": judged.relevance,
                     "merit": merit(judged.relevance, item.published_at),
                     "topic_id": topic_id,
+                    "on_topic": on_topic,
+                    "series": stories.series(item.title),
                     "cases": judged.cases,
                     "stale": False,
                 }
@@ -144,6 +160,11 @@ def document_of(item: Item) -> Document:
     return Document(item.url, item.title, item.summary)
 
 
+def _source_terms(item: Item) -> Collection[str]:
+    """The words of a feed's name. A search's name is its query, which vouches for no result."""
+    return () if item.followed else weighted_terms(Document(title=item.source))
+
+
 def _is_blocked(db: Connection, item: Item, rules: Mapping[str, Rule]) -> bool:
     """Whether the item's site is blocked. Subscribing to that site's own feed overrides it."""
     if rule_for(item.url, rules) is not Rule.BLOCK:
@@ -153,16 +174,16 @@ def _is_blocked(db: Connection, item: Item, rules: Mapping[str, Rule]) -> bool:
 
 
 def _verdict(
-    item: Item, judged: Judgement, is_wanted: bool, read: Mapping[int, Experience]
+    item: Item, judged: Judgement, is_wanted: bool, on_topic: bool, read: Mapping[int, Experience]
 ) -> Verdict:
     headline = stories.headline(item.title)
     elsewhere = (read[i] for i in judged.cases if i in read and read[i].site != item.site)
     was_read = headline and any(headline in stories.headline(page.title) for page in elsewhere)
     if judged.unwanted or was_read:
-        return Verdict.UNWANTED
+        return Verdict.EXCLUDED if item.followed else Verdict.UNWANTED
     if is_wanted:
         return Verdict.WANTED
     # A followed topic's search result that misses the topic is noise, not something new.
     if item.followed:
-        return Verdict.UNWANTED
-    return Verdict.WANTED if judged.topics and judged.relevance >= NEAR_MISS else Verdict.UNKNOWN
+        return Verdict.EXCLUDED
+    return Verdict.WANTED if on_topic and judged.relevance >= NEAR_MISS else Verdict.UNKNOWN

@@ -3,12 +3,14 @@
 import asyncio
 import logging
 from dataclasses import asdict, dataclass
-from itertools import count
+from itertools import count, pairwise
 
 import httpx
 
+from agent.base.addresses import host_of
 from agent.base.errors import Failure
 from agent.base.faults import describe
+from agent.base.fetch import retry_after
 from agent.base.progress import Progress, no_progress
 from agent.core.agent import Agent
 from agent.core.fetched_pages import anonymous_request, describe_status
@@ -17,6 +19,7 @@ from agent.features.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_fo
 from agent.features.newspaper.intake import Intake
 from agent.features.search.api import Engines, ask_engines
 from profile_store import newspaper, sources
+from profile_store.database import Connection
 from profile_store.records import DAY
 from profile_store.sources import Source
 
@@ -28,6 +31,7 @@ PARSE_SECONDS = 30  # The largest feed allowed takes a few seconds.
 SEARCH_INTERVAL = DAY  # Results change slowly, and engines block those who ask often.
 MAX_ITEM_AGE = 30 * DAY
 MAX_ITEMS = 2 * MAX_ENTRIES  # For each source.
+PERMANENT = (httpx.codes.MOVED_PERMANENTLY, httpx.codes.PERMANENT_REDIRECT)
 ACCEPT = (
     "application/atom+xml, application/rss+xml, application/feed+json;q=0.9,"
     " application/xml;q=0.9, */*;q=0.5"
@@ -43,6 +47,8 @@ class PollResult:
     modified: str = ""
     problem: str = ""
     retry_after: float = 0
+    gone: bool = False
+    moved_to: str = ""
 
 
 class Poller:
@@ -70,7 +76,8 @@ class Poller:
 
             await asyncio.gather(*(work() for _ in range(CONCURRENT_POLLS)))
 
-    async def poll(self, source: Source) -> PollResult:
+    async def poll(self, source: Source) -> tuple[int, str]:
+        """Returns the source's id, which is another's if it moved to that one, and any problem."""
         try:
             outcome = await (self._fetch(source) if source.url else self._search(source))
         except Failure as failure:
@@ -78,8 +85,7 @@ class Poller:
         except Exception as error:
             log.error("%s", describe(error))
             outcome = PollResult(problem="it could not be read")
-        await asyncio.to_thread(self._record, source, outcome)
-        return outcome
+        return await asyncio.to_thread(self._record, source, outcome), outcome.problem
 
     async def _fetch(self, source: Source) -> PollResult:
         known = {"If-None-Match": source.etag, "If-Modified-Since": source.modified}
@@ -89,18 +95,22 @@ class Poller:
             request, limit=MAX_FEED, timeout=TIMEOUT, trusted=source.trusted
         )
         if answer.status_code == httpx.codes.NOT_MODIFIED:
-            return PollResult()
+            return PollResult(moved_to=_new_address(answer))
         if not answer.is_success:
-            seconds = answer.headers.get("Retry-After", "")
-            retry_after = float(seconds) if seconds.isdecimal() else 0
-            return PollResult(problem=describe_status(answer), retry_after=retry_after)
+            return PollResult(
+                problem=describe_status(answer),
+                retry_after=retry_after(answer, self._agent.now()) or 0,
+                # The end of a temporary redirect does not speak for the feed's own address.
+                gone=answer.status_code == httpx.codes.GONE
+                and all(hop.status_code in PERMANENT for hop in answer.history),
+            )
         # Links are relative to the feed's address, but must not inherit its password.
         base = str(answer.url.copy_with(userinfo=b""))
         feed = await self._agent.worker.run(
             base, read_feed, answer.content, base, self._agent.now(), seconds=PARSE_SECONDS
         )
         etag, modified = (answer.headers.get(name, "") for name in ("ETag", "Last-Modified"))
-        return PollResult(feed, etag, modified)
+        return PollResult(feed, etag, modified, moved_to=_new_address(answer))
 
     async def _search(self, source: Source) -> PollResult:
         found, answers = await ask_engines(self._engines, source.title, background=True)
@@ -111,13 +121,13 @@ class Poller:
         entries = [entry_for(hit.url, hit.title, hit.snippet, now) for hit in hits]
         return PollResult(Feed(source.title, entries))
 
-    def _record(self, source: Source, outcome: PollResult) -> None:
+    def _record(self, source: Source, outcome: PollResult) -> int:
         now, settings = self._agent.now(), self._agent.settings.newspaper
         failures = source.failures + 1 if outcome.problem else 0
         interval = settings.poll_minutes * 60 if source.url or failures else SEARCH_INTERVAL
         with self._agent.store.writing() as db:
             if sources.get(db, source.id) is None:
-                return
+                return source.id
             sources.update(
                 db,
                 source.id,
@@ -125,13 +135,40 @@ class Poller:
                 due_at=now + schedule.wait(interval, failures, outcome.retry_after),
                 failures=failures,
                 problem=outcome.problem,
+                gone=outcome.gone,
             )
             if feed := outcome.feed:
                 title = source.title or feed.title
                 sources.update(
                     db, source.id, title=title, etag=outcome.etag, modified=outcome.modified
                 )
-                newspaper.receive(db, source.id, [asdict(entry) for entry in feed.entries], now)
+                newspaper.receive(db, source, [asdict(entry) for entry in feed.entries], now)
                 # Search results drop out and return, so they expire by count and never by age.
                 before = now - MAX_ITEM_AGE if source.url else 0
                 newspaper.expire(db, source.id, [e.key for e in feed.entries], before, MAX_ITEMS)
+            return _move(db, source, outcome.moved_to) if outcome.moved_to else source.id
+
+
+def _new_address(answer: httpx.Response) -> str:
+    """Where the first redirects lead, as far as they are permanent and keep to HTTPS."""
+    address = ""
+    for hop, following in pairwise([*answer.history, answer]):
+        old, new = hop.url, following.url
+        if hop.status_code not in PERMANENT or (old.scheme, new.scheme) == ("https", "http"):
+            break
+        if (first := answer.history[0].url).userinfo and new.host == first.host:
+            new = new.copy_with(userinfo=first.userinfo)
+        address = str(new)
+    return address
+
+
+def _move(db: Connection, source: Source, url: str) -> int:
+    """Give a feed its new address, or join it to the one that has it. Returns its id then."""
+    if twin := next((s for s in sources.load(db) if s.url == url and s.id != source.id), None):
+        newspaper.share(db, source.id, twin.id)
+        sources.remove(db, [source.id])
+        return twin.id
+    # The user vouched for the host that they typed, and not for one that a server chose.
+    trusted = source.trusted and host_of(url) == host_of(source.url or "")
+    sources.update(db, source.id, url=url, trusted=trusted)
+    return source.id

@@ -4,7 +4,9 @@ import asyncio
 import hashlib
 import hmac
 import re
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from urllib.parse import urlencode
 
 from starlette.background import BackgroundTask
 from starlette.requests import Request
@@ -14,7 +16,7 @@ from starlette.routing import BaseRoute, Route
 from agent.base.errors import BadUsage
 from agent.core.operations import bind
 from agent.core.rendering import agent_of, back, refusal, render, templates
-from agent.features.newspaper import editions
+from agent.features.newspaper import editions, unread
 from agent.features.newspaper.intake import Intake
 from agent.features.newspaper.schedule import EDITIONS
 
@@ -47,6 +49,40 @@ def earlier(request: Request) -> Response:
     )
 
 
+def unread_items(request: Request) -> Response:
+    asked = request.query_params
+    view = {
+        "source": _number(asked, "source"),
+        "by": asked.get("by", "relevance"),
+        "all": asked.get("all"),
+    }
+    skip = _number(asked, "skip") or 0
+    listed = unread.listed(
+        agent_of(request).store, _number(asked, "source"), str(view["by"]), bool(view["all"]), skip
+    )
+
+    def address(**changes: object) -> str:
+        chosen = {name: value for name, value in (view | changes).items() if value}
+        return f"/newspaper/unread?{urlencode(chosen)}"
+
+    return render(
+        request, "newspaper/unread.html", listed=listed, view=view, skip=skip, address=address
+    )
+
+
+async def mark(request: Request) -> Response:
+    is_read, item_id = (await request.form()).get("read") != "no", request.path_params["item_id"]
+    return _done(
+        request, await asyncio.to_thread(unread.mark, agent_of(request).store, [item_id], is_read)
+    )
+
+
+async def mark_all(request: Request) -> Response:
+    form, store = await request.form(), agent_of(request).store
+    source_id, up_to = _number(form, "source"), _number(form, "up_to")
+    return back(request, await asyncio.to_thread(unread.mark_all, store, source_id, up_to))
+
+
 def atom(request: Request) -> Response:
     agent = agent_of(request)
     given = request.query_params.get("key", "").encode(errors="replace")
@@ -66,8 +102,7 @@ async def rate(intake: Intake, request: Request) -> Response:
     rating = -1 if (await request.form()).get("rating") == "-1" else 1
     item_id = request.path_params["item_id"]
     notice = await asyncio.to_thread(editions.rate, agent_of(request), intake, item_id, rating)
-    wants_page = "text/html" in request.headers.get("accept", "")
-    return back(request, notice) if wants_page else Response(status_code=204)
+    return _done(request, notice)
 
 
 def opened(request: Request) -> Response:
@@ -80,11 +115,25 @@ def dismiss_seen_notice(request: Request) -> Response:
     return back(request)
 
 
+def _done(request: Request, notice: str) -> Response:
+    wants_page = "text/html" in request.headers.get("accept", "")
+    return back(request, notice) if wants_page else Response(status_code=204)
+
+
+def _number(fields: Mapping[str, object], name: str) -> int | None:
+    if (text := str(fields.get(name, ""))) and not re.fullmatch(r"[0-9]{1,18}", text):
+        raise BadUsage(f"“{name}” must be a whole number.")
+    return int(text) if text else None
+
+
 def routes(intake: Intake) -> list[BaseRoute]:
     return [
         Route("/", front_page),
         Route("/newspaper.atom", atom),
         Route("/newspaper/earlier", earlier),
+        Route("/newspaper/unread", unread_items),
+        Route("/newspaper/read", mark_all, methods=["POST"]),
+        Route("/newspaper/{item_id:int}/read", mark, methods=["POST"]),
         Route("/newspaper/seen-notice", dismiss_seen_notice, methods=["POST"]),
         Route("/newspaper/{item_id:int}/rate", bind(rate, intake), methods=["POST"]),
         Route("/newspaper/{item_id:int}/opened", opened, methods=["POST"]),

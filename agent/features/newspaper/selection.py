@@ -1,9 +1,10 @@
 """The recommender (section 3.5): sharing an edition's space among topics by the forecast."""
 
 import heapq
-from collections import defaultdict
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from agent.profile.relationships import Lineages, Relationship
 from profile_store.newspaper import Item
@@ -12,6 +13,8 @@ from profile_store.records import DAY
 NEW_SHARE = 1 / 8  # The room for items that match no topic, so that a profile can still grow.
 DAILY_LOSS = 0.04  # An item a week old needs 0.28 more relevance to beat one of today.
 UNSORTED_SHARE = 0.1  # The share for items that resemble pages with no topic, and so no forecast.
+SOURCE_SHARE = 1 / 4  # The most that one source gets, unless there are few sources.
+MAX_AGE = 35 * DAY  # Older items are not news. This keeps the latest issue of a monthly.
 LEAST_SHARE = 1e-4  # A topic with no dated readings gets only the room that others leave.
 
 
@@ -75,25 +78,39 @@ def in_proportion[T](streams: Sequence[tuple[float, Iterator[T]]]) -> Iterator[T
             heapq.heappush(turns, (turn + 2 / max(share, LEAST_SHARE), index))
 
 
+def source_limit(size: int, source_count: int) -> int:
+    """The most wanted items that one source may have in an edition: about twice an equal share.
+
+    >>> [source_limit(24, count) for count in (1, 2, 3, 7, 200)]
+    [24, 16, 12, 6, 6]
+    """
+    return math.ceil(size * max(SOURCE_SHARE, 2 / (source_count + 1)))
+
+
 def pick_items(
-    wanted: Iterable[Item], unknown: Sequence[Item], size: int
+    wanted: Iterable[Item], unknown: Sequence[Item], size: int, per_source: int
 ) -> tuple[list[Item], ...]:
     """The items for the topics' sections and for something new, with no story twice.
 
     If no item is wanted, new items fill the whole edition.
     """
     seen_stories: set[int | None] = set()
+    taken: Counter[int] = Counter()
 
     def without_repeats(items: Iterable[Item]) -> Iterator[Item]:
         for item in items:
             if item.story not in seen_stories:
+                taken[item.source_id] += 1
                 seen_stories.add(item.story)
                 yield item
 
     room = int(size * NEW_SHARE)
-    stream = without_repeats(wanted)
+    stream = without_repeats(item for item in wanted if taken[item.source_id] < per_source)
     familiar = list(islice(stream, size - room))
-    new = list(islice(without_repeats(_source_by_source(unknown)), room if familiar else size))
+    others = (
+        i for i in _source_by_source(unknown) if not familiar or taken[i.source_id] < per_source
+    )
+    new = list(islice(without_repeats(others), room if familiar else size))
     return [*familiar, *islice(stream, size - len(familiar) - len(new))], new
 
 
@@ -107,8 +124,15 @@ def order_sections(sections: Sequence[int], related: Iterable[tuple[int, int]]) 
 
 
 def _source_by_source(items: Iterable[Item]) -> Iterator[Item]:
-    """Take from the sources in turn, so that a busy feed does not take all the room."""
+    """Take from the sources in turn, so that a busy feed does not take all the room.
+
+    The second and later items of a series come after everything else.
+    """
     by_source: dict[int, list[Item]] = defaultdict(list)
+    begun: set[tuple[int, str | None]] = set()
+    repeats: list[Item] = []
     for item in items:
-        by_source[item.source_id].append(item)
-    return in_proportion([(1, iter(own)) for own in by_source.values()])
+        is_repeat = item.series is not None and (item.source_id, item.series) in begun
+        (repeats if is_repeat else by_source[item.source_id]).append(item)
+        begun.add((item.source_id, item.series))
+    return chain(in_proportion([(1, iter(own)) for own in by_source.values()]), repeats)

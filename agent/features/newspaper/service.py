@@ -3,7 +3,7 @@
 from agent.core.agent import Agent
 from agent.core.jobs import Job
 from agent.core.operations import Operation, bind
-from agent.features.newspaper import editions, look_ahead, quiet_hours, sources
+from agent.features.newspaper import editions, look_ahead, quiet_hours, sources, unread
 from agent.features.newspaper.intake import Intake
 from agent.features.newspaper.polling import Poller
 from agent.features.search.api import Engines
@@ -26,6 +26,9 @@ class NewspaperService:
         self.follow = Operation(bind(sources.follow, agent, poller), needs_model=True)
         self.answer = Operation(bind(sources.answer, agent.store, poller), needs_model=True)
         self.check = Operation(bind(sources.check, agent.store, poller), needs_model=True)
+        self.unread = Operation(bind(unread.listed, agent.store))
+        self.mark = Operation(bind(unread.mark, agent.store))
+        self.mark_all = Operation(bind(unread.mark_all, agent.store))
         self.mute = Operation(bind(quiet_hours.mute, agent))
         self.unmute = Operation(bind(quiet_hours.unmute, agent))
         self.explore = Operation(bind(look_ahead.explore, self.explorer), needs_model=True)

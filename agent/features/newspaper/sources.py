@@ -3,7 +3,6 @@
 import asyncio
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from agent.base.addresses import is_web, key_of, site_of, stripped
@@ -26,6 +25,10 @@ PAGES_BEFORE_OFFER = 3
 _OF_COMMENTS = re.compile(r"comments(?![a-z])|comment[-_]?(feed|rss)", re.IGNORECASE)
 
 
+class _NotAFeed(Failure):
+    """The address answered with something else, such as a page that may name a feed."""
+
+
 def listed(store: Store) -> dict[str, Any]:
     with store.reading() as db:
         counts = newspaper.counts(db)
@@ -40,13 +43,19 @@ async def add(agent: Agent, poller: Poller, address: str) -> str:
     url = _without_feed_scheme(whole_address(address))
     if not is_web(url):
         raise BadUsage("Give the address of a feed or a site, such as https://example.com/feed.")
-    source = await asyncio.to_thread(_subscribe, agent.store, url, trusted=True)
-    problem = (await poller.poll(source)).problem
-    if problem == NOT_A_FEED and (named := await _feed_named_by(agent, url)):
-        await asyncio.to_thread(remove, agent.store, source.id)
-        source = await asyncio.to_thread(_subscribe, agent.store, named, trusted=False)
-        problem = (await poller.poll(source)).problem
-    return await _announce(agent.store, poller, source.id, problem)
+    try:
+        return await _subscribe(agent.store, poller, url, trusted=True)
+    except _NotAFeed as refusal:
+        try:
+            named = _main_feed((await fetch_page(agent, url)).feeds)
+        except Failure as failure:
+            raise Failure(
+                f"No feed could be looked for on {site_of(url)}: {failure}. "
+                "Nothing was added; give the feed's own address."
+            ) from failure
+        if not named:
+            raise refusal
+    return await _subscribe(agent.store, poller, named, trusted=False)
 
 
 def add_opml(store: Store, data: bytes) -> dict[str, int]:
@@ -67,9 +76,9 @@ def add_opml(store: Store, data: bytes) -> dict[str, int]:
 
 def remove(store: Store, source_id: int) -> str:
     with store.writing() as db:
-        source = _required(db, source_id)
+        source = required(db, source_id)
         sources.remove(db, [source.id])
-    return f"Removed “{_name(source)}” and its items."
+    return f"Removed “{name_of(source)}” and its items."
 
 
 async def follow(agent: Agent, poller: Poller, topic_id: int, query: str = "") -> str:
@@ -81,15 +90,20 @@ async def follow(agent: Agent, poller: Poller, topic_id: int, query: str = "") -
             topic = agent.habits.outline(db).require(topic_id)
             words = " ".join((query or topic.label).split())
             parse(words)
-            former = [each for each in sources.load(db) if each.topic_id == topic_id]
+            former = next((each for each in sources.load(db) if each.topic_id == topic_id), None)
             # The form is prefilled with the label or the former query, so neither counts as typed.
-            generated = {topic.label, *(each.title for each in former if each.from_label)}
-            sources.remove(db, [each.id for each in former])
-            _check_capacity(db, 1)
-            return sources.add(db, topic_id=topic_id, title=words, from_label=words in generated)
+            from_label = words == topic.label or bool(
+                former and former.from_label and words == former.title
+            )
+            if not former:
+                _check_capacity(db, 1)
+                return sources.add(db, topic_id=topic_id, title=words, from_label=from_label)
+            newspaper.drop_unseen(db, former.id)
+            sources.update(db, former.id, title=words, from_label=from_label)
+            return required(db, former.id)
 
     source = await asyncio.to_thread(save_search)
-    return await _announce(agent.store, poller, source.id, (await poller.poll(source)).problem)
+    return await _announce(agent.store, poller, *await poller.poll(source))
 
 
 def remember_feed(store: Store, url: str, feeds: Sequence[str]) -> None:
@@ -107,16 +121,18 @@ def offers(db: Connection) -> list[Offer]:
 async def answer(store: Store, poller: Poller, site: str, accept: bool) -> str:
     """Take or decline an offered feed. A page chose its address, so that is not trusted."""
 
-    def close() -> str | None:
+    def close() -> None:
         with store.writing() as db:
-            return sources.answer_offer(db, site)
+            sources.answer_offer(db, site)
 
-    if not (url := await asyncio.to_thread(close)):
-        raise BadUsage(f"No feed is on offer for {site}.")
-    if not accept:
-        return f"The feed of {site} will not be offered again."
-    source = await asyncio.to_thread(_subscribe, store, url, trusted=False)
-    return await _announce(store, poller, source.id, (await poller.poll(source)).problem)
+    with store.reading() as db:
+        if not (url := sources.offered(db, site)):
+            raise BadUsage(f"No feed is on offer for {site}.")
+    notice = f"The feed of {site} will not be offered again."
+    if accept:
+        notice = await _subscribe(store, poller, url, trusted=False)
+    await asyncio.to_thread(close)
+    return notice
 
 
 async def check(store: Store, poller: Poller, progress: Progress = no_progress) -> None:
@@ -130,29 +146,37 @@ def make_due(store: Store) -> None:
         sources.make_all_due(db)
 
 
-def _subscribe(store: Store, url: str, *, trusted: bool) -> Source:
-    with store.writing() as db:
-        for source in sources.load(db):
-            if source.url and _identity(source.url) == _identity(url):
-                sources.update(db, source.id, url=url, trusted=trusted or source.trusted)
-                return _required(db, source.id)
-        _check_capacity(db, 1)
-        return sources.add(db, url=url, title="", trusted=trusted)
+async def _subscribe(store: Store, poller: Poller, url: str, *, trusted: bool) -> str:
+    """Add a feed and poll it. A new one that cannot be read is not kept."""
 
+    def save() -> tuple[Source, bool]:
+        with store.writing() as db:
+            for source in sources.load(db):
+                if source.url and _identity(source.url) == _identity(url):
+                    sources.update(db, source.id, url=url, trusted=trusted or source.trusted)
+                    return required(db, source.id), False
+            _check_capacity(db, 1)
+            return sources.add(db, url=url, title="", trusted=trusted), True
 
-async def _feed_named_by(agent: Agent, url: str) -> str | None:
-    with suppress(Failure):
-        return _main_feed((await fetch_page(agent, url)).feeds)
-    return None
+    source, is_new = await asyncio.to_thread(save)
+    source_id, problem = await poller.poll(source)
+    if problem and is_new:
+        await asyncio.to_thread(remove, store, source_id)
+    if problem and (is_new or problem == NOT_A_FEED):
+        kind = _NotAFeed if problem == NOT_A_FEED else Failure
+        raise kind(f"“{name_of(source)}” cannot be read: {problem}. Nothing was added.")
+    return await _announce(store, poller, source_id, problem)
 
 
 async def _announce(store: Store, poller: Poller, source_id: int, problem: str) -> str:
     """Judge a new source's items, and return the message for the user."""
     await asyncio.to_thread(poller.intake.catch_up)
     with store.reading() as db:
-        name, items = _name(_required(db, source_id)), newspaper.counts(db).get(source_id, 0)
+        source, items = required(db, source_id), newspaper.counts(db).get(source_id, 0)
+    name = name_of(source)
     if problem:
-        raise Failure(f"“{name}” cannot be read: {problem}. It is listed, and will be tried again.")
+        again = "" if source.gone else " It is listed, and will be tried again."
+        raise Failure(f"“{name}” cannot be read: {problem}.{again}")
     return f"Added “{name}”, with {items} item{'s' * (items != 1)}."
 
 
@@ -175,24 +199,25 @@ def _check_capacity(db: Connection, more: int) -> None:
         raise Failure(f"The newspaper takes {MAX_SOURCES:,} sources at most; nothing was added.")
 
 
-def _required(db: Connection, source_id: int) -> Source:
+def required(db: Connection, source_id: int) -> Source:
     if source := sources.get(db, source_id):
         return source
     raise BadUsage(f"There is no source {source_id}; `personal-searcher feeds` lists them.")
 
 
-def _name(source: Source) -> str:
+def name_of(source: Source) -> str:
     return source.title or site_of(source.url or "")
 
 
 def _source_json(source: Source, items: int) -> dict[str, Any]:
     return {
         "id": source.id,
-        "title": _name(source),
+        "title": name_of(source),
         "url": source.url,
         "topic_id": source.topic_id,
         "status": "failing" if source.problem else "ok" if source.polled_at else "waiting",
         "problem": source.problem,
+        "gone": source.gone,
         "items": items,
         "polled_at": source.polled_at,
         "due_at": source.due_at,

@@ -1,5 +1,6 @@
 """Recognising one story in several items, so that an edition shows it once."""
 
+import calendar
 import re
 from collections.abc import Sequence
 
@@ -13,11 +14,29 @@ SAME_TEXT = 0.985  # One site's items resemble each other more: "Version 2.1", "
 SHARED_LETTERS = 0.3  # The share of the shorter title's trigrams that both titles must have.
 HEADLINE_WORDS = 4  # A shorter title, such as "Weekly notes", is shared by accident.
 
+_SUBTITLE = re.compile(r":\s|\s[-–—|]\s")
+_NAMES = (*calendar.Month.__members__, *calendar.Day.__members__)
+_IN_DATES = {form for name in _NAMES for form in (name.lower(), name[:3].lower())}
+
 
 def headline(title: str) -> str:
     """A title without case and punctuation, or "" if it is too short to identify a story."""
     words = re.findall(r"\w+", title.casefold())
     return " ".join(words) if len(words) >= HEADLINE_WORDS else ""
+
+
+def series(title: str) -> str | None:
+    """What the titles of a numbered or dated series have in common, or None without a number.
+
+    >>> [*map(series, ["Kiln 2.1 is out", "Kiln 3.0rc1 is out", "Episode 7: Glazes", "Glazes"])]
+    ['kiln is out', 'kiln is out', 'episode', None]
+    """
+    if not (number := re.search(r"\d", title)):
+        return None
+    # What follows "Episode 7:" is that episode's own title.
+    end = subtitle.start() if (subtitle := _SUBTITLE.search(title, number.end())) else None
+    words = re.findall(r"\w+", title[:end].casefold())
+    return " ".join(word for word in words if word.isalpha() and word not in _IN_DATES)
 
 
 def join(new: Sequence[StoryItem], known: Sequence[StoryItem]) -> dict[int, int]:

@@ -1,12 +1,13 @@
 """One request to one engine, and what its response comes to."""
 
 import asyncio
+import time
 from dataclasses import replace
 
 import httpx
 
 from agent.base.addresses import is_web
-from agent.base.fetch import Fetcher, FetchError, FetchTimeout, TooManyRedirects
+from agent.base.fetch import Fetcher, FetchError, FetchTimeout, TooManyRedirects, retry_after
 from agent.features.search.engines.contract import Engine, Hit, Listing, NoAnswer, Question, Status
 from agent.text.query import one_line
 
@@ -72,9 +73,8 @@ def _readdress(request: httpx.Request, base: httpx.URL) -> None:
 
 
 def _retry_after(response: httpx.Response) -> float:
-    seconds = response.headers.get("Retry-After", "")
-    if seconds.isdecimal():
-        return max(float(seconds), 1)
+    if (seconds := retry_after(response, time.time())) is not None:
+        return max(seconds, 1)
     is_spent = response.headers.get("X-RateLimit-Remaining") == "0"  # GitHub says so with a 403.
     is_limited = is_spent or response.status_code == httpx.codes.TOO_MANY_REQUESTS
     return RATE_LIMIT_REST if is_limited else 0

@@ -1,10 +1,12 @@
-// Reports followed links, and rates an item without losing the reader's place.
+// Reports followed links, and rates or marks an item without losing the reader's place.
 
 for (const story of document.querySelectorAll(".story")) {
   let reported = false;
   for (const kind of ["click", "auxclick"]) {
     story.querySelector("h3 a").addEventListener(kind, (event) => {
-      if (event.button < 2) reported ||= navigator.sendBeacon(story.dataset.opened);
+      if (event.button > 1) return;
+      reported ||= navigator.sendBeacon(story.dataset.opened);
+      story.classList.add("read");
     });
   }
 
@@ -12,7 +14,8 @@ for (const story of document.querySelectorAll(".story")) {
   form.addEventListener("submit", async (event) => {
     event.preventDefault();
     const pressed = event.submitter;
-    const answer = await fetch(form.action, { method: "POST", body: new FormData(form, pressed) });
+    const action = pressed.getAttribute("formaction") ?? form.action;
+    const answer = await fetch(action, { method: "POST", body: new FormData(form, pressed) });
     if (!answer.ok) {
       form.querySelector("output").textContent = (await answer.json()).error;
       return;
@@ -20,5 +23,15 @@ for (const story of document.querySelectorAll(".story")) {
     for (const button of form.querySelectorAll("button")) {
       button.ariaPressed = String(button === pressed);
     }
+    story.classList.toggle("read", pressed.value !== "no");
   });
 }
+
+// Items that were read here have left the list, so the next page begins that much earlier.
+document.querySelector(".more a")?.addEventListener("click", ({ currentTarget: link }) => {
+  const next = new URL(link.href);
+  if (next.searchParams.has("all")) return;
+  const skipped = Number(new URLSearchParams(location.search).get("skip"));
+  next.searchParams.set("skip", skipped + document.querySelectorAll(".story:not(.read)").length);
+  link.href = next;
+});

@@ -79,8 +79,45 @@ def test_space_follows_the_forecast_with_a_little_for_something_new(reader):
     config.change(reader.home, {"newspaper.items": 8})
     for hour, usual in ((7, "The Crumb"), (21, "Night Sky Notes")):
         shown = [item["source"] for item in items(reader, hour)]
-        assert shown[:5] == [usual] * 5
+        assert shown[:4] == [usual] * 4 and shown.count(usual) == 4  # Half is one source's limit.
         assert (len(shown), shown[-1]) == (8, "The Gazette")
+
+
+def test_a_series_gives_only_its_latest_item(reader, web, run_async):
+    url, text = "https://loaf.example/rss", BAKING_NEWS[0].text
+    notes = [
+        Article("loaf.example", f"Sourdough log {n}.1 notes", f"{text[: 60 + 20 * n]}")
+        for n in range(4)
+    ]
+    for number in range(len(notes)):
+        web[url] = rss(notes[: number + 1], at=at_hour(number))
+        run_async(app_of(reader).newspaper.add(url))
+    (latest,) = (item for item in items(reader) if "loaf.example" in item["url"])
+    assert (latest["title"], latest["more_in_series"]) == (notes[-1].title, 3)
+    run_async(app_of(reader).newspaper.suggest())
+    reader.now = lambda: at_hour(13)
+    assert not titles(reader) & {each.title for each in notes}
+
+
+def test_old_items_are_in_no_edition_but_stay_unread(agent, web, run_async):
+    web["https://old.example/rss"] = rss(OTHER_NEWS[:1], at=time.time() - 40 * DAY)
+    reposted = replace(OTHER_NEWS[1], site="gazette.example/2018/10/09")
+    web["https://repost.example/rss"] = rss([reposted, OTHER_NEWS[2]])
+    for site in ("old", "repost"):
+        run_async(app_of(agent).newspaper.add(f"https://{site}.example/rss"))
+    assert titles(agent) == {OTHER_NEWS[2].title}
+    assert app_of(agent).newspaper.unread()["unread"] == 3
+
+
+def test_an_item_stands_only_under_a_topic_that_it_is_about(reader, web, run_async):
+    near = [
+        Article("a.example", "A chocolate mousse for dessert", "Whisk eggs, sugar and cream."),
+        Article("a.example", "Astronauts return from the space station", ""),
+    ]
+    subscribe(reader, web, run_async, near)
+    config.change(reader.home, {"newspaper.items": 40})
+    filed = {item["title"] for item in items(reader) if item["topic"]}
+    assert filed == {each.title for each in BAKING_NEWS + SKY_NEWS}
 
 
 def test_each_item_has_a_reason(reader):
@@ -256,6 +293,23 @@ def test_a_followed_topic_is_searched_for_by_its_query_alone(reader, web, run_as
     reader.now = lambda: at_hour(23)
     run_async(app_of(reader).newspaper.poller.refresh())
     assert [asked.query["q"] for asked in web.asked_of("meta.example")] == ["sourdough"]
+
+
+def test_a_changed_query_does_not_repeat_what_was_shown(reader, web, run_async):
+    config.change(
+        reader.home, {"search.engines": ["searxng"], "engines.searxng.url": "https://meta.example"}
+    )
+    results = [
+        {"url": "https://a.example/", "title": "Proofing sourdough bread", "content": "Dough"}
+    ]
+    web["https://meta.example/*"] = Reply.json({"results": results})
+    baking = topic_of(reader, BAKING[0])
+    run_async(app_of(reader).newspaper.follow(baking, "sourdough"))
+    run_async(app_of(reader).newspaper.suggest())
+    assert results[0]["title"] in titles(reader)
+    reader.now = lambda: at_hour(13)
+    run_async(app_of(reader).newspaper.follow(baking, "bread"))
+    assert results[0]["title"] not in titles(reader)
 
 
 def test_what_usually_comes_next_leads_after_the_first_was_read(agent, web, run_async):

@@ -18,7 +18,7 @@ from profile_store.records import DAY
 
 
 def items(stories, source_id=0):
-    return [SimpleNamespace(story=story, source_id=source_id) for story in stories]
+    return [SimpleNamespace(story=story, source_id=source_id, series=None) for story in stories]
 
 
 @given(st.floats(0.01, 0.99), st.integers(1, 60))
@@ -41,15 +41,26 @@ def test_a_topic_that_runs_out_leaves_its_room_to_others():
 
 def test_a_little_room_goes_to_the_new_from_several_sources_and_no_story_comes_twice():
     unknown = items([0, 50, 51, 52], source_id=1) + items([60, 61], source_id=2)
-    familiar, new = pick_items(items([0, 0, *range(1, 40)]), unknown, 16)
+    familiar, new = pick_items(items([0, 0, *range(1, 40)]), unknown, 16, 16)
     assert [item.story for item in familiar] == list(range(14))
     assert [item.story for item in new] == [60, 50]
 
 
 def test_each_kind_takes_the_room_only_when_the_other_has_nothing():
-    assert [len(kind) for kind in pick_items(items(range(40)), [], 16)] == [16, 0]
-    assert [len(kind) for kind in pick_items([], items(range(40)), 16)] == [0, 16]
-    assert [len(kind) for kind in pick_items(items([99]), items(range(40)), 16)] == [1, 2]
+    assert [len(kind) for kind in pick_items(items(range(40)), [], 16, 16)] == [16, 0]
+    assert [len(kind) for kind in pick_items([], items(range(40)), 16, 16)] == [0, 16]
+    assert [len(kind) for kind in pick_items(items([99]), items(range(40)), 16, 16)] == [1, 2]
+
+
+@given(
+    st.lists(st.integers(0, 4)), st.lists(st.integers(0, 4)), st.integers(1, 24), st.integers(1, 8)
+)
+def test_no_source_passes_its_limit_and_no_room_is_wasted(wanted, unknown, size, limit):
+    made = [items([story], source)[0] for story, source in enumerate(wanted + unknown)]
+    familiar, new = pick_items(made[: len(wanted)], made[len(wanted) :], size, limit)
+    taken = Counter(item.source_id for item in familiar + new)
+    assert taken.total() <= size and (not wanted or max(taken.values()) <= limit)
+    assert taken.total() >= min(size, sum(min(n, limit) for n in Counter(wanted).values()))
 
 
 def test_related_sections_stand_together():

@@ -1,4 +1,5 @@
 import gzip
+from email.utils import formatdate
 
 import pytest
 
@@ -59,6 +60,79 @@ def test_a_failing_feed_is_asked_ever_less_until_it_recovers(agent, web, run_asy
     assert listed(agent)[FEED]["problem"] == ""
 
 
+@pytest.mark.parametrize(("ahead", "hours"), [(3 * DAY, 72), (-DAY, 2), (None, 2)])
+def test_retry_after_can_be_a_date(agent, web, run_async, ahead, hours):
+    sources.add_opml(agent.store, opml([FEED]))
+    date = formatdate(agent.now() + ahead, usegmt=True) if ahead else "Fri, 99 Jan 99999999999 soon"
+    web[FEED] = Reply(status=503, headers={"Retry-After": date})
+    run_async(app_of(agent).newspaper.poller.refresh())
+    assert (listed(agent)[FEED]["due_at"] - agent.now()) / 3600 == pytest.approx(hours, abs=0.1)
+
+
+def test_a_feed_that_is_gone_is_not_asked_until_it_is_added_again(agent, web, run_async, later):
+    newspaper = app_of(agent).newspaper
+    sources.add_opml(agent.store, opml([FEED]))
+    web[FEED] = Reply(status=410)
+    for _ in range(2):
+        later(9 * DAY)
+        run_async(newspaper.check())
+    assert (len(web.asked), listed(agent)[FEED]["gone"]) == (1, True)
+    web[FEED] = rss(BAKING_NEWS)
+    run_async(newspaper.add(FEED))
+    assert not listed(agent)[FEED]["gone"]
+
+
+@pytest.mark.parametrize(
+    ("statuses", "scheme", "kept"),
+    [
+        ([301, 308], "https", 2),
+        ([301, 302], "https", 1),
+        ([307, 301], "https", 0),
+        ([301], "http", 0),
+    ],
+)
+def test_only_permanent_redirects_change_the_address(agent, web, run_async, statuses, scheme, kept):
+    urls = [FEED, *(f"{scheme}://hop{n}.example/feed" for n in range(len(statuses)))]
+    for url, status, following in zip(urls, statuses, urls[1:], strict=False):
+        web[url] = Reply(status=status, headers={"Location": following})
+    web[urls[-1]] = rss(BAKING_NEWS)
+    run_async(app_of(agent).newspaper.add(FEED))
+    assert list(listed(agent)) == [urls[kept]]
+    with agent.store.reading() as db:
+        assert db.exec_driver_sql("SELECT trusted FROM sources").scalar() == (kept == 0)
+
+
+def test_a_feed_that_moves_keeps_its_password_and_joins_its_twin(agent, web, run_async):
+    web[BAD] = rss(BAKING_NEWS[:2])
+    web["https://bad.example/old"] = Reply(status=301, headers={"Location": BAD})
+    for _ in range(2):
+        run_async(app_of(agent).newspaper.add("https://me:secret@bad.example/old"))
+    assert [(url, each["items"]) for url, each in listed(agent).items()] == [
+        ("https://me:secret@bad.example/feed", 2)
+    ]
+
+
+def test_feeds_that_share_items_each_have_them(agent, web, run_async):
+    newspaper = app_of(agent).newspaper
+    web[FEED], web[BAD] = rss(BAKING_NEWS[:4], "First"), rss(BAKING_NEWS[2:5], "Second")
+    run_async(newspaper.add(FEED))
+    assert run_async(newspaper.add(BAD)) == "Added “Second”, with 3 items."
+    assert newspaper.unread()["unread"] == 5
+    newspaper.remove(listed(agent)[FEED]["id"])
+    assert [item["source"] for item in newspaper.unread()["items"]] == ["Second"] * 3
+
+
+@pytest.mark.parametrize(
+    ("path", "said"), [("/", "robots.txt forbids"), ("/open", "not an RSS"), ("/missing", "404")]
+)
+def test_an_address_that_fails_says_why_and_is_not_kept(agent, web, run_async, path, said):
+    web["https://bad.example/robots.txt"] = "User-agent: *\nAllow: /open\nDisallow: /"
+    web["https://bad.example/"] = web["https://bad.example/open"] = "<p>A page"
+    with pytest.raises(Failure, match=said):
+        run_async(app_of(agent).newspaper.add(f"https://bad.example{path}"))
+    assert not listed(agent)
+
+
 def test_a_bad_feed_costs_only_itself_and_shows_why(agent, web, run_async):
     bomb = gzip.compress(b" " * (MAX_FEED + 1))
     replies = {
@@ -77,7 +151,7 @@ def test_a_bad_feed_costs_only_itself_and_shows_why(agent, web, run_async):
     sources.add_opml(agent.store, opml([*(f"{BAD}{n}" for n in range(len(replies))), FEED]))
     run_async(app_of(agent).newspaper.poller.refresh())
     after = listed(agent)
-    assert after[FEED]["items"] == 7
+    assert after["https://crumb.example/moved"]["items"] == 7
     for number, problem in enumerate(replies):
         assert problem in after[f"{BAD}{number}"]["problem"]
     assert not web.asked_of("127.0.0.1")
