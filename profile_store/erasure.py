@@ -17,6 +17,7 @@ from profile_store.newspaper import items, make_all_stale
 from profile_store.schema import among
 from profile_store.site_rules import site_rules
 from profile_store.sources import sources
+from profile_store.topic_edits import topic_edits
 from profile_store.topics import topics
 
 # These name pages by `key`, `site` and `at`. All other tables cascade from experiences or topics.
@@ -97,6 +98,7 @@ def erase(db: Connection, scope: Scope, keys: dict[int, str]) -> None:
         )
         db.execute(items.update().where(opened).values(opened_at=None))
     make_all_stale(db)
+    db.execute(delete(topic_edits))
     if scope == Scope():
         for table in (sources, site_rules, topics):
             db.execute(delete(table))

@@ -141,6 +141,13 @@ def remove(db: Connection, id: int) -> None:
     db.execute(experiences.delete().where(experiences.c.id == id))
 
 
+def withdraw_dislikes(db: Connection, keys: Iterable[str]) -> None:
+    """Those of these pages that were disliked are no longer rated, and wait to be studied again."""
+    disliked = experiences.update().where(among(experiences.c.key, keys), experiences.c.rating < 0)
+    ids = list(db.scalars(disliked.values(rating=0, model="").returning(experiences.c.id)))
+    db.execute(visits.delete().where(among(visits.c.experience_id, ids), visits.c.rating < 0))
+
+
 def next_id(db: Connection) -> int:
     return last_id(db, experiences) + 1
 

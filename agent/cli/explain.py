@@ -30,8 +30,10 @@ def command(subject: tuple[str, ...], as_json: bool) -> None:
     click.echo(
         f"Relevance {verdict['relevance']:.2f} {side} the threshold, {verdict['threshold']}."
     )
-    if verdict["unwanted"]:
-        click.echo("It is like a topic that you muted or a page that you disliked.")
+    if muted := verdict["muted"]:
+        print_line("It is like “{label}”, which you muted (topic {id}).".format_map(muted))
+    elif page := verdict["disliked"]:
+        print_line(f"It is like “{page['title'] or page['url']}”, which you disliked.")
     topics = [f"{topic['label']} ({topic['relevance']:.2f})" for topic in verdict["topics"]]
     for heading, listed in (("Topics", topics), ("Words in common", verdict["words"])):
         if listed:

@@ -30,6 +30,7 @@ def print_topics(topics: list[dict[str, Any]], top: int = 0) -> None:
         figures = "{id:5} {experiences:7,} {short_term:5.0%} {long_term:5.0%}  {trend:7} "
         label = click.style(sanitize(topic["label"]), bold=topic["depth"] == 0)
         flags = "".join(f" ({each})" for each in ("pinned", "muted") if topic[each])
+        flags += " (muted with its parent)" * (topic["muted_by"] not in (None, topic["id"]))
         click.echo(figures.format_map(topic) + "  " * (topic["depth"] - top) + label + flags)
 
 

@@ -86,7 +86,7 @@ _add_simple_edit(
 )
 _add_simple_edit("pin", "Keep it from fading.", _set_state("pinned"))
 _add_simple_edit("mute", "Stop suggesting pages like its own.", _set_state("muted"))
-_add_simple_edit("reset", "Undo pinning or muting.", _set_state("normal"))
+_add_simple_edit("reset", "Unpin or unmute it.", _set_state("normal"))
 
 
 @command.command()
@@ -105,6 +105,13 @@ def put(pages: tuple[int, ...], into: int | None, as_json: bool) -> None:
 def rate(page: int, wish: str, as_json: bool) -> None:
     """Ask for more or less like a page."""
     _report(service.topics.rate_page(page_id=page, rating=1 if wish == "more" else -1), as_json)
+
+
+@command.command()
+@json_option
+def undo(as_json: bool) -> None:
+    """Take back the last edit. Repeat it to go further back."""
+    _report(service.topics.undo(), as_json)
 
 
 def print_pages(pages: list[dict[str, Any]]) -> None:

@@ -7,6 +7,7 @@ from hashlib import sha256
 from agent.base.addresses import key_of
 from agent.base.observation import PLACEHOLDER_SITE, Observation
 from agent.core.agent import Agent
+from agent.core.recording import TYPED
 from agent.profile.topics.edits import place_pages
 from agent.profile.topics.labels import MAX_LENGTH, label_key
 from profile_store import experiences
@@ -22,7 +23,10 @@ class Seed:
 def seed_topics(
     agent: Agent, seeds: Sequence[Seed], interest: float, source: str, reason: str
 ) -> int:
-    """Gives each seed an experience, in a topic of its name. Returns how many were new."""
+    """Gives each seed an experience, in a topic of its name. Returns how many were new.
+
+    Typing an interest again brings it back if it was disliked or moved. A card does not.
+    """
     observations = [
         Observation(
             url=_address(seed),
@@ -38,6 +42,9 @@ def seed_topics(
     ]
     with agent.learner.reading() as profile:
         earlier = set(profile.hierarchy.topics)
+    if source == TYPED:
+        with agent.store.writing() as db:
+            experiences.withdraw_dislikes(db, [key_of(each.url) for each in observations])
     agent.learner.learn(observations)
     added = 0
     with agent.learner.changing() as (db, profile):
@@ -48,9 +55,13 @@ def seed_topics(
             page = pages.pop(key_of(_address(seed)), None)
             if page is None or page.rating < 0 or page.id not in tree.cases:
                 continue
+            key = label_key(seed.label)
             if page.placed_by_user and page.topic_id:
-                continue  # It was added before, and its topic has not been deleted since.
-            if (key := label_key(seed.label)) not in named:
+                # A topic that holds nothing else is still this interest's own, under any name.
+                is_at_home = page.topic_id == named.get(key) or tree.sizes()[page.topic_id] == 1
+                if is_at_home or source != TYPED:
+                    continue
+            if key not in named:
                 parent = named.get(label_key(seed.parent)) if seed.parent else None
                 label = seed.label[:MAX_LENGTH]
                 named[key] = tree.add_topic(parent, label=label, named_by_user=True)

@@ -78,7 +78,7 @@ def _routes(app: Application) -> list[BaseRoute]:
         *search_routes.routes(app.search.engines, app.search.tracker),
         *reading_routes.routes,
         *reading_api_routes.routes,
-        *topics_routes.routes,
+        *topics_routes.routes(),
         *card_routes.routes,
         *newspaper_routes.routes(app.newspaper.intake),
         *source_routes.routes(app.newspaper.poller),

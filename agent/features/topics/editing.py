@@ -5,41 +5,49 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
-from agent.base.errors import BadUsage
+from agent.base.errors import BadUsage, Failure
 from agent.core import feedback, recall
 from agent.core.agent import Agent
 from agent.core.learner import Learner
+from agent.core.rendering import counted
+from agent.profile.experience_manager import SAME_VISIT
 from agent.profile.topics import edits
 from agent.profile.topics.tree import Tree
-from profile_store import experiences, habits, topics
+from profile_store import experiences, habits, topic_edits, topics
 from profile_store.database import Connection
 
 type Done = dict[str, Any]  # "message", and "topic": the one to look at next, if any.
 
 
 def rename(learner: Learner, topic_id: int, label: str) -> Done:
-    with _editing(learner, topic_id) as (_, tree):
+    with _editing(learner, "renaming {}", topic_id) as (_, tree):
         edits.rename(tree, topic_id, label)
     return _done(tree, topic_id, "The topic is now called {}.")
 
 
 def move(learner: Learner, topic_id: int, parent_id: int | None) -> Done:
-    with _editing(learner, topic_id, parent_id) as (_, tree):
+    with _editing(learner, "moving {}", topic_id, parent_id) as (_, tree):
         edits.move(tree, topic_id, parent_id)
     return _done(tree, topic_id, "Moved {}.")
 
 
 def merge(learner: Learner, topic_id: int, into: int) -> Done:
-    with _editing(learner, topic_id, into) as (db, tree):
+    with _editing(learner, "merging {} into {}", topic_id, into) as (db, tree):
+        going = tree.topics[topic_id]
         edits.merge(tree, topic_id, into)
         # The tree does not hold the pages that wait to be studied.
-        topics.assign(db, dict.fromkeys(topics.newest(db, [topic_id]), into))
+        tree.changes.placements |= dict.fromkeys(topics.newest(db, [topic_id]), into)
         habits.reassign(db, topic_id, into)
-    return _done(tree, into, "The two are now one topic, {}.")
+    merged, done = tree.topics[into], _done(tree, into, "The two are now one topic, {}.")
+    if merged.pinned or merged.muted:
+        done["message"] += f" All of it is {'pinned' if merged.pinned else 'muted'}."
+    if going.named_by_user and going.label != merged.label:
+        done["message"] += f" You had named both; rename it if you prefer “{going.label}”."
+    return done
 
 
 def split(agent: Agent, topic_id: int) -> Done:
-    with _editing(agent.learner, topic_id) as (db, tree):
+    with _editing(agent.learner, "splitting {}", topic_id) as (db, tree):
         quiet = habits.all_quiet_hours(db)
         parts = edits.split(tree, topic_id)
         if not topics.newest(db, [topic_id], 1):  # An emptied topic is deleted, so keep its search.
@@ -61,13 +69,17 @@ def weigh(learner: Learner, topic_id: int, state: str) -> Done:
     }
     if state not in messages:
         raise BadUsage("A topic can be pinned, muted or normal.")
-    with _editing(learner, topic_id) as (_, tree):
+    doing = {"pinned": "pinning {}", "muted": "muting {}"}.get(state, "resetting {}")
+    with _editing(learner, doing, topic_id) as (_, tree):
         tree.update(topic_id, pinned=state == "pinned", muted=state == "muted")
-    return _done(tree, topic_id, messages[state])
+    done = _done(tree, topic_id, messages[state])
+    if (above := edits.muted_by(tree, topic_id)) and above != topic_id:
+        done["message"] += f" But it lies in {_name(tree, above)}, which is muted."
+    return done
 
 
 def delete(learner: Learner, topic_id: int) -> Done:
-    with _editing(learner, topic_id) as (db, tree):
+    with _editing(learner, "deleting {}", topic_id) as (db, tree):
         name = _name(tree, topic_id)
         # Ask the store, since the tree lacks the pages that are not studied yet.
         edits.mark_placed(tree, topics.newest(db, tree.branch(topic_id)))
@@ -79,7 +91,9 @@ def place_pages(learner: Learner, page_ids: Sequence[int], topic_id: int | None)
     """Puts pages in a topic, or in none, for good."""
     if not page_ids:
         raise BadUsage("Choose at least one page to move.")
-    with _editing(learner, topic_id) as (_, tree):
+    where = "out of every topic" if topic_id is None else "to {}"
+    doing = f"moving {counted(len(set(page_ids)), 'page')} {where}"
+    with _editing(learner, doing, topic_id) as (_, tree):
         for page_id in page_ids:
             if page_id not in tree.cases:
                 raise BadUsage(f"There is no page {page_id}, or it has not been studied yet.")
@@ -94,24 +108,58 @@ def place_pages(learner: Learner, page_ids: Sequence[int], topic_id: int | None)
 def rate_page(agent: Agent, page_id: int, rating: int) -> Done:
     if rating not in (1, -1):
         raise BadUsage("A rating is 1 or -1.")
-    with agent.store.reading() as db:
-        if not (known := experiences.by_id(db, [page_id])):
+    with agent.store.writing() as db:
+        if not (page := experiences.by_id(db, [page_id]).get(page_id)):
             raise BadUsage(f"There is no page {page_id}.")
-        [recalled] = recall.documents(db, known.values()).values()
-    return {"message": feedback.rate(agent, recalled, rating), "topic": None}
+        recalled, now = recall.documents(db, [page])[page], agent.now()
+        summary = f"{'liking' if rating > 0 else 'disliking'} “{page.title or page.site}”"
+        before = topic_edits.before_rating(db, page, now - SAME_VISIT, now + SAME_VISIT)
+        edit_id = topic_edits.add(db, summary, before)
+    try:
+        return {"message": feedback.rate(agent, recalled, rating), "topic": None}
+    except Failure:
+        with agent.store.writing() as db:
+            topic_edits.remove(db, edit_id)
+        raise
+
+
+def undo(learner: Learner, edit_id: int | None = None) -> Done:
+    """Takes back the latest edit. A page that shows one gives its id, in case another followed."""
+    with learner.rewriting() as db:
+        if not (edit := topic_edits.latest(db)):
+            raise BadUsage("There is no edit to undo. Edits made before a forget cannot be undone.")
+        if edit_id not in (None, edit.id):
+            raise BadUsage(f"Nothing was undone, since the last change is now {edit.summary}.")
+        topic_edits.undo(db, edit.id)
+    with learner.changing():  # This drops a restored topic whose pages have all left meanwhile.
+        return {"message": f"Undid {edit.summary}.", "topic": None}
 
 
 def keep_in_place(learner: Learner, topic_id: int) -> None:
     """Stop learning from moving or merging a topic, since the user has attached something to it."""
-    with _editing(learner, topic_id) as (_, tree):
-        tree.update(topic_id, placed_by_user=True)
+    with learner.changing() as (_, profile):
+        profile.hierarchy.require(topic_id)
+        profile.hierarchy.update(topic_id, placed_by_user=True)
 
 
 @contextmanager
-def _editing(learner: Learner, *topic_ids: int | None) -> Iterator[tuple[Connection, Tree]]:
+def _editing(
+    learner: Learner, doing: str, *topic_ids: int | None
+) -> Iterator[tuple[Connection, Tree]]:
+    """Edit the tree, and keep what that replaces. `doing` describes it, given the topics' names."""
     with learner.changing() as (db, profile):
-        profile.hierarchy.require(*topic_ids)
-        yield db, profile.hierarchy
+        tree = profile.hierarchy
+        tree.require(*topic_ids)
+        named = [each for each in topic_ids if each is not None]
+        summary = doing.format(*(_name(tree, each) for each in named))
+        before, known = topic_edits.present(db), set(tree.topics)
+        yield db, tree
+        # The tree's changes are not written yet, so the store still has the pages' old places.
+        pages = tree.changes.placements.keys() | tree.changes.placed_by_user
+        if pages or tree.changes.topics:
+            created = {new: whole for whole in named[:1] for new in tree.topics.keys() - known}
+            before = replace(before, placements=topic_edits.placements(db, pages), created=created)
+            topic_edits.add(db, summary, before.of([*named, *tree.changes.topics]))
 
 
 def _name(tree: Tree, topic_id: int) -> str:

@@ -8,6 +8,7 @@ from agent.base.errors import BadUsage
 from agent.core import topic_storage
 from agent.core.agent import Agent
 from agent.features.topics import routines
+from agent.profile.topics.edits import muted_by
 from agent.profile.topics.labels import describing_terms
 from agent.profile.topics.tree import Tree
 from agent.profile.topics.trends import weights
@@ -94,6 +95,7 @@ def _listed(tree: Tree, counts: dict[int | None, int], now: float) -> list[dict[
             "trend": weight[topic.id].trend,
             "pinned": topic.pinned,
             "muted": topic.muted,
+            "muted_by": muted_by(tree, topic.id),
             "named_by_user": topic.named_by_user,
         }
         for topic in (tree.topics[each] for each in sorted(tree.topics, key=place))

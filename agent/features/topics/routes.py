@@ -13,13 +13,13 @@ from agent.base.errors import BadUsage, Failure
 from agent.core.agent import Agent
 from agent.core.rendering import agent_of, back, render
 from agent.features.topics import editing, explaining, inspection, routines
+from agent.features.topics.double_clicks import DoubleClicks
 from agent.features.topics.treemap import treemap
+from profile_store import topic_edits
 
 
 def show_profile(request: Request) -> Response:
-    return render(
-        request, "topics/profile.html", treemap=treemap, **inspection.overview(agent_of(request))
-    )
+    return _render(request, "profile", treemap=treemap, **inspection.overview(agent_of(request)))
 
 
 def show_topic(request: Request) -> Response:
@@ -29,15 +29,20 @@ def show_topic(request: Request) -> Response:
         return back(request, "That topic is gone: topics merge as you read more.", to="/profile")
     topic = inspection.detail(agent, topic_id, _page(request))
     routine = routines.routine(agent, topic_id)
-    return render(request, "topics/topic.html", topic=topic, topics=outline, routine=routine)
+    return _render(request, "topic", topic=topic, topics=outline, routine=routine)
 
 
 def show_unsorted(request: Request) -> Response:
     agent = agent_of(request)
     listing = inspection.unsorted(agent.store, _page(request))
-    return render(
-        request, "topics/unsorted.html", listing=listing, topics=inspection.outline(agent)
-    )
+    return _render(request, "unsorted", listing=listing, topics=inspection.outline(agent))
+
+
+def _render(request: Request, name: str, **context: Any) -> Response:
+    """A page on which edits are made, and so can be undone."""
+    with agent_of(request).store.reading() as db:
+        last_edit = topic_edits.latest(db)
+    return render(request, f"topics/{name}.html", last_edit=last_edit, **context)
 
 
 async def explain(request: Request) -> Response:
@@ -66,6 +71,12 @@ async def place_pages(request: Request) -> Response:
         editing.place_pages, agent_of(request).learner, page_ids, topic_id
     )
     return back(request, done["message"])
+
+
+async def undo(request: Request) -> Response:
+    edit_id = _number((await request.form()).get("edit"))
+    done = await asyncio.to_thread(editing.undo, agent_of(request).learner, edit_id)
+    return back(request, done["message"], to="/profile")
 
 
 def rate_page(request: Request) -> Response:
@@ -106,12 +117,15 @@ def _number(value: object) -> int:
         raise BadUsage("A topic or a page is chosen by its number.") from error
 
 
-routes: list[BaseRoute] = [
-    Route("/profile", show_profile),
-    Route("/profile/unsorted", show_unsorted),
-    Route("/profile/explain", explain, methods=["GET", "POST"]),
-    Route("/profile/pages/move", place_pages, methods=["POST"]),
-    Route("/profile/pages/{id:int}/{rating}", rate_page, methods=["POST"]),
-    Route("/profile/{id:int}", show_topic),
-    Route("/profile/{id:int}/{edit}", edit_topic, methods=["POST"]),
-]
+def routes() -> list[BaseRoute]:
+    once = DoubleClicks().once
+    return [
+        Route("/profile", show_profile),
+        Route("/profile/unsorted", show_unsorted),
+        Route("/profile/explain", explain, methods=["GET", "POST"]),
+        Route("/profile/undo", once(undo), methods=["POST"]),
+        Route("/profile/pages/move", once(place_pages), methods=["POST"]),
+        Route("/profile/pages/{id:int}/{rating}", once(rate_page), methods=["POST"]),
+        Route("/profile/{id:int}", show_topic),
+        Route("/profile/{id:int}/{edit}", once(edit_topic), methods=["POST"]),
+    ]

@@ -30,14 +30,26 @@ def move(tree: Tree, topic_id: int, parent_id: int | None) -> None:
 
 
 def merge(tree: Tree, topic_id: int, into: int) -> None:
-    """`into` takes the other's pages and subtopics, and is not divided again."""
+    """`into` takes the other's pages and subtopics, and is not divided again.
+
+    It also takes the other's pin or mute, and a name that the user gave, unless it has one too.
+    """
     if topic_id == into:
         raise BadUsage("A topic cannot be merged with itself.")
+    going, staying = tree.topics[topic_id], tree.topics[into]
+    pinned, muted = going.pinned or staying.pinned, going.muted or staying.muted
+    if pinned and muted:
+        raise BadUsage(
+            "One of these topics is pinned and the other is muted. "
+            "Unpin or unmute one of them, and the merged topic will follow the other."
+        )
     if into in tree.descendants(topic_id):
         tree.update(into, parent_id=tree.topics[topic_id].parent_id)
     _check_depth(tree, tree.descendants(topic_id), into)
     tree.dissolve(topic_id, into)
-    tree.update(into, shaped_by_user=True)
+    tree.update(into, shaped_by_user=True, pinned=pinned, muted=muted)
+    if going.named_by_user and not staying.named_by_user:
+        tree.update(into, label=going.label, named_by_user=True)
 
 
 def split(tree: Tree, topic_id: int) -> list[int]:
@@ -71,6 +83,11 @@ def place_pages(tree: Tree, case_ids: list[int], topic_id: int | None) -> None:
 def mark_placed(tree: Tree, case_ids: list[int]) -> None:
     tree.placed_by_user.update(case_ids)
     tree.changes.placed_by_user.update(case_ids)
+
+
+def muted_by(tree: Tree, topic_id: int | None) -> int | None:
+    """The topic itself if it is muted, or else the nearest muted one above it."""
+    return next((each for each in tree.lineage(topic_id) if tree.topics[each].muted), None)
 
 
 def _check_depth(tree: Tree, moving: list[int], parent_id: int | None) -> None:

@@ -76,7 +76,8 @@ def describing_terms(pages: Sequence[Opening], idf: Callable[[str], float]) -> l
 
 def label_key(label: str) -> str:
     """A key that is equal for labels that differ only in case, word order or inflection."""
-    return " ".join(sorted(stem(word, "en") for word in words(label))) or label
+    signs = [sign for sign in label if sign in "+#"]  # These tell C++ and C# from C.
+    return " ".join(sorted([*(stem(word, "en") for word in words(label)), *signs])) or label
 
 
 def _given_names(pages: Sequence[Opening]) -> list[str]:

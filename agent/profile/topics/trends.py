@@ -16,12 +16,14 @@ class Weight:
 
     short_term: float = 0
     long_term: float = 0
+    is_pinned: bool = False  # Then it keeps its strength in ranking, however little it is read.
 
     @property
     def trend(self) -> str:
         if self.short_term > CHANGE * self.long_term:
             return "rising"
-        return "fading" if self.long_term > CHANGE * self.short_term else "steady"
+        is_fading = self.long_term > CHANGE * self.short_term and not self.is_pinned
+        return "fading" if is_fading else "steady"
 
 
 def weights(tree: Tree, now: float) -> dict[int, Weight]:
@@ -36,9 +38,10 @@ def weights(tree: Tree, now: float) -> dict[int, Weight]:
     short_term = forgetting.short_term(cases.read_at, latest)
     long_term = np.maximum(forgetting.long_term(cases.read_at, latest), forgetting.REMAINDER)
     sums = [np.bincount(slots, interest * left) for left in (short_term, long_term)]
-    shares = [own / (own.sum() or 1) for own in sums]
+    short, long = [own / (own.sum() or 1) for own in sums]
     inside = {topic_id: np.isin(holders, tree.branch(topic_id)) for topic_id in tree.topics}
+    pinned = {each for top in tree.topics.values() if top.pinned for each in tree.branch(top.id)}
     return {
-        topic_id: Weight(*(float(share[held].sum()) for share in shares))
+        topic_id: Weight(float(short[held].sum()), float(long[held].sum()), topic_id in pinned)
         for topic_id, held in inside.items()
     }
