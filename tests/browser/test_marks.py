@@ -142,7 +142,7 @@ def test_marks_keep_off_a_menu_that_covers_part_of_their_links(desk, opener):
     def left_ends():
         return [x for boxes in marks(tab).values() for x, *_ in boxes]
 
-    tab.click("p")
+    (tab.hover if opener == ":hover" else tab.click)("p")
     wait(tab, lambda: min(left_ends(), default=0) >= 90)
     assert marks(tab).keys() == WANTED
     tab.mouse.move(600, 500)

@@ -109,7 +109,9 @@ function watchLinks(frame, placeFrames) {
   // One range is reused, because the browser updates every live range at each change of the page.
   const range = document.createRange();
   let placed = [];
+  // Loading and scrolling the page open no menu, so the measuring after those stays cheap.
   let mayBePartlyCovered = false;
+  let hasScrolled = false;
   const send = (links) =>
     frame.update({ url: location.href, language: document.documentElement.lang, links });
 
@@ -126,7 +128,8 @@ function watchLinks(frame, placeFrames) {
     const [here] = location.href.split("#");
     const known = new Map();
     const links = [];
-    placed = [];
+    const isThorough = mayBePartlyCovered && !hasScrolled;
+    [placed, hasScrolled] = [[], false];
     for (const link of linksOnScreen(innerHeight)) {
       // The cheap checks come first: footnotes and anchors are most links of a long page.
       if (link.getAttribute("href")?.startsWith("#") || link.closest(NAVIGATION)) continue;
@@ -138,7 +141,7 @@ function watchLinks(frame, placeFrames) {
       if (pageScrolls && isFixed(link, known)) continue;
       if (!link.checkVisibility({ opacityProperty: true })) continue;
       const lines = linesOf(label, range)
-        .flatMap((line) => visibleParts(link, line, screenWidth, mayBePartlyCovered))
+        .flatMap((line) => visibleParts(link, line, screenWidth, isThorough))
         .map(({ x, y, width, height }) => [x - left, y - top, width, height])
         .map((line) => line.map((length) => Math.round(length / zoom)));
       if (!lines.length) continue;
@@ -163,16 +166,16 @@ function watchLinks(frame, placeFrames) {
     const carriesLinks = target !== document && placed.some((link) => target.contains(link));
     if (carriesLinks) send([]);
     if (!carriesLinks && target !== document) return request();
-    mayBePartlyCovered = carriesLinks;
+    if (carriesLinks) mayBePartlyCovered = true;
+    else hasScrolled = true;
     whenStill();
   });
-  listen(window, "pointerenter pointerleave focusin focusout", ({ target }) => {
-    if (!mayOpenMenu(target)) return;
+  // Chromium sends the first two of these only if a node listens, which the window is not.
+  listen(document, "pointerenter pointerleave focusin focusout", ({ target }) => {
     mayBePartlyCovered = true;
-    whenStill();
+    // A script that opens a menu changes the document, which has the links measured anyway.
+    if (mayOpenMenu(target)) whenStill();
   });
-  // A script that opens a menu changes the document, which has the links measured again.
-  listen(window, "pointerover pointerdown keydown", () => (mayBePartlyCovered = true));
   listen(window, "resize", () => {
     send([]);
     whenStill();
