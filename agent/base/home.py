@@ -6,7 +6,7 @@ import os
 import secrets
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
@@ -31,6 +31,26 @@ def stamp_of(path: Path) -> tuple[int, ...]:
     except OSError:
         return ()
     return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+class LiveFile[T]:
+    """What an optional file holds now, parsed again only when it has changed."""
+
+    def __init__(self, path: Path, parse: Callable[[str], T]) -> None:
+        self.path = path
+        self._parse = parse
+        self._stamp: tuple[int, ...] = ()
+        self._content = parse("")
+
+    @property
+    def content(self) -> T:
+        try:
+            if (stamp := stamp_of(self.path)) != self._stamp:
+                text = self.path.read_text("utf-8-sig") if stamp else ""
+                self._content, self._stamp = self._parse(text), stamp
+        except (ValueError, LookupError, TypeError) as error:
+            raise Failure(f"{self.path} is damaged; delete it to start afresh.") from error
+        return self._content
 
 
 class Home:

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from enum import StrEnum
-from pathlib import Path
 
 from filelock import FileLock
 
 from agent.base.addresses import within
 from agent.base.config import require_site
 from agent.base.errors import Failure
-from agent.base.home import Home, stamp_of
+from agent.base.home import Home, LiveFile
 
 AUTO_TUNNEL_SECONDS = 24 * 3600
 # Past these limits the oldest entries go. A page can make up any number of hosts.
@@ -56,8 +55,8 @@ class Tunnels:
     def __init__(self, home: Home, clock: Callable[[], float] = time.time) -> None:
         self._home = home
         self._clock = clock
-        self._tunnels = _LiveFile(home.path / "tunnels.json", _parse)
-        self._document_hosts = _LiveFile(
+        self._tunnels = LiveFile(home.path / "tunnels.json", _parse)
+        self._document_hosts = LiveFile(
             home.path / "document-hosts", lambda text: dict.fromkeys(text.split())
         )
         self._distrust = home.path / "distrusted"
@@ -164,23 +163,3 @@ def _parse(text: str) -> list[Tunnel]:
         )
         for entry in json.loads(text or "[]")
     ]
-
-
-class _LiveFile[T]:
-    """What an optional file holds now, parsed again only when it has changed."""
-
-    def __init__(self, path: Path, parse: Callable[[str], T]) -> None:
-        self.path = path
-        self._parse = parse
-        self._stamp: tuple[int, ...] = ()
-        self._content = parse("")
-
-    @property
-    def content(self) -> T:
-        try:
-            if (stamp := stamp_of(self.path)) != self._stamp:
-                text = self.path.read_text("utf-8-sig") if stamp else ""
-                self._content, self._stamp = self._parse(text), stamp
-        except (ValueError, LookupError, TypeError) as error:
-            raise Failure(f"{self.path} is damaged; delete it to start afresh.") from error
-        return self._content

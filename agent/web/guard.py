@@ -10,12 +10,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from agent.base.home import Home
 from agent.core.rendering import POLICY, refusal
+from agent.features.devices.keys import Keys
+from agent.features.devices.roles import OBSERVING_CALLS
 
 COOKIE = "token"
 COOKIE_SECONDS = 400 * 86_400  # The longest that browsers allow.
 
 # Browsers and feed readers fetch these without a cookie. The feed checks a key of its own.
 OPEN_PATHS = ("/static/", "/proxy.pac", "/opensearch.xml", "/newspaper.atom")
+
+EXTENSION_SCHEMES = ("chrome-extension://", "moz-extension://")
 
 HEADERS = {
     "Content-Security-Policy": POLICY,
@@ -32,6 +36,7 @@ class Guard:
     def __init__(self, app: ASGIApp, home: Home) -> None:
         self._app = app
         self._home = home
+        self._keys = Keys(home)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -45,6 +50,8 @@ class Guard:
                 # Pages that show the profile stay out of the browser's cache on disk.
                 is_static = scope["path"].startswith("/static/")
                 headers.setdefault("Cache-Control", "no-cache" if is_static else "no-store")
+                if origin := _extension_origin(Request(scope)):
+                    headers["Access-Control-Allow-Origin"] = origin
             await send(message)
 
         return await (self._intercept(Request(scope)) or self._app)(scope, receive, send_guarded)
@@ -55,12 +62,22 @@ class Guard:
         if host not in (self._home.ui_host, "127.0.0.1", "localhost"):
             return PlainTextResponse("This is not a name of the agent.", 403)
         origin = request.headers.get("origin")
+        scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+        bearer = credentials.strip() if scheme.lower() == "bearer" else ""
+        if _extension_origin(request):
+            if request.method == "OPTIONS":
+                allowed = request.headers.get("access-control-request-headers", "")
+                return Response(None, 204, {"Access-Control-Allow-Headers": allowed})
+            if self._keys.holder(bearer):
+                return None
+            return refusal(request, "This extension is not paired.", 401)
         if origin not in (None, f"http://{authority}"):
             return PlainTextResponse("Other sites cannot ask the agent for anything.", 403)
         if request.scope["path"].startswith(OPEN_PATHS):
             return None
-        scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-        if scheme.lower() == "bearer" and self._is_token(credentials.strip()):
+        if self._is_token(bearer):
+            return None
+        if request.scope["path"] in OBSERVING_CALLS and self._keys.holder(bearer):
             return None
         if self._is_token(request.query_params.get("token", "")):
             return self._sign_in(request, host)
@@ -86,3 +103,10 @@ class Guard:
 
     def _is_token(self, text: str) -> bool:
         return hmac.compare_digest(text.encode(errors="replace"), self._home.token.encode())
+
+
+def _extension_origin(request: Request) -> str | None:
+    """The origin of an extension that makes one of the calls that are open to extensions."""
+    origin = request.headers.get("origin", "")
+    is_open = origin.startswith(EXTENSION_SCHEMES) and request.scope["path"] in OBSERVING_CALLS
+    return origin if is_open else None

@@ -1,6 +1,7 @@
 import httpx
 import pytest
 
+from agent.features.devices.api import observing_key
 from tests.support.product import Product, make_home
 from tests.support.web import Web
 
@@ -64,3 +65,16 @@ def test_only_marked_functions_are_operations(product):
     with product.api() as api:
         for name in ("recording.record", "os.system", "nothing", "agent.store", "search.engines"):
             assert "no operation" in api.post(f"/api/operations/{name}", json={}).json()["error"]
+
+
+@pytest.mark.parametrize("origin", ["chrome-extension://abcdef", "moz-extension://12-34"])
+def test_an_extension_makes_the_observing_calls_and_no_others(product, origin):
+    key = {"Authorization": f"Bearer {observing_key(product.home, 'laptop')}"}
+    token = {"Authorization": f"Bearer {product.home.token}"}
+    call = (product, "/bridge/restricted", "POST", "127.0.0.1")
+    answer = ask(*call, Origin=origin, **key)
+    assert (answer.status_code, answer.headers["access-control-allow-origin"]) == (204, origin)
+    assert ask(*call, Origin=origin, **token).status_code == 401
+    assert ask(*call, Origin="https://site.example", **key).status_code == 403
+    assert ask(product, "/api/history", Origin=origin, **key).status_code == 403
+    assert ask(product, "/api/history", **key).status_code in (401, 403)

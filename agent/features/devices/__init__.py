@@ -1,0 +1,1 @@
+"""Gives each browser, extension and phone a key of its own."""
