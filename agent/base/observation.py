@@ -37,3 +37,4 @@ class Observation:
     folder: tuple[str, ...] = ()  # A bookmark's folders, as a hint for its topic.
     dated: bool = True  # If not, `at` is only when we heard of it, and says nothing of habits.
     seen_only: bool = False  # The page becomes searchable, and teaches nothing.
+    utc_offset: int | None = None  # Seconds east of UTC on the device. None is this machine's zone.

@@ -147,7 +147,9 @@ class ExperienceManager:
         if seen.source in (BROWSING, HISTORY):
             interest *= DAILY_VISITS / max(DAILY_VISITS, self._daily_visits[today])
         if is_new:
-            offset = time.localtime(seen.at).tm_gmtoff
+            offset = seen.utc_offset
+            if offset is None:
+                offset = time.localtime(seen.at).tm_gmtoff
             gave = digest, seen.rating, gave_folder, seen.seen_only
             visits.insert(index, Visit(id, seen.at, offset, seen.seconds, interest, *gave))
         else:

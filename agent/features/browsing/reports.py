@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from agent.base.addresses import is_web
 from agent.text.query import one_line
+from profile_store.records import DAY
 
 MOST_LINKS = 150  # On one screen.
 MOST_RESULTS = 100
@@ -31,6 +32,7 @@ class Report(Message, frozen=True):
     view: Annotated[str, Field(max_length=32)]
     seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] = 0
     depth: Annotated[float, Field(ge=0, le=1)] = 0
+    utc_offset: Annotated[int, Field(gt=-DAY, lt=DAY)] | None = None  # Seconds east of UTC.
     in_view: bool = False  # The page has just been visible for some seconds, with or without input.
     selected: bool = False
     copied: bool = False

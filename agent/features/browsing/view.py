@@ -53,6 +53,7 @@ class View:
     url: str
     began: float
     user_agent: str = ""
+    utc_offset: int | None = None
     seconds: float = 0
     reported_seconds: float = 0
     age: float = 0  # At its last report.
@@ -77,6 +78,7 @@ class View:
 
     def note(self, report: Report) -> None:
         self.was_in_view |= report.in_view and self.age >= WORTH_READING_SECONDS
+        self.utc_offset = report.utc_offset
         self.depth = max(self.depth, report.depth)
         self.signs |= {s for s in ("selected", "copied", "printed") if getattr(report, s)}
         self.is_restricted |= report.restricted

@@ -240,6 +240,9 @@ class Views:
         """What the learner should now be told of the view, if it does not know that already."""
         now, domain, before = self._agent.now(), domain_of(view.url), view.submitted
         document = replace(page.document, url=view.url)
+        observed = partial(
+            document.observed, view.began, seconds=view.seconds, utc_offset=view.utc_offset
+        )
         is_same = before and (document.title, document.text) == (before.title, before.text)
         is_read = view.interest >= interest.THRESHOLD and not view.is_link_list
         if before and not before.seen_only:
@@ -254,12 +257,8 @@ class Views:
             if not (before or self._seen_pages.allow(now, key=domain)):
                 return None
             why = LINK_LIST if view.is_link_list else "in view, but not read"
-            return document.observed(
-                view.began, interest=0, reason=why, seconds=view.seconds, seen_only=True
-            )
-        return document.observed(
-            view.began, interest=view.interest, reason=_reason(view), seconds=view.seconds
-        )
+            return observed(interest=0, reason=why, seen_only=True)
+        return observed(interest=view.interest, reason=_reason(view))
 
     def _keep_seen(self, view: View, observation: Observation) -> None:
         """The page may have turned out private while it waited for the browser's history."""

@@ -60,6 +60,13 @@ function echoes(texts) {
   });
 }
 
+// Seconds east of UTC. A Firefox that resists fingerprinting claims to be in Reykjavik.
+function utcOffset() {
+  const offset = -60 * new Date().getTimezoneOffset();
+  if (offset) return offset;
+  return Intl.DateTimeFormat().resolvedOptions().timeZone === "Atlantic/Reykjavik" ? null : 0;
+}
+
 function newView() {
   return {
     route: route(),
@@ -71,6 +78,7 @@ function newView() {
       url: location.href,
       seconds: 0,
       depth: 0,
+      utc_offset: utcOffset(),
       restricted: IS_RESTRICTED,
     },
   };
