@@ -32,17 +32,17 @@ def test_correcting_and_sharing_a_profile(agent, product, playwright, web):
         says("You will see less like “")
         page.get_by_label("Is the same as").select_option(label="Software agents")
         page.get_by_role("button", name="Merge").click()
-        says("now one topic")
-        page.get_by_role("button", name="Split").click()
+        says("now one topic, “Weekends”. All of it is pinned.")
+        page.get_by_role("button", name="Split").dblclick()
         says("Split into")
         assert sorted(t["experiences"] for t in product.json("profile")["topics"]) == [2, 3, 3, 4]
 
         page.get_by_text("Share or compare").click()
-        page.get_by_label("Software agents").check()
+        page.get_by_label("Weekends").check()
         with page.expect_download() as download:
             page.get_by_role("button", name="Download").click()
         page.get_by_label("Their card").set_input_files(download.value.path())
         page.get_by_role("button", name="Compare").click()
         says("What you share")
-        assert page.locator("tbody td").all_inner_texts()[:2] == ["Software agents"] * 2
+        assert page.locator("tbody td").all_inner_texts()[:2] == ["Weekends"] * 2
         assert complaints == []

@@ -23,7 +23,7 @@ from profile_store import destinations, experiences, texts
 from profile_store.records import Experience
 
 PAGES_FOR_TERMS = 8  # the pages read from which narrower queries are drawn
-SITES_WITH_USUAL_PAGES = 10
+SITES_WITH_USUAL_PAGES = 5
 USUAL_PAGES = 3
 
 
