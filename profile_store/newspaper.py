@@ -77,6 +77,7 @@ listings = Table(
     metadata,
     cascading("source_id", "sources.id", primary_key=True),
     cascading("item_id", "items.id", primary_key=True, index=True),
+    Column("query_id", Integer, index=True),  # The query that found it first.
 )
 
 
@@ -211,7 +212,11 @@ def counts(db: Connection) -> dict[int, int]:
 
 
 def receive(
-    db: Connection, source: Source, entries: Sequence[Mapping[str, Any]], now: float
+    db: Connection,
+    source: Source,
+    entries: Sequence[Mapping[str, Any]],
+    now: float,
+    query_id: int | None = None,
 ) -> None:
     """List the entries under a source, except any whose address the user had us forget."""
     blocked = forgotten.of(db, (forgotten.digest(entry["key"]) for entry in entries))
@@ -230,12 +235,10 @@ def receive(
         )
     else:
         db.execute(adding.on_conflict_do_nothing(), rows)
-    listed = select(literal(source.id), items.c.id).where(
+    listed = select(literal(source.id), items.c.id, literal(query_id, Integer)).where(
         among(items.c.key, (r["key"] for r in rows))
     )
-    db.execute(
-        insert(listings).from_select(["source_id", "item_id"], listed).on_conflict_do_nothing()
-    )
+    db.execute(insert(listings).from_select(list(listings.c), listed).on_conflict_do_nothing())
 
 
 def expire(db: Connection, source_id: int, listed: Iterable[str], before: float, most: int) -> None:
@@ -254,14 +257,13 @@ def share(db: Connection, source_id: int, other_id: int) -> None:
     db.execute(insert(listings).from_select(["source_id", "item_id"], own).on_conflict_do_nothing())
 
 
-def drop_unseen(db: Connection, source_id: int) -> None:
-    """Drop a source's items but for those that the user has seen, which must not come again."""
+def drop_unseen(db: Connection, query_ids: Iterable[int]) -> None:
+    """Drop these queries' results, but for those that the user has seen, which must not recur."""
     unseen = select(items.c.id).where(
         items.c.shown_at.is_(None), items.c.opened_at.is_(None), ~items.c.marked_read
     )
-    db.execute(
-        listings.delete().where(listings.c.source_id == source_id, listings.c.item_id.in_(unseen))
-    )
+    found = among(listings.c.query_id, query_ids)
+    db.execute(listings.delete().where(found, listings.c.item_id.in_(unseen)))
 
 
 def change(db: Connection, ids: Iterable[int], **values: object) -> None:

@@ -36,6 +36,7 @@ sources = Table(
     Column("problem", String, nullable=False, default=""),
     Column("from_label", Boolean, nullable=False, default=False),
     Column("gone", Boolean, nullable=False, default=False),
+    Column("evolves", Boolean, nullable=False, default=False),
     sqlite_autoincrement=True,  # A poll under way must not write into a newer source.
 )
 
@@ -52,7 +53,7 @@ offers = Table(
 
 @dataclass(frozen=True)
 class Source:
-    """A feed, which has a `url`; or a standing search for a topic, whose `title` is the query."""
+    """A feed, which has a `url`; or a search for a topic, whose `title` is its first query."""
 
     id: int
     title: str
@@ -67,6 +68,7 @@ class Source:
     problem: str
     from_label: bool  # The query was the topic's label, and so is made of the words of its pages.
     gone: bool  # Its server answered 410, so it is no longer polled.
+    evolves: bool  # The agent may breed further queries for this search.
 
 
 @dataclass(frozen=True)
@@ -94,6 +96,11 @@ def load(db: Connection) -> list[Source]:
 
 def get(db: Connection, source_id: int) -> Source | None:
     row = db.execute(select(sources).where(among(sources.c.id, [source_id]))).first()
+    return Source(*row) if row else None
+
+
+def following(db: Connection, topic_id: int) -> Source | None:
+    row = db.execute(select(sources).where(among(sources.c.topic_id, [topic_id]))).first()
     return Source(*row) if row else None
 
 

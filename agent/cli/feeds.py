@@ -46,9 +46,51 @@ def decline(site: str) -> None:
 @command.command()
 @click.argument("topic", type=int)
 @click.argument("query", nargs=-1)
-def follow(topic: int, query: tuple[str, ...]) -> None:
-    """Search for a topic every day. QUERY, or else the topic's label, is sent to your engines."""
-    print_line(service.newspaper.follow(topic_id=topic, query=" ".join(query)))
+@click.option(
+    "--evolve/--no-evolve", default=None, help="By default they do, unless QUERY is given."
+)
+def follow(topic: int, query: tuple[str, ...], evolve: bool | None) -> None:
+    """Search for a topic every day, by QUERY or by queries that evolve.
+
+    QUERY, or else the topic's label and words that its pages share, are sent to your engines.
+    """
+    print_line(service.newspaper.follow(topic_id=topic, query=" ".join(query), evolve=evolve))
+    _list_queries(topic)
+
+
+@command.command()
+@click.argument("topic", type=int)
+@json_option
+def queries(topic: int, as_json: bool) -> None:
+    """List a followed topic's queries."""
+    if as_json:
+        print_json(service.newspaper.queries(topic_id=topic))
+    else:
+        _list_queries(topic)
+
+
+@command.command()
+@click.argument("topic", type=int)
+@click.argument("query", nargs=-1, required=True)
+def fix(topic: int, query: tuple[str, ...]) -> None:
+    """Keep one of a followed topic's queries whatever it finds, or add your own."""
+    print_line(service.newspaper.fix(topic_id=topic, query=" ".join(query)))
+
+
+@command.command()
+@click.argument("topic", type=int)
+@click.argument("query", nargs=-1, required=True)
+def veto(topic: int, query: tuple[str, ...]) -> None:
+    """Stop a query, and every evolving one that has all its words."""
+    print_line(service.newspaper.veto(topic_id=topic, query=" ".join(query)))
+
+
+@command.command()
+@click.argument("topic", type=int)
+@click.argument("query", nargs=-1, required=True)
+def release(topic: int, query: tuple[str, ...]) -> None:
+    """Take back a fix or a veto."""
+    print_line(service.newspaper.release(topic_id=topic, query=" ".join(query)))
 
 
 @command.command()
@@ -116,6 +158,14 @@ def read(items: tuple[int, ...], source: int | None, everything: bool, undo: boo
 def atom() -> None:
     """Print the address at which a feed reader can have the newspaper."""
     print_line(service.newspaper.feed_url())
+
+
+def _list_queries(topic: int) -> None:
+    for each in service.newspaper.queries(topic_id=topic)["queries"]:
+        record = (
+            f"{each['found']} found, {each['opened']} opened" if each["asked_at"] else "never sent"
+        )
+        print_line(f"  {each['state']:<9} {each['query']} ({record}{'; next' * each['next']})")
 
 
 def _list(as_json: bool) -> None:

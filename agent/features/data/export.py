@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 from agent.features.data import export_format as lines
 from agent.features.data import page_histories
-from profile_store import aliases, experiences, feedback, habits, sources, topics, transfer
+from profile_store import aliases, experiences, feedback, habits, queries, sources, topics, transfer
 from profile_store.database import Connection, Store
 
 # Spreadsheets run a cell that starts with =, +, - or @. Many also split cells at semicolons.
@@ -54,6 +54,10 @@ def _lines(db: Connection) -> Iterator[lines.Line]:
         fields = vars(topic) | {"quiet_hours": quiet.get(topic.id)}
         if search := searches.get(topic.id):
             fields |= {"standing_search": search.title, "search_from_label": search.from_label}
+            fields |= {
+                "search_evolves": search.evolves,
+                "search_queries": queries.of(db, search.id),
+            }
         yield lines.TopicLine.model_validate(fields)
     for batch in transfer.all_experiences(db):
         ids = [page.id for page in batch]

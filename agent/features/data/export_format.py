@@ -14,6 +14,7 @@ from pydantic import (
 
 from agent.core.rules import Rule
 from agent.text.query import one_line
+from profile_store.queries import State
 from profile_store.records import DAY
 
 VERSION = 2
@@ -53,6 +54,12 @@ class QuietHoursLine(Line):
     workdays_only: bool
 
 
+class QueryLine(Line):
+    text: Printable
+    state: State
+    typed: bool
+
+
 class TopicLine(Line):
     type: Literal["topic"] = "topic"
     id: Id
@@ -66,6 +73,8 @@ class TopicLine(Line):
     quiet_hours: QuietHoursLine | None = None
     standing_search: str | None = None
     search_from_label: bool | None = None
+    search_evolves: bool = False
+    search_queries: Many[QueryLine] = []
 
 
 class VisitLine(Line):

@@ -8,8 +8,9 @@ from graphlib import CycleError, TopologicalSorter
 from agent.base.errors import Failure
 from agent.features.data import export_format as lines
 from agent.profile.experience_manager import storable_line
-from profile_store import experiences, habits, sources, topics
+from profile_store import experiences, habits, queries, sources, topics
 from profile_store.database import Connection
+from profile_store.queries import State
 from profile_store.topics import Topic
 
 MAX_DEPTH = 100
@@ -50,7 +51,16 @@ def adopt(
             query, from_label = storable_line(line.standing_search), line.search_from_label
             if from_label is None:  # Version 1 does not say.
                 from_label = line.standing_search == line.label
-            sources.add(db, title=query, topic_id=topic.id, from_label=from_label)
+            search = sources.add(
+                db,
+                title=query,
+                topic_id=topic.id,
+                from_label=from_label,
+                evolves=line.search_evolves,
+            )
+            only = lines.QueryLine(text=query, state=State.FIXED, typed=not from_label)
+            for each in line.search_queries or [only]:
+                queries.put(db, search.id, storable_line(each.text), each.state, typed=each.typed)
     return ids
 
 

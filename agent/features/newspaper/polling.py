@@ -14,11 +14,11 @@ from agent.base.fetch import retry_after
 from agent.base.progress import Progress, no_progress
 from agent.core.agent import Agent
 from agent.core.fetched_pages import anonymous_request, describe_status
-from agent.features.newspaper import schedule
+from agent.features.newspaper import evolution, followed_queries, schedule
 from agent.features.newspaper.feeds import MAX_ENTRIES, MAX_FEED, Feed, entry_for, read_feed
 from agent.features.newspaper.intake import Intake
 from agent.features.search.api import Engines, ask_engines
-from profile_store import newspaper, sources
+from profile_store import newspaper, queries, sources
 from profile_store.database import Connection
 from profile_store.records import DAY
 from profile_store.sources import Source
@@ -30,7 +30,8 @@ TIMEOUT = 20
 PARSE_SECONDS = 30  # The largest feed allowed takes a few seconds.
 SEARCH_INTERVAL = DAY  # Results change slowly, and engines block those who ask often.
 MAX_ITEM_AGE = 30 * DAY
-MAX_ITEMS = 2 * MAX_ENTRIES  # For each source.
+MAX_ITEMS = 2 * MAX_ENTRIES  # For each feed.
+MAX_RESULTS = 1000  # For each followed topic. A result that is dropped can be found anew.
 PERMANENT = (httpx.codes.MOVED_PERMANENTLY, httpx.codes.PERMANENT_REDIRECT)
 ACCEPT = (
     "application/atom+xml, application/rss+xml, application/feed+json;q=0.9,"
@@ -49,6 +50,7 @@ class PollResult:
     retry_after: float = 0
     gone: bool = False
     moved_to: str = ""
+    query_id: int | None = None
 
 
 class Poller:
@@ -85,7 +87,10 @@ class Poller:
         except Exception as error:
             log.error("%s", describe(error))
             outcome = PollResult(problem="it could not be read")
-        return await asyncio.to_thread(self._record, source, outcome), outcome.problem
+        source_id = await asyncio.to_thread(self._record, source, outcome)
+        if source.evolves:
+            await asyncio.to_thread(followed_queries.evolve, self._agent, source_id)
+        return source_id, outcome.problem
 
     async def _fetch(self, source: Source) -> PollResult:
         known = {"If-None-Match": source.etag, "If-Modified-Since": source.modified}
@@ -113,13 +118,17 @@ class Poller:
         return PollResult(feed, etag, modified, moved_to=_new_address(answer))
 
     async def _search(self, source: Source) -> PollResult:
-        found, answers = await ask_engines(self._engines, source.title, background=True)
+        with self._agent.store.reading() as db:
+            query = evolution.next_to_ask(queries.of(db, source.id), self._agent.now())
+        if not query:
+            return PollResult(problem="it has no query left to send")
+        found, answers = await ask_engines(self._engines, query.text, background=True)
         if all(answer.failed for answer in answers):
             return PollResult(problem="no search engine answered")
         now = self._agent.now()
         hits = [each.hit for each in found[:MAX_ENTRIES]]
         entries = [entry_for(hit.url, hit.title, hit.snippet, now) for hit in hits]
-        return PollResult(Feed(source.title, entries))
+        return PollResult(Feed(source.title, entries), query_id=query.id)
 
     def _record(self, source: Source, outcome: PollResult) -> int:
         now, settings = self._agent.now(), self._agent.settings.newspaper
@@ -137,15 +146,21 @@ class Poller:
                 problem=outcome.problem,
                 gone=outcome.gone,
             )
+            if outcome.query_id:
+                live = [query.id for query in queries.of(db, source.id) if query.is_live]
+                if outcome.query_id not in live:  # It was vetoed or forgotten meanwhile.
+                    return source.id
+                queries.change(db, [outcome.query_id], asked_at=now)
             if feed := outcome.feed:
-                title = source.title or feed.title
-                sources.update(
-                    db, source.id, title=title, etag=outcome.etag, modified=outcome.modified
+                if source.url:
+                    marks = {"etag": outcome.etag, "modified": outcome.modified}
+                    sources.update(db, source.id, title=source.title or feed.title, **marks)
+                newspaper.receive(
+                    db, source, list(map(asdict, feed.entries)), now, outcome.query_id
                 )
-                newspaper.receive(db, source, [asdict(entry) for entry in feed.entries], now)
                 # Search results drop out and return, so they expire by count and never by age.
-                before = now - MAX_ITEM_AGE if source.url else 0
-                newspaper.expire(db, source.id, [e.key for e in feed.entries], before, MAX_ITEMS)
+                before, most = (now - MAX_ITEM_AGE, MAX_ITEMS) if source.url else (0, MAX_RESULTS)
+                newspaper.expire(db, source.id, [entry.key for entry in feed.entries], before, most)
             return _move(db, source, outcome.moved_to) if outcome.moved_to else source.id
 
 

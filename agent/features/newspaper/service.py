@@ -3,7 +3,14 @@
 from agent.core.agent import Agent
 from agent.core.jobs import Job
 from agent.core.operations import Operation, bind
-from agent.features.newspaper import editions, look_ahead, quiet_hours, sources, unread
+from agent.features.newspaper import (
+    editions,
+    followed_queries,
+    look_ahead,
+    quiet_hours,
+    sources,
+    unread,
+)
 from agent.features.newspaper.intake import Intake
 from agent.features.newspaper.polling import Poller
 from agent.features.search.api import Engines
@@ -29,6 +36,10 @@ class NewspaperService:
         self.unread = Operation(bind(unread.listed, agent.store))
         self.mark = Operation(bind(unread.mark, agent.store))
         self.mark_all = Operation(bind(unread.mark_all, agent.store))
+        self.queries = Operation(bind(followed_queries.listed, agent))
+        self.fix = Operation(bind(followed_queries.fix, agent))
+        self.veto = Operation(bind(followed_queries.veto, agent))
+        self.release = Operation(bind(followed_queries.release, agent))
         self.mute = Operation(bind(quiet_hours.mute, agent))
         self.unmute = Operation(bind(quiet_hours.unmute, agent))
         self.explore = Operation(bind(look_ahead.explore, self.explorer), needs_model=True)

@@ -11,10 +11,11 @@ from agent.base.errors import BadUsage, Failure
 from agent.base.progress import Progress, no_progress
 from agent.core.agent import Agent
 from agent.core.fetched_pages import fetch_page
+from agent.features.newspaper import followed_queries
 from agent.features.newspaper.feeds import NOT_A_FEED, read_opml
 from agent.features.newspaper.polling import Poller
 from agent.features.topics.api import keep_in_place
-from agent.text.query import parse
+from agent.text.query import one_line, parse
 from profile_store import experiences, newspaper, sources
 from profile_store.database import Connection, Store
 from profile_store.sources import Offer, Source
@@ -81,29 +82,46 @@ def remove(store: Store, source_id: int) -> str:
     return f"Removed “{name_of(source)}” and its items."
 
 
-async def follow(agent: Agent, poller: Poller, topic_id: int, query: str = "") -> str:
-    """Search for a topic every day. The query, by default its label, is sent to the engines."""
+async def follow(
+    agent: Agent, poller: Poller, topic_id: int, query: str = "", evolve: bool | None = None
+) -> str:
+    """Search for a topic every day, by a query or else by its label.
+
+    Unless `evolve` says otherwise, a query that is given is the only one that the engines get.
+    """
+    evolves = not query.strip() if evolve is None else evolve
 
     def save_search() -> Source:
         keep_in_place(agent.learner, topic_id)
         with agent.store.writing() as db:
             topic = agent.habits.outline(db).require(topic_id)
-            words = " ".join((query or topic.label).split())
+            words = one_line(query) or topic.label
             parse(words)
-            former = next((each for each in sources.load(db) if each.topic_id == topic_id), None)
+            former = sources.following(db, topic_id)
             # The form is prefilled with the label or the former query, so neither counts as typed.
-            from_label = words == topic.label or bool(
-                former and former.from_label and words == former.title
-            )
+            is_kept = former is not None and former.from_label and words == former.title
+            values = {
+                "title": words,
+                "from_label": words == topic.label or is_kept,
+                "evolves": evolves,
+            }
             if not former:
                 _check_capacity(db, 1)
-                return sources.add(db, topic_id=topic_id, title=words, from_label=from_label)
-            newspaper.drop_unseen(db, former.id)
-            sources.update(db, former.id, title=words, from_label=from_label)
-            return required(db, former.id)
+            source_id = (former or sources.add(db, topic_id=topic_id, **values)).id
+            sources.update(db, source_id, **values)
+            followed_queries.begin(
+                db, source := required(db, source_id), former.title if former else None
+            )
+            return source
 
     source = await asyncio.to_thread(save_search)
-    return await _announce(agent.store, poller, *await poller.poll(source))
+    added = await _announce(agent.store, poller, *await poller.poll(source))
+    if not evolves:
+        return f"{added} These words go to your search engines once a day."
+    return (
+        f"{added} Once a day, your search engines get a query made of words that this topic’s "
+        "pages share. You can fix or veto each."
+    )
 
 
 def remember_feed(store: Store, url: str, feeds: Sequence[str]) -> None:
@@ -217,6 +235,7 @@ def _source_json(source: Source, items: int) -> dict[str, Any]:
         "topic_id": source.topic_id,
         "status": "failing" if source.problem else "ok" if source.polled_at else "waiting",
         "problem": source.problem,
+        "evolves": source.evolves,
         "gone": source.gone,
         "items": items,
         "polled_at": source.polled_at,

@@ -15,8 +15,6 @@ from agent.core import feedback
 from agent.features.browsing.reports import Link, Links
 from agent.features.data import export, forget
 from agent.features.data.restore import restore
-from agent.features.newspaper.feeds import Feed, entry_for
-from agent.features.newspaper.polling import Poller, PollResult
 from agent.features.topics import editing
 from agent.text.document import Document
 from profile_store import erasure, sources
@@ -25,6 +23,7 @@ from profile_store.records import DAY
 from profile_store.schema import metadata
 from tests.support.application import app_of
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL, Article
+from tests.support.web import Reply
 
 NOW = time.time()
 SECRETS = [
@@ -218,13 +217,15 @@ def queries(agent):
 
 
 @pytest.fixture
-def follow(agent, run_async, monkeypatch):
+def follow(agent, web, run_async):
     """Follows the secret topic, which also has two pages of another site."""
 
-    async def search(_, source):
-        return PollResult(Feed("", [entry_for("https://found.example/", source.title, "", NOW)]))
-
-    monkeypatch.setattr(Poller, "_search", search)
+    config.change(
+        agent.home, {"search.engines": ["searxng"], "engines.searxng.url": "https://meta.example"}
+    )
+    web["https://meta.example/*"] = lambda asked: Reply.json(
+        {"results": [{"url": "https://found.example/", "title": asked.query["q"]}]}
+    )
     topic = secret_topic(agent)
     editing.place_pages(agent.learner, [1, 2], topic)
     with agent.learner.changing() as (_, profile):

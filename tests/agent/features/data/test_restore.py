@@ -17,7 +17,8 @@ from agent.features.importing import imports
 from agent.features.topics import editing
 from agent.profile.experience_manager import LONGEST_TEXT
 from agent.text.document import Document
-from profile_store import habits, sources, topics
+from profile_store import habits, queries, sources, topics
+from profile_store.queries import State
 from profile_store.records import DAY
 from tests.support.pages import ASTRONOMY, BAKING, SOFTWARE, TRAVEL
 from tests.support.product import make_home
@@ -61,7 +62,9 @@ def file(agent, tmp_path):
         bread = db.exec_driver_sql(query, (BAKING[0].url,)).scalar()
         profile.hierarchy.update(bread, label="Loaves", named_by_user=True, pinned=True)
         habits.set_quiet_hours(db, habits.QuietHours(bread, 9, 17))
-        sources.add(db, title="sourdough", topic_id=bread)
+        search = sources.add(db, title="sourdough", topic_id=bread, evolves=True)
+        for text, state in (("sourdough", State.FIXED), ("rye", State.VETOED)):
+            queries.put(db, search.id, text, state, typed=True)
         sources.add(db, title="A feed", url="https://a.example/feed")
     (file := tmp_path / "profile.jsonl").write_bytes(exported(agent))
     return file
