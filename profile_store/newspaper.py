@@ -276,6 +276,11 @@ def change_each(db: Connection, changes: Mapping[int, Mapping[str, object]]) -> 
         db.execute(items.update().where(items.c.id == bindparam("item")), rows)
 
 
+def make_stale(db: Connection, source_id: int) -> None:
+    listed = select(listings.c.item_id).where(listings.c.source_id == source_id)
+    db.execute(items.update().where(items.c.id.in_(listed)).values(stale=True))
+
+
 def make_all_stale(db: Connection) -> None:
     db.execute(items.update().values(stale=True))
 

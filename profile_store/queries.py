@@ -1,6 +1,6 @@
 """The queries of followed topics, and what became of their results."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -68,6 +68,8 @@ class Result:
 
     query_id: int
     found_at: float
+    url: str
+    site: str
     text: str
     wanted: bool
     opened: bool
@@ -77,7 +79,7 @@ class Result:
 def of(db: Connection, source_id: int) -> list[Query]:
     """A source's queries, the oldest first."""
     rows = db.execute(select(queries).where(queries.c.source_id == source_id).order_by("id"))
-    return [Query(*row) for row in rows]
+    return [Query(**{**row, "state": State(row["state"])}) for row in rows.mappings()]
 
 
 def put(db: Connection, source_id: int, text: str, state: State, *, typed: bool) -> None:
@@ -102,6 +104,8 @@ def results(db: Connection, source_id: int) -> list[Result]:
         select(
             listings.c.query_id,
             items.c.at,
+            items.c.url,
+            items.c.site,
             items.c.title + " " + items.c.summary,
             items.c.verdict == Verdict.WANTED,
             items.c.opened_at.is_not(None) | (page.id.is_not(None) & (page.read_at >= items.c.at)),
@@ -114,12 +118,12 @@ def results(db: Connection, source_id: int) -> list[Result]:
     return [Result(*row) for row in db.execute(query)]
 
 
-def has_common_words(db: Connection, text: str) -> bool:
-    """Whether enough pages and sites use each word of a query for it to give none of them away."""
-    for word in filter(lambda word: any(map(str.isalnum, word)), text.split()):
+def has_common_words(db: Connection, text: str, found: Sequence[Result]) -> bool:
+    """Whether each word of a query is in enough pages, and on enough sites, `found` included."""
+    for word in filter(lambda word: any(map(str.isalnum, word)), text.lower().split()):
         holding = among(experiences.c.id, history.holding(db, history.any_of([word])))
-        counts = select(func.count(), func.count(experiences.c.site.distinct()))
-        pages, sites = db.execute(counts.where(holding, is_interest)).one()
-        if pages < MIN_PAGES or sites < MIN_SITES:
+        sites = db.scalars(select(experiences.c.site).where(holding, is_interest)).all()
+        public = (result.site for result in found if word in result.text.lower())
+        if len(sites) < MIN_PAGES or len({*sites, *public}) < MIN_SITES:
             return False
     return True

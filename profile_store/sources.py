@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import (
+    JSON,
     Boolean,
     Column,
     Connection,
@@ -37,6 +39,7 @@ sources = Table(
     Column("from_label", Boolean, nullable=False, default=False),
     Column("gone", Boolean, nullable=False, default=False),
     Column("evolves", Boolean, nullable=False, default=False),
+    Column("card", JSON(none_as_null=True)),
     sqlite_autoincrement=True,  # A poll under way must not write into a newer source.
 )
 
@@ -69,6 +72,7 @@ class Source:
     from_label: bool  # The query was the topic's label, and so is made of the words of its pages.
     gone: bool  # Its server answered 410, so it is no longer polled.
     evolves: bool  # The agent may breed further queries for this search.
+    card: dict[str, Any] | None  # If the feed is someone's card: its topics, and a digest of it.
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,10 @@ from typing import Any
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, Column, Connection, Integer, String, Table, select
 
-from profile_store import experiences, habits, sources, topics
+from profile_store import experiences, habits, queries, sources, topics
 from profile_store.experiences import visits
 from profile_store.habits import QuietHours
+from profile_store.queries import Query
 from profile_store.records import Experience, Visit
 from profile_store.schema import among, metadata
 from profile_store.sources import Source
@@ -61,6 +62,7 @@ class Before:
     created: dict[int, int] = field(default_factory=dict)
     """Each topic that the edit made, and the one from which it took its pages."""
     rated: Rated | None = None
+    queries: list[Query] = field(default_factory=list)
 
     def of(self, topic_ids: Collection[int | None]) -> Before:
         """Only what concerns these topics, those of the pages, and the topics above them."""
@@ -68,11 +70,13 @@ class Before:
         for topic_id in {*topic_ids, *(topic_id for _, topic_id, _ in self.placements)}:
             while topic_id is not None and (topic := known.get(topic_id)):
                 kept[topic.id], topic_id = topic, topic.parent_id
+        searches = [each for each in self.searches if each.topic_id in kept]
         return replace(
             self,
             topics=list(kept.values()),
             quiet_hours=[each for each in self.quiet_hours if each.topic_id in kept],
-            searches=[each for each in self.searches if each.topic_id in kept],
+            searches=searches,
+            queries=[q for q in self.queries if any(q.source_id == each.id for each in searches)],
         )
 
 
@@ -81,7 +85,11 @@ _BEFORE = TypeAdapter(Before)
 
 def present(db: Connection) -> Before:
     """Every topic as it is now, with what is attached to it."""
-    return Before(topics.load(db), list(habits.all_quiet_hours(db).values()), sources.load(db))
+    searches = [each for each in sources.load(db) if each.topic_id]
+    asked = [query for each in searches for query in queries.of(db, each.id)]
+    return Before(
+        topics.load(db), list(habits.all_quiet_hours(db).values()), searches, queries=asked
+    )
 
 
 def placements(db: Connection, page_ids: Iterable[int]) -> list[tuple[int, int | None, bool]]:
@@ -154,6 +162,8 @@ def _reattach(db: Connection, before: Before, now: Before) -> None:
             sources.update(db, search.id, topic_id=search.topic_id)
         else:
             sources.add(db, **asdict(search) | {"due_at": 0})  # Its items went with it.
+            for query in (each for each in before.queries if each.source_id == search.id):
+                queries.put(db, search.id, query.text, query.state, typed=query.typed)
 
 
 def _dissolve(db: Connection, part: int, whole: int) -> None:

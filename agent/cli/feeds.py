@@ -18,7 +18,7 @@ def command(context: click.Context, as_json: bool) -> None:
 @command.command()
 @click.argument("address")
 def add(address: str) -> None:
-    """Subscribe to a feed, or to the feed of a site."""
+    """Subscribe to a feed, to the feed of a site, or to someone's card."""
     print_line(service.newspaper.add(address=address))
 
 
@@ -180,6 +180,7 @@ def _list(as_json: bool) -> None:
             "failing": click.style(f"failing: {sanitize(source['problem'])}", fg="red"),
         }[source["status"]]
         status += ", and it is no longer checked" * source["gone"]
+        status += ", a person's card" * source["card"]
         where = source["url"] or f"a daily search for topic {source['topic_id']}"
         click.echo(
             f"{source['id']:>4}  {click.style(sanitize(source['title']), bold=True)} ({status})"

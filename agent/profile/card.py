@@ -18,6 +18,7 @@ from agent.profile.experience_manager import storable_line
 from agent.profile.topics.edits import MAX_LEVELS
 from agent.profile.topics.labels import MAX_LENGTH
 from agent.text.bounded_json import in_plain_words
+from agent.text.document import Document
 
 FORMAT = "personal-searcher-card"
 MAX_BYTES = 500_000
@@ -46,6 +47,10 @@ class CardTopic(_Part):
     parent: Id | None = None
     label: Annotated[Words, Field(min_length=1)]
     terms: Annotated[list[Words], Field(max_length=MAX_TERMS)] = []
+
+    @property
+    def document(self) -> Document:
+        return Document(title=self.label, text=", ".join(self.terms))
 
 
 class Recommendation(_Part):

@@ -22,10 +22,11 @@ def renew(db: Connection, profile: Profile, describer: Describer) -> None:
 def _renew_queries(db: Connection, search: Source, label: str) -> None:
     """A query's results go with it. The next search breeds others in its place."""
     title = label if search.from_label else search.title
+    found = queries.results(db, search.id)
     for query in queries.of(db, search.id):
         is_old_label = query.text == search.title != title
         is_made = not query.typed and query.text != title
-        if is_old_label or (is_made and not queries.has_common_words(db, query.text)):
+        if is_old_label or (is_made and not queries.has_common_words(db, query.text, found)):
             queries.remove(db, [query.id])
         if is_old_label:
             queries.put(db, search.id, title, query.state, typed=False)

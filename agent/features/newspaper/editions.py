@@ -20,12 +20,13 @@ from agent.features.newspaper.polling import Poller
 from agent.features.newspaper.schedule import Moment
 from agent.features.newspaper.sources import offers
 from agent.profile.relationships import WINDOW, Relationship
-from profile_store import experiences, habits, newspaper, sources, state
+from profile_store import experiences, habits, newspaper, recommendations, sources, state
 from profile_store.database import Connection, Store
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import Experience
 
 MAX_EARLIER_ITEMS = 200
+NAMED_PEOPLE = 3
 MAX_LATEST_ITEMS = 500  # Candidates for an edition with no topics; more than one feed holds.
 
 
@@ -64,6 +65,7 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
         liked = experiences.learned_by_key(db, (item.key for item in items))
         links = newspaper.links(db, [item.story for item in items])
         series = newspaper.series_sizes(db, [item.id for item in items])
+        people = recommendations.people(db, [item.id for item in items])
     return {
         "edition": moment.edition,
         "preview": hour is not None,
@@ -73,7 +75,14 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
                 "label": section.label,
                 "note": section.note,
                 "items": [
-                    _item_json(item, section, outline, pages, links[item.story])
+                    _item_json(
+                        item,
+                        section,
+                        outline,
+                        pages,
+                        links[item.story],
+                        [*people[item.id].values()],
+                    )
                     | {"liked": item.key in liked, "more_in_series": series.get(item.id, 1) - 1}
                     for item in section.items
                 ],
@@ -217,10 +226,14 @@ def _item_json(
     outline: Outline,
     pages: Mapping[int, Experience],
     links: Mapping[str, str],
+    people: Sequence[str],
 ) -> dict[str, Any]:
     topic = outline.topics[item.topic_id] if section.topic_id and item.topic_id else None
     page = pages.get(item.cases[0]) if item.cases and not section.is_new else None
-    if page and is_placeholder(page.url):
+    if people:
+        others = f" and {len(people) - NAMED_PEOPLE} more" * (len(people) > NAMED_PEOPLE)
+        reason = f"Recommended by {', '.join(people[:NAMED_PEOPLE])}{others}"
+    elif page and is_placeholder(page.url):
         reason = f"Because you are interested in “{page.title}”"
     elif page and page.key != item.key:
         reason = f"Because you {page.verb} “{page.title or page.site}”"
@@ -236,7 +249,7 @@ def _item_json(
         "url": item.url,
         "title": item.title,
         "summary": item.summary,
-        "source": item.site if item.followed else item.source or item.site,
+        "source": item.site if item.followed or item.source in people else item.source or item.site,
         "source_id": item.source_id,
         "followed": item.followed,
         "published_at": item.published_at,
@@ -244,6 +257,7 @@ def _item_json(
         "relevance": round(item.relevance, 3),
         "topic": topic and topic.label,
         "reason": f"{reason}, and follow “{item.source}”" if item.followed else reason,
+        "recommended_by": people,
         "also": [{"site": site, "url": url} for site, url in links.items() if site != item.site],
     }
 

@@ -4,6 +4,7 @@ A query is a pair of phrases from its topic's pages. Nothing here reads or write
 """
 
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -20,12 +21,11 @@ POPULATION = 5
 PHRASES = 120  # Considered for a topic, before the rare ones are taken out.
 PAGES_TOGETHER = 2  # Two phrases make a query only if this many pages use both.
 # A query that was asked finds little new for a while, so it waits while others have not been.
-REST = {State.FIXED: 2 * DAY, State.EVOLVING: 7 * DAY}
+REST = {State.FIXED: 2 * DAY, State.EVOLVING: 14 * DAY}
 
 OPENED, RATED, WANTED = 1.0, 1.5, 0.1  # What a result earns its query. A dislike costs `RATED`.
 HALF_LIFE = 7 * DAY
-INHERITANCE = 2.0  # How much the fittest parent multiplies the odds of its phrases, less 1.
-ECHO = 1.0  # The same for each opened result that uses a phrase.
+INHERITANCE = 3.0  # The fittest query multiplies the odds of its phrases by this much, plus 1.
 WEAR = 2.0  # A phrase that was in n queries has its odds divided by (n + 1) to this power.
 TOURNAMENT = 8  # The odds are raised to this power, so that the best pairs are nearly always drawn.
 
@@ -44,18 +44,34 @@ def stems_of(text: str) -> frozenset[str]:
     return frozenset(stem(word, "en") for word in words(text))
 
 
-def gene_pool(pages: Sequence[Opening], idf: Callable[[str], float]) -> list[Gene]:
-    """The phrases that are typical of a topic's pages, and that several of its sites share."""
+def gene_pool(
+    pages: Sequence[Opening], found: Iterable[Result], idf: Callable[[str], float]
+) -> list[Gene]:
+    """The phrases that several of a topic's pages share, and that more than one site uses.
+
+    Many topics are read on one site, so the results that the engines gave count as other sites.
+    """
     domains = [domain_of(page.url) for page in pages]
-    return [
-        Gene(phrase.text.lower(), stems_of(phrase.text), phrase.score, frozenset(phrase.pages))
-        for phrase in common_phrases(pages, idf, PHRASES)
-        if len(phrase.pages) >= MIN_PAGES
-        and len({domains[page] for page in phrase.pages}) >= MIN_SITES
-    ]
+    public = [(domain_of(result.url), result.text.lower()) for result in found]
+    genes = []
+    for phrase in common_phrases(pages, idf, PHRASES):
+        written = re.compile(rf"\b{re.escape(phrase.text.lower())}\b")
+        users = {domains[page] for page in phrase.pages} | {
+            d for d, used in public if written.search(used)
+        }
+        if len(phrase.pages) >= MIN_PAGES and len(users) >= MIN_SITES:
+            genes.append(
+                Gene(
+                    phrase.text.lower(),
+                    stems_of(phrase.text),
+                    phrase.score,
+                    frozenset(phrase.pages),
+                )
+            )
+    return genes
 
 
-def next_to_ask(population: Iterable[Query], now: float) -> Query | None:
+def next_to_ask(population: Sequence[Query], now: float) -> Query | None:
     """A query that has rested, or else one that was never asked, or else the one asked first."""
 
     def turn(query: Query) -> tuple[int, float]:
@@ -63,7 +79,14 @@ def next_to_ask(population: Iterable[Query], now: float) -> Query | None:
             return (0 if query.state == State.FIXED else 2), 0
         return (1 if now - query.asked_at >= REST[query.state] else 3), query.asked_at
 
-    return min((query for query in population if query.is_live), key=turn, default=None)
+    vetoed = _vetoed(population)
+    allowed = (
+        query
+        for query in population
+        if query.state == State.FIXED
+        or (query.is_live and not any(stems <= stems_of(query.text) for stems in vetoed))
+    )
+    return min(allowed, key=turn, default=None)
 
 
 def fitness(results: Iterable[Result], now: float) -> dict[int, float]:
@@ -92,9 +115,13 @@ def next_generation(
     if len(evolving) >= POPULATION and all(query.asked_at is not None for query in evolving):
         judged = sorted(evolving, key=lambda query: query.asked_at or 0)[:-1]
         dying = [min(judged, key=lambda query: earned[query.id])]
-    odds = _inherited_odds(genes, population, earned, results, now)
+    odds = _inherited_odds(genes, population, earned)
     born = _breed(odds, population, POPULATION - len(evolving) + len(dying), chance)
     return dying[: len(born)], born
+
+
+def _vetoed(population: Iterable[Query]) -> list[frozenset[str]]:
+    return [stems_of(query.text) for query in population if query.state == State.VETOED]
 
 
 def _reward(result: Result, now: float) -> float:
@@ -108,18 +135,14 @@ def _inherited_odds(
     genes: Sequence[Gene],
     population: Sequence[Query],
     earned: Mapping[int, float],
-    results: Sequence[Result],
-    now: float,
 ) -> dict[Gene, float]:
-    """Favour the phrases of fit queries (crossover) and of results that were read (mutation)."""
+    """Favour the phrases of fit queries. Two of those are a crossover, and a new one a mutation."""
     best = max([OPENED, *earned.values()])
     parents = [(stems_of(query.text), earned.get(query.id, 0) / best) for query in population]
-    read = [(stems_of(r.text), _reward(r, now)) for r in results if r.opened and r.rating >= 0]
     odds = {}
     for gene in genes:
         inherited = sum(max(share, 0) for stems, share in parents if gene.stems <= stems)
-        echoed = sum(reward for stems, reward in read if gene.stems <= stems)
-        odds[gene] = gene.weight * (1 + INHERITANCE * inherited) * (1 + ECHO * echoed)
+        odds[gene] = gene.weight * (1 + INHERITANCE * inherited)
     return odds
 
 
@@ -128,7 +151,7 @@ def _breed(
 ) -> list[str]:
     """New pairs of phrases. None was tried before, or has all the words of a vetoed query."""
     tried = [stems_of(query.text) for query in population]
-    vetoed = [stems_of(query.text) for query in population if query.state == State.VETOED]
+    vetoed = _vetoed(population)
     pairs = [
         (one, other)
         for one, other in combinations(odds, 2)

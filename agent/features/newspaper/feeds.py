@@ -1,5 +1,6 @@
-"""Reading feeds (RSS, Atom and JSON Feed) and lists of feeds (OPML). Both are untrusted."""
+"""Reading feeds (RSS, Atom, JSON Feed and cards) and lists of feeds (OPML). All are untrusted."""
 
+import hashlib
 import html
 import io
 import re
@@ -26,6 +27,7 @@ MAX_SUMMARY = 600
 MAX_MARKUP = 20_000  # Characters of a summary or a title, before its tags are stripped.
 NOT_A_FEED = "it is not an RSS, Atom or JSON feed"
 
+_CARD = re.compile(r'"format"\s*:\s*"personal-searcher-card"')
 _ROOT = re.compile(r"<(\w+:)?(rss|feed|RDF)[\s>]")
 
 
@@ -45,11 +47,14 @@ class Entry:
 class Feed:
     title: str
     entries: list[Entry]
+    card: dict[str, Any] | None = None
 
 
 def read_feed(data: bytes, url: str, now: float) -> Feed:
     """Parse a feed. A `Failure`'s message is a clause, to be put into a longer sentence."""
     _, text = html_to_unicode(None, data)  # Servers name a feed's charset wrongly too often.
+    if text.lstrip().startswith("{") and _CARD.search(text):
+        return _from_card(text, url, now)
     feed, items = _from_json(text) if text.lstrip().startswith("{") else _from_xml(text)
     linked = [item for item in items if is_web(_link(item, url))]
     times = published([_date(item) for item in linked], feed.get("language") or "", now)
@@ -100,6 +105,24 @@ def _from_json(text: str) -> tuple[Any, list[Any]]:
         for item in _objects(feed.get("items"))
     ]
     return {"title_detail": _detail(feed, "title"), "language": _field(feed, "language")}, items
+
+
+def _from_card(text: str, url: str, now: float) -> Feed:
+    """Someone's card. A recommendation is new when it is made, however old its page is."""
+    from agent.profile import card as cards
+
+    try:
+        card = cards.read(text)
+    except Failure as failure:
+        sentence = str(failure).removeprefix("That card cannot be read: ")
+        raise Failure(sentence[0].lower() + sentence[1:].rstrip(".")) from failure
+    entries = [entry_for(each.url, each.title, "", now) for each in card.recommendations]
+    digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()
+    return Feed(
+        card.name or site_of(url),
+        [replace(entry, published_at=now) for entry in entries],
+        {"topics": [topic.model_dump() for topic in card.topics], "digest": digest},
+    )
 
 
 def _objects(value: object) -> list[dict[str, Any]]:

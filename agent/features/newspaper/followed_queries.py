@@ -39,16 +39,16 @@ def evolve(agent: Agent, source_id: int) -> None:
             return
         latest = topics.newest(db, profile.hierarchy.branch(source.topic_id), RECENT_PAGES)
         pages = topics.openings(db, latest, OPENING_LENGTH)
-        genes = evolution.gene_pool(pages, profile.cases.idf)
+        results = queries.results(db, source_id)
+        genes = evolution.gene_pool(pages, results, profile.cases.idf)
     with agent.store.writing() as db:
         if not (population := queries.of(db, source_id)):
             return
         chance = random.Random(population[-1].text)
-        results = queries.results(db, source_id)
         dying, born = evolution.next_generation(population, results, genes, agent.now(), chance)
         queries.change(db, (query.id for query in dying), state=State.RETIRED)
         for text in born:
-            if queries.has_common_words(db, text):  # Its pages may just have been forgotten.
+            if queries.has_common_words(db, text, results):  # Pages may just have been forgotten.
                 queries.put(db, source_id, text, State.EVOLVING, typed=False)
         retired = [query.id for query in population if query.state == State.RETIRED]
         queries.remove(db, retired[:-MAX_RETIRED])

@@ -8,16 +8,20 @@ import threading
 from collections.abc import Collection, Mapping, Sequence
 from itertools import batched
 
+import numpy as np
+
 from agent.base.progress import Progress, no_progress
 from agent.core import sites
 from agent.core.agent import Agent
 from agent.core.rules import Rule, rule_for, ruling_site
 from agent.core.scoring import judge
 from agent.features.newspaper import stories
+from agent.features.newspaper.people import People
 from agent.features.newspaper.placement import Placement
 from agent.features.newspaper.selection import merit
 from agent.profile.cases import pack, unpack
 from agent.profile.judging.relevance import Judgement, Surface
+from agent.profile.topics.classifiers import best_topics
 from agent.text.description import Description
 from agent.text.document import Document
 from agent.text.terms import weighted_terms
@@ -51,11 +55,11 @@ class Intake:
                 last, self._revision = self._revision, self._agent.habits.outline(db).revision
                 waiting = newspaper.to_judge(db, unsorted=last != self._revision)
                 self._agent.habits.recent(db).prepare()
-            placement = Placement()
+            placement, people = Placement(), People(self._agent)
             for number, ids in enumerate(batched(waiting, BATCH_SIZE)):
                 if self._agent.closing.is_set():
                     return
-                self._judge(ids, placement)
+                self._judge(ids, placement, people)
                 done = number * BATCH_SIZE + len(ids)
                 if done % PUBLISH_EVERY == 0 or done == len(waiting):
                     self._join_stories()
@@ -66,9 +70,9 @@ class Intake:
         vector = pack(self._describe([item])[0].vector)
         with self._agent.store.reading() as db:
             known = item_descriptions.with_story(db, self._agent.describer.model, MAX_COMPARED)
-        placement = Placement()
+        placement, people = Placement(), People(self._agent)
         for batch in batched(stories.nearest(vector, known, REJUDGED_ON_RATING), BATCH_SIZE):
-            self._judge(batch, placement)
+            self._judge(batch, placement, people)
 
     def _invalidate_if_profile_changed(self) -> None:
         """Mark every item stale on a new day of reading, on growth, and on a pin, mute or block."""
@@ -92,12 +96,14 @@ class Intake:
             state.put(db, "newspaper", fingerprint)
         self._agent.habits.current()
 
-    def _judge(self, ids: Sequence[int], placement: Placement) -> None:
+    def _judge(self, ids: Sequence[int], placement: Placement, people: People) -> None:
         with self._agent.store.reading() as db:
-            items = newspaper.by_id(db, ids)
+            if not (items := newspaper.by_id(db, ids)):
+                return
         documents = [document_of(item) for item in items]
         described = self._describe(items)
         ranking = judge(self._agent, documents, Surface.PAGES, descriptions=described)
+        ranking = people.weigh_in(ranking, items, described)
         with self._agent.learner.reading() as profile:
             subjects = [
                 placement.topic_about(profile.hierarchy, description, judged, _source_terms(item))
@@ -105,13 +111,21 @@ class Intake:
                     items, described, ranking.judgements, strict=True
                 )
             ]
+            # Even an item that is about no topic obeys the mute and the hours of the one nearest.
+            nearest = best_topics(
+                np.stack([each.vector for each in described]), profile.hierarchy.classifiers
+            )
         passed, rules = ranking.shown(), sites.rules(self._agent.store)
         with self._agent.store.writing() as db:
             topics = self._agent.habits.outline(db).topics
             read = experiences.by_id(db, (i for judged in ranking.judgements for i in judged.cases))
             changes = {}
             for index, (item, judged) in enumerate(zip(items, ranking.judgements, strict=True)):
-                candidates = (subjects[index], *(topic for topic, _ in judged.topics))
+                candidates = (
+                    subjects[index],
+                    *(topic for topic, _ in judged.topics),
+                    nearest[index],
+                )
                 topic_id = next((topic for topic in candidates if topic in topics), None)
                 on_topic = subjects[index] in topics
                 verdict = _verdict(item, judged, index in passed, on_topic, read)

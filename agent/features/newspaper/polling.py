@@ -153,15 +153,23 @@ class Poller:
                 queries.change(db, [outcome.query_id], asked_at=now)
             if feed := outcome.feed:
                 if source.url:
-                    marks = {"etag": outcome.etag, "modified": outcome.modified}
+                    marks = {"etag": outcome.etag, "modified": outcome.modified, "card": feed.card}
                     sources.update(db, source.id, title=source.title or feed.title, **marks)
-                newspaper.receive(
-                    db, source, list(map(asdict, feed.entries)), now, outcome.query_id
-                )
-                # Search results drop out and return, so they expire by count and never by age.
-                before, most = (now - MAX_ITEM_AGE, MAX_ITEMS) if source.url else (0, MAX_RESULTS)
-                newspaper.expire(db, source.id, [entry.key for entry in feed.entries], before, most)
+                _receive(db, source, feed, outcome.query_id, now)
             return _move(db, source, outcome.moved_to) if outcome.moved_to else source.id
+
+
+def _receive(db: Connection, source: Source, feed: Feed, query_id: int | None, now: float) -> None:
+    newspaper.receive(db, source, list(map(asdict, feed.entries)), now, query_id)
+    if feed.card != source.card:
+        newspaper.make_stale(db, source.id)
+    if feed.card:  # A recommendation that was taken back no longer counts.
+        before, most = now, 0
+    elif source.url:
+        before, most = now - MAX_ITEM_AGE, MAX_ITEMS
+    else:  # Search results drop out and return, so they expire by count and never by age.
+        before, most = 0, MAX_RESULTS
+    newspaper.expire(db, source.id, [entry.key for entry in feed.entries], before, most)
 
 
 def _new_address(answer: httpx.Response) -> str:

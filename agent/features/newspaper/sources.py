@@ -11,6 +11,7 @@ from agent.base.errors import BadUsage, Failure
 from agent.base.progress import Progress, no_progress
 from agent.core.agent import Agent
 from agent.core.fetched_pages import fetch_page
+from agent.core.rendering import counted
 from agent.features.newspaper import followed_queries
 from agent.features.newspaper.feeds import NOT_A_FEED, read_opml
 from agent.features.newspaper.polling import Poller
@@ -40,7 +41,7 @@ def listed(store: Store) -> dict[str, Any]:
 
 
 async def add(agent: Agent, poller: Poller, address: str) -> str:
-    """Subscribe to a feed, or to the feed that a page names. The user's own address is trusted."""
+    """Subscribe to a feed, a card, or the feed that a page names. A typed address is trusted."""
     url = _without_feed_scheme(whole_address(address))
     if not is_web(url):
         raise BadUsage("Give the address of a feed or a site, such as https://example.com/feed.")
@@ -78,6 +79,8 @@ def add_opml(store: Store, data: bytes) -> dict[str, int]:
 def remove(store: Store, source_id: int) -> str:
     with store.writing() as db:
         source = required(db, source_id)
+        if source.card:
+            newspaper.make_stale(db, source.id)
         sources.remove(db, [source.id])
     return f"Removed “{name_of(source)}” and its items."
 
@@ -195,7 +198,9 @@ async def _announce(store: Store, poller: Poller, source_id: int, problem: str) 
     if problem:
         again = "" if source.gone else " It is listed, and will be tried again."
         raise Failure(f"“{name}” cannot be read: {problem}.{again}")
-    return f"Added “{name}”, with {items} item{'s' * (items != 1)}."
+    if source.card:
+        return f"Following “{name}”, who recommends {counted(items, 'page')}."
+    return f"Added “{name}”, with {counted(items, 'item')}."
 
 
 def _without_feed_scheme(url: str) -> str:
@@ -235,6 +240,7 @@ def _source_json(source: Source, items: int) -> dict[str, Any]:
         "topic_id": source.topic_id,
         "status": "failing" if source.problem else "ok" if source.polled_at else "waiting",
         "problem": source.problem,
+        "card": source.card is not None,
         "evolves": source.evolves,
         "gone": source.gone,
         "items": items,

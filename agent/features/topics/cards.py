@@ -13,7 +13,7 @@ from agent.core.agent import Agent
 from agent.core.recording import CARD
 from agent.core.scoring import judge
 from agent.profile import card as cards
-from agent.profile.card import Card, CardTopic
+from agent.profile.card import Card
 from agent.profile.comparison import shared_topics
 from agent.profile.judging.relevance import Surface
 from agent.profile.topics.labels import describing_terms
@@ -64,7 +64,7 @@ def compare(agent: Agent, content: str) -> dict[str, Any]:
     """The topics in common, and the other's recommendations by this profile. Nothing is learned."""
     card = cards.read(content)
     theirs = {topic.id: topic for topic in card.topics}
-    described = agent.describer.describe([_document(topic) for topic in card.topics])
+    described = agent.describer.describe([topic.document for topic in card.topics])
     vectors = {topic_id: each.vector for topic_id, each in zip(theirs, described, strict=True)}
     pages = [Document(each.url, each.title) for each in card.recommendations]
     ranking = judge(agent, pages, Surface.PAGES)
@@ -120,7 +120,3 @@ def _chosen(tree: Tree, topic_ids: set[int]) -> list[int]:
             if each in topic_ids or (topic.parent_id in chosen and not topic.muted):
                 chosen.append(each)
     return chosen
-
-
-def _document(topic: CardTopic) -> Document:
-    return Document(title=topic.label, text=", ".join(topic.terms))

@@ -1,4 +1,7 @@
-"""A followed topic has several queries. One that was followed before keeps to its own."""
+"""A followed topic has several queries, and a source can be someone's card.
+
+A topic that was followed before keeps to its one query.
+"""
 
 from alembic import op
 
@@ -16,6 +19,8 @@ INSERT INTO queries (source_id, text, state, typed, asked_at)
 SELECT id, title, 'fixed', NOT from_label, polled_at FROM sources WHERE url IS NULL
 
 ALTER TABLE sources ADD COLUMN evolves BOOLEAN NOT NULL DEFAULT 0
+
+ALTER TABLE sources ADD COLUMN card JSON
 
 ALTER TABLE listings ADD COLUMN query_id INTEGER
 

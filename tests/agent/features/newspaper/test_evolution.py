@@ -1,5 +1,6 @@
 import random
 from collections import Counter
+from dataclasses import replace
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -29,7 +30,9 @@ ASKED = [query(n, " ".join(WORDS[2 * n : 2 * n + 2]), days_ago=5 - n) for n in r
 
 
 def opened(query_id, days_ago=0, rating=0):
-    return Result(query_id, NOW - days_ago * DAY, "", wanted=True, opened=True, rating=rating)
+    return Result(
+        query_id, NOW - days_ago * DAY, "", "", "", wanted=True, opened=True, rating=rating
+    )
 
 
 def test_only_words_of_several_pages_and_sites_are_genes():
@@ -39,7 +42,9 @@ def test_only_words_of_several_pages_and_sites_are_genes():
         Opening("Ottoline. Spelt", "", "https://two.diary.example/b"),
         Opening("Rye. Spelt", "", "https://mill.example/"),
     ]
-    assert [gene.text for gene in gene_pool(pages, lambda _: 1)] == ["rye"]
+    assert [gene.text for gene in gene_pool(pages, [], lambda _: 1)] == ["rye"]
+    public = replace(opened(1), url="https://found.example/", text="Ottoline grinds spelt")
+    assert {gene.text for gene in gene_pool(pages, [public], lambda _: 1)} == {"rye", "ottoline"}
 
 
 def test_the_least_fit_dies_but_not_one_whose_results_are_still_unseen():

@@ -92,10 +92,20 @@ def test_the_user_can_fix_veto_and_release(agent, topic, run_async, live):
             wrong()
 
 
+def test_undoing_a_topics_deletion_brings_back_its_queries(agent, topic, run_async):
+    run_async(app_of(agent).newspaper.follow(topic))
+    app_of(agent).newspaper.veto(topic, "rye")
+    before = {text: each["state"] for text, each in shown(agent, topic).items()}
+    app_of(agent).topics.delete(topic)
+    app_of(agent).topics.undo()
+    assert {text: each["state"] for text, each in shown(agent, topic).items()} == before
+
+
 def test_forgetting_takes_the_queries_that_its_pages_vouched_for(agent, topic, run_async, ui):
     run_async(app_of(agent).newspaper.follow(topic, "mine", evolve=True))
     made = list(shown(agent, topic))[1]
     assert "is vetoed" in ui.post(f"/sources/queries/{topic}/veto", data={"query": made}).text
     assert made in ui.get(f"/sources/queries/{topic}").text
     forget.forget(agent, site=BAKING_NEWS[0].site)
+    forget.forget(agent, url=replace(BAKING[0], site="diary.example").url)
     assert list(shown(agent, topic)) == ["mine"]
