@@ -135,13 +135,18 @@ def propagate_scores(scores: Scores, rows: Vector) -> Scores:
     A snippet that happens to say little is then carried by the others on its subject. `scores`
     may have several rows, which are shared each on its own.
     """
-    alike = np.maximum(rows @ rows.T, 0)
+    return propagate_over(scores, rows @ rows.T, NEIGHBOURS)
+
+
+def propagate_over(scores: Scores, cosines: Vector, most_neighbours: int) -> Scores:
+    """`propagate_scores`, given the documents' cosines with one another."""
+    alike = np.maximum(cosines, 0)
     np.fill_diagonal(alike, 0)
-    neighbours = max(1, min(NEIGHBOURS, len(rows) // 3))
+    neighbours = max(1, min(most_neighbours, len(alike) // 3))
     alike[alike < np.sort(alike, axis=1)[:, [-neighbours]]] = 0
     alike = (alike + alike.T) / 2
     taken = PROPAGATED_SHARE * alike / (alike.sum(axis=1, keepdims=True) + SELF_WEIGHT)
-    return np.linalg.solve(np.eye(len(rows)) - taken, (scores * (1 - taken.sum(axis=1))).T).T
+    return np.linalg.solve(np.eye(len(alike)) - taken, (scores * (1 - taken.sum(axis=1))).T).T
 
 
 def _words(terms: Sequence[Mapping[str, float]], counted_from: int) -> Vector:

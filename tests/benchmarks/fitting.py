@@ -2,8 +2,10 @@
 
 It first prints the figures of a cross-validation over queries, which are the ones to choose signals
 by. The held-out fifth is never used here; `scripts/benchmark relevance` reports on it.
+`--only interests` refits just the curves of links and pages, and `--only search` just the others.
 """
 
+import argparse
 import json
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, replace
@@ -26,26 +28,28 @@ from agent.features.search.ranking.use import Use
 from agent.profile.cases import CaseBase, pack
 from agent.profile.judging import assessment, model
 from agent.profile.judging.model import Curve
+from agent.profile.judging.relevance import Judgement, Ranking
 from agent.profile.judging.retrieval import Retrieval
 from agent.profile.profile import Profile
 from agent.profile.similarity import Items
 from agent.profile.topics.hierarchy import Hierarchy
 from profile_store.records import DAY, Case
-from tests.benchmarks import variations
+from tests.benchmarks import headlines, variations
 from tests.conftest import SHARED
 
 NOW = 2e9
 PENALTY = 0.002
 
 # How much worse it is to miss something good than to show something poor.
-MISSED = {"sense": 2.5, "links": 2.3, "pages": 2.0}
+MISSED = {"sense": 2.5, "links": 2.3, "pages": 2.3}
 INTRUSION = 2.0  # Reordering a search about something new is worse than leaving one alone.
 TRAP = 3.0  # A mark on the wrong sense of a word is the mistake that users notice.
 TYPICAL_LIST = 15  # A longer list counts no more than one of this length.
 EVERYDAY = 3.0  # Most searches are ordinary ones, though most episodes are not.
 REAL_PAGES = 3.0  # Likewise for a reader of whole pages, which need not hold the query.
 
-GROUP_WEIGHTS = {"a neutral word added": 0.2}
+GROUP_WEIGHTS = {"a neutral word added": 0.2, "links": 3, "foreign entries": 3}
+BROAD = 0.4  # Each reader of broad subjects gives 16 episodes, which are much alike.
 NAMES_A_SENSE = ("another sense named", "another sense named, among many", "the usual sense named")
 
 # The signals of each quality curve. Those that gained nothing in cross-validation are left out.
@@ -247,9 +251,8 @@ def _share(results):
     return TYPICAL_LIST / max(results, TYPICAL_LIST)
 
 
-def fit_interests(sources):
-    """The curves for links and pages, from pairs of a file and a describer."""
-    rows = defaultdict(list)
+def interest_examples(sources):
+    """Each episode of links or pages with its assessment, from pairs of a file and a describer."""
     for file, describer in sources:
         for episode in file.episodes:
             if episode.task == "search" or variations.is_held_out(episode):
@@ -258,12 +261,30 @@ def fit_interests(sources):
             items = Items.of(describer.describe(documents), (site_of(d.url) for d in documents))
             retrieval = retrieval_of(episode.read, file.pages, describer)
             assess = assessment.of_links if episode.task == "links" else assessment.of_pages
-            relevant = np.isin(episode.candidates, episode.relevant)
-            poor = TRAP if "traps" in episode.group else 1
-            weights = np.where(relevant, MISSED[episode.task], poor) * _share(len(documents))
-            signals = assess(retrieval, items, retrieval.sample()).signals
-            rows[episode.task].append((signals, relevant, weights))
+            yield episode, assess(items, retrieval.grounds())
+
+
+def fit_interests(examples):
+    rows = defaultdict(list)
+    for episode, found in examples:
+        relevant = np.isin(episode.candidates, episode.relevant)
+        poor = TRAP if "traps" in episode.group else 1
+        weights = np.where(relevant, MISSED[episode.task], poor) * _share(len(relevant))
+        weights *= BROAD if "broad" in episode.group else GROUP_WEIGHTS.get(episode.group, 1)
+        rows[episode.task].append((found.signals, relevant, weights))
     return {name: curve(found) for name, found in rows.items()}
+
+
+def interest_figures(examples):
+    """By group, with curves that were fitted without the episode's fold."""
+    answers = defaultdict(list)
+    for fold in sorted({variations.fold_of(episode) for episode, _ in examples}):
+        curves = fit_interests(each for each in examples if variations.fold_of(each[0]) != fold)
+        for episode, found in (each for each in examples if variations.fold_of(each[0]) == fold):
+            judgements = list(map(Judgement, found.relevances(curves[episode.task])))
+            if set(episode.relevant).intersection(episode.candidates):
+                answers[episode.group].append(Answer(episode, Ranking(judgements, True)))
+    return {group: _figures_of(found) for group, found in answers.items()}
 
 
 def cross_validated(examples):
@@ -308,29 +329,38 @@ def _figures_of(answers):
 
 def show(found):
     for group, by_measure in found.items():
-        print(f"{group:36}", *(f"{name} {value:.3f}  " for name, value in by_measure.items()))
+        print(f"{group:60}", *(f"{name} {value:.3f}  " for name, value in by_measure.items()))
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=("search", "interests"))
+    only = parser.parse_args().only
     files = variations.load(SHARED)
     with_model = SharedDescriber(config.Profile(languages=("en",)))
     words_only = SharedDescriber(config.Profile(model="/no/model"))
-    english = [files["links"], variations.varied(files)]
+    english = [files["links"], variations.varied(files), headlines.read_headlines(files)]
     foreign = [files["languages"], variations.bilingual(files)]
     sources = {
         "by_meaning": (with_model, [(file, with_model) for file in english]),
         "by_spelling": (
             words_only,
-            [(file, with_model) for file in foreign] + [(file, words_only) for file in english],
+            [(file, with_model) for file in foreign] + [(file, words_only) for file in english[:2]],
         ),
     }
-    fitted = {}
+    fitted = json.loads(model.FILE.read_bytes())
     for name, (describer, pairs) in sources.items():
-        examples = list(search_examples(files, describer))
         print(f"\n{name}, cross-validated")
-        show(figures(cross_validated(examples)))
-        curves = fit_quality(examples) | fit_meaning(examples) | fit_interests(pairs)
-        fitted[name] = {curve: asdict(each) for curve, each in curves.items()}
+        curves = {}
+        if only != "interests":
+            examples = list(search_examples(files, describer))
+            show(figures(cross_validated(examples)))
+            curves |= fit_quality(examples) | fit_meaning(examples)
+        if only != "search":
+            examples = list(interest_examples(pairs))
+            show(interest_figures(examples))
+            curves |= fit_interests(examples)
+        fitted[name] |= {curve: asdict(each) for curve, each in curves.items()}
     model.FILE.write_text(json.dumps(fitted, indent=2) + "\n")
 
 

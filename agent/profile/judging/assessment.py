@@ -1,13 +1,15 @@
 """Compares links and pages with the cases retrieved for them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
-from agent.profile.judging import interests
-from agent.profile.judging.model import Signals
-from agent.profile.judging.objections import approval, discounted
-from agent.profile.judging.retrieval import Evidence, Retrieval
+from agent.profile.judging import interests, ratings
+from agent.profile.judging.model import Curve, Signals
+from agent.profile.judging.objections import approval, approval_by_cosines
+from agent.profile.judging.retrieval import Evidence, Grounds
 from agent.profile.similarity import Items, Scores, features
 from agent.text.encoder import Vector
 
@@ -17,39 +19,57 @@ class Assessment:
     signals: Signals
     support: Scores
     """How much each case of the evidence (a column) speaks for each document."""
-    approval: Scores
-    """Near 0 for a document that is like something rejected."""
+    undisliked: Scores
+    """Near 0 for a document that is like a disliked page."""
+    unmuted: Scores
+    """Near 0 for a document that is like the pages of a muted topic."""
+    rated: ratings.Prediction
+
+    def relevances(self, curve: Curve) -> Scores:
+        by_interests = curve.probability(self.signals) * self.undisliked
+        return self.unmuted * (by_interests + self.rated.say * (self.rated.liked - by_interests))
+
+    @property
+    def unwanted(self) -> NDArray[np.bool_]:
+        disliked = (self.undisliked < 0.5) & (self.rated.say * self.rated.liked < 0.5)
+        return disliked | (self.unmuted < 0.5)
 
 
-def of_links(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
-    everything = items + evidence.items + retrieval.objections
+def of_links(items: Items, grounds: Grounds) -> Assessment:
+    everything = items + grounds.items
     if items.by_spelling:
         everything = everything.without_language_of(items)
-    links, cases, against = _split(features(everything), items, evidence)
-    signals = interests.link_signals(
-        discounted(links, against), discounted(cases, against), evidence.strengths
-    )
-    return Assessment(signals, links @ cases.T, approval(links, cases, against))
+    return _assess(features(everything), items, grounds, interests.link_signals)
 
 
-def of_pages(retrieval: Retrieval, items: Items, evidence: Evidence) -> Assessment:
-    everything = items + evidence.items + retrieval.objections
+def of_pages(items: Items, grounds: Grounds) -> Assessment:
+    everything = items + grounds.items
     if items.by_spelling:  # One page is too little to tell its language from its subject.
         everything = everything.without_model()
-    pages, cases, against = _split(features(everything, counted_from=len(items)), items, evidence)
-    lengths = np.maximum(items.lengths, evidence.items.lengths.mean())
-    signals = interests.page_signals(
-        discounted(pages, against), discounted(cases, against), evidence.strengths, lengths
-    )
-    return Assessment(signals, pages @ cases.T, approval(pages, cases, against))
+    rows = features(everything, counted_from=len(items))
+    return _assess(rows, items, grounds, interests.page_signals)
 
 
-def approval_alone(retrieval: Retrieval, items: Items) -> Scores:
-    """`Assessment.approval`, for a profile that holds nothing but objections."""
-    documents, against = np.split(features(items + retrieval.objections), [len(items)])
+def approval_alone(items: Items, objections: Items) -> Scores:
+    """How acceptable documents are to a profile that holds nothing but objections."""
+    documents, against = np.split(features(items + objections), [len(items)])
     return approval(documents, documents[:0], against)
 
 
-def _split(rows: Vector, items: Items, evidence: Evidence) -> list[Vector]:
-    """The features of the documents, of the cases for them, and of the cases against."""
-    return np.split(rows, [len(items), len(items) + len(evidence)])
+def _assess(
+    rows: Vector,
+    items: Items,
+    grounds: Grounds,
+    signals: Callable[[Vector, Items, Evidence], Signals],
+) -> Assessment:
+    cosines, count = rows @ rows.T, len(items)
+    end_of_evidence, end_of_rated = count + len(grounds.evidence), count + len(grounds.ratings)
+    cases = slice(count, end_of_rated)
+    support, to_cases = cosines[:count, count:end_of_evidence], cosines[:count, cases]
+    return Assessment(
+        signals(cosines[:end_of_evidence, :end_of_evidence], items, grounds.evidence),
+        support,
+        approval_by_cosines(support, to_cases[:, grounds.ratings < 0]),
+        approval_by_cosines(support, cosines[:count, end_of_rated:]),
+        ratings.predict(to_cases, cosines[cases, cases], grounds.ratings),
+    )

@@ -62,19 +62,19 @@ def rank_by_interests(
     retrieval: Retrieval, batches: Sequence[Items], surface: Surface, examples: Examples | None
 ) -> Ranking:
     if not retrieval:
-        approvals = [assessment.approval_alone(retrieval, batch) for batch in batches]
+        approvals = [assessment.approval_alone(batch, retrieval.objections) for batch in batches]
         unknown = [Judgement(0, unwanted=bool(each < 0.5)) for each in np.concatenate(approvals)]
         return Ranking(unknown, personalised=False)
-    evidence = retrieval.sample().joined_by(examples)
+    grounds = retrieval.grounds(examples)
     assess = assessment.of_links if surface is Surface.LINKS else assessment.of_pages
     judgements: list[Judgement] = []
     for batch in batches:
-        found = assess(retrieval, batch, evidence)
-        relevances = fitted(batch.by_spelling)[surface.value].probability(found.signals)
+        found = assess(batch, grounds)
+        relevances = CERTAIN * found.relevances(fitted(batch.by_spelling)[surface.value])
         judgements += [
-            explained(float(CERTAIN * relevance * approval), support, evidence, approval < 0.5)
-            for relevance, approval, support in zip(
-                relevances, found.approval, found.support, strict=True
+            explained(float(relevance), support, grounds.evidence, unwanted)
+            for relevance, support, unwanted in zip(
+                relevances, found.support, found.unwanted, strict=True
             )
         ]
     return Ranking(judgements, personalised=True)

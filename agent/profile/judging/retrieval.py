@@ -27,6 +27,7 @@ MAX_CONFIDENCE = 2.0
 SAMPLE = 320
 LATEST = 32
 OBJECTIONS = 128
+RATINGS = 600
 PROBES = 12
 MATCHES = 40
 
@@ -70,6 +71,17 @@ class Evidence:
         )
 
 
+@dataclass(frozen=True)
+class Grounds:
+    """All that links and pages are compared with."""
+
+    evidence: Evidence
+    items: Items
+    """The evidence, then the other rated pages, then the pages of muted topics."""
+    ratings: NDArray[np.int8]
+    """For each item but the muted ones: 1, -1, or 0 if it is not among the latest ratings."""
+
+
 class Retrieval:
     """The profile at one moment, as cases for and cases against; or one topic of it."""
 
@@ -81,7 +93,8 @@ class Retrieval:
             against |= _under(profile, [topic.id for topic in topics if topic.muted])
         in_scope = True if topic_id is None else _under(profile, [topic_id])
         self._for: Rows = np.flatnonzero(~against & in_scope)
-        self._against: Rows = np.flatnonzero(against)
+        self._disliked: Rows = np.flatnonzero(cases.rating < 0)
+        self._muted: Rows = np.flatnonzero(against & (cases.rating >= 0))
 
         pinned = _under(profile, [topic.id for topic in topics if topic.pinned])
         outcome = cases.columns
@@ -96,7 +109,19 @@ class Retrieval:
         """How many cases can speak for a document."""
         return len(self._for)
 
-    def sample(self) -> Evidence:
+    def grounds(self, examples: Examples | None = None) -> Grounds:
+        cases, sample = self._cases, self._sample()
+        rated = np.concatenate([self._for[cases.rating[self._for] > 0], self._disliked])
+        rated = rated[largest(cases.read_at[rated], RATINGS)]
+        others = np.setdiff1d(rated, sample)
+        evidence = self._evidence(sample).joined_by(examples)
+        ratings = np.zeros(len(evidence) + len(others), np.int8)
+        ratings[: len(sample)] = np.isin(sample, rated)
+        ratings[len(evidence) :] = cases.rating[others]
+        rest = self._evidence(np.concatenate([others, self._muted_sample()]))
+        return Grounds(evidence, evidence.items + rest.items, ratings)
+
+    def _sample(self) -> Rows:
         """A fair sample of the user's interests, and the latest readings.
 
         It has the same size for any large profile, so that a cosine means the same with 1,000 cases
@@ -104,7 +129,7 @@ class Retrieval:
         """
         rows = self._for
         drawn = largest(self._strengths[rows] / self._draws(rows), SAMPLE)  # Priority sampling.
-        return self._evidence(rows[np.union1d(drawn, largest(self._cases.read_at[rows], LATEST))])
+        return rows[np.union1d(drawn, largest(self._cases.read_at[rows], LATEST))]
 
     def matching(self, items: Items) -> Evidence:
         """The cases that are most like some group of a search's results."""
@@ -120,12 +145,11 @@ class Retrieval:
     @cached_property
     def objections(self) -> Items:
         """The latest dislikes, and a sample of the pages of muted topics."""
-        rows = self._against
-        disliked = self._cases.rating[rows] < 0
-        dislikes, muted = rows[disliked], rows[~disliked]
-        dislikes = dislikes[largest(self._cases.read_at[dislikes], OBJECTIONS)]
-        muted = muted[largest(self._draws(muted), OBJECTIONS)]
-        return self._evidence(np.concatenate([dislikes, muted])).items
+        dislikes = self._disliked[largest(self._cases.read_at[self._disliked], OBJECTIONS)]
+        return self._evidence(np.concatenate([dislikes, self._muted_sample()])).items
+
+    def _muted_sample(self) -> Rows:
+        return self._muted[largest(self._draws(self._muted), OBJECTIONS)]
 
     def _draws(self, rows: Rows) -> Scores:
         """Numbers spread evenly over (0, 1]. They come from ids, so every call draws alike."""

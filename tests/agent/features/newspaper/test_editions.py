@@ -128,9 +128,13 @@ def test_each_item_has_a_reason(reader):
 
 def test_a_near_miss_ends_its_topic_and_is_not_something_new(agent, web, run_async):
     agent.learner.learn(each.observation() for each in SOFTWARE[:3] + BAKING[:2] + ASTRONOMY[:2])
-    subscribe(agent, web, run_async, BAKING_NEWS + OTHER_NEWS)
+    with agent.learner.changing() as (_, profile):  # Suggestions were often passed over.
+        profile.cases.credit(profile.cases.ids.tolist(), successes=0, failures=40)
+    recipe = "Rub cold butter into the flour, and rest the dough."
+    news = [*BAKING_NEWS[:2], Article("crumb.example", "Pastry for a fruit tart", recipe)]
+    subscribe(agent, web, run_async, news + OTHER_NEWS)
     baking, new = editions.edition(agent)["sections"]
-    assert {item["title"] for item in baking["items"]} == {each.title for each in BAKING_NEWS}
+    assert {item["title"] for item in baking["items"]} == {each.title for each in news}
     assert baking["items"][-1]["relevance"] < 0.5
     assert new["label"] == "Something new"
 
