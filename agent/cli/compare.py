@@ -20,7 +20,9 @@ def command(card: TextIO, as_json: bool) -> None:
         return
     print_line(f"Shared with {compared['name'] or 'this card'}", bold=True)
     for match in compared["shared"]:
-        print_line("  {similarity:4.0%}  {theirs} ↔ your {mine}".format_map(match))
+        line = "  {similarity:4.0%}  {theirs} ↔ your {mine}"
+        is_news = match["subject"] not in (None, match["theirs"], match["mine"])
+        print_line((f"{line} ({{subject}})" if is_news else line).format_map(match))
     if not compared["shared"]:
         click.echo("  None of its topics is like one of yours.")
     if compared["only_theirs"]:

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import batched
 
+import numpy as np
+
 from agent.base.config import LiveSettings
 from agent.base.locks import Level, OrderedLock
 from agent.base.observation import Observation
 from agent.base.progress import Progress, no_progress
 from agent.core import recall, recording, topic_storage
 from agent.core.recording import Tally
-from agent.profile.cases import CaseBase, pack
+from agent.profile.cases import CaseBase, pack, unpack
+from agent.profile.ontology.mapping import Ontology
 from agent.profile.profile import Profile
 from agent.text.description import Describer
 from agent.text.document import Document
@@ -20,6 +23,7 @@ from profile_store.database import Connection, Store
 from profile_store.records import Case, Experience, Terms
 
 BATCH = 256  # Pages studied in one transaction.
+SAME_MEANING = 0.9  # A page whose vector turns further than this cosine looks for a topic again.
 
 
 class _InUse(threading.local):
@@ -156,6 +160,7 @@ class Learner:
             return
         # The slow part holds no lock, so whatever changed meanwhile is left for the next pass.
         descriptions = dict(zip(pages, describer.describe(list(pages.values())), strict=True))
+        ontology = Ontology.of(describer)
         with self.changing() as (db, profile):
             if self._describer() is not describer:
                 return
@@ -166,12 +171,14 @@ class Learner:
             }
             cases = [case_of(each, pack(said.vector)) for each, said in unchanged.items()]
             terms = {each.id: said.terms for each, said in unchanged.items()}
+            rewritten = _rewritten(db, cases, [each.id for each in unchanged if not each.model])
             experiences.save_cases(db, cases, terms, model)
             stored = experiences.cases_of(db, terms)  # The store backdates undated pages.
             cases = [stored[each.id] for each in cases]
             profile.cases.add(cases)
             if cases:
-                profile.hierarchy.place(cases, {e.id: e.folder for e in unchanged if e.folder})
+                folders = {each.id: each.folder for each in unchanged if each.folder}
+                profile.hierarchy.place(cases, folders, ontology, rewritten)
 
 
 def _advance(db: Connection) -> int:
@@ -185,6 +192,17 @@ def _unstudied(db: Connection, ids: Sequence[int], model: str) -> dict[Experienc
     pages = (found[id] for id in ids if id in found)
     waiting = [page for page in pages if page.model != model and not page.seen_only]
     return recall.documents(db, waiting)
+
+
+def _rewritten(db: Connection, cases: Sequence[Case], revised: Sequence[int]) -> set[int]:
+    """Those of the `revised` pages whose new case is unlike the one that is still stored."""
+    before = experiences.cases_of(db, revised)
+    pairs = {case.id: [before[case.id].vector, case.vector] for case in cases if case.id in before}
+    return {
+        id
+        for id, (old, new) in pairs.items()
+        if len(old) == len(new) and np.vecdot(*unpack([old, new])) < SAME_MEANING
+    }
 
 
 def case_of(experience: Experience, vector: bytes) -> Case:

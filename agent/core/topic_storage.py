@@ -1,13 +1,14 @@
 """Takes the hierarchy from the store, and writes its changes back with labels."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from agent.profile.cases import CaseBase, spread
 from agent.profile.profile import Profile
 from agent.profile.topics.hierarchy import Hierarchy
-from agent.profile.topics.labels import choose_label, label_key
+from agent.profile.topics.labels import Namer
+from agent.profile.topics.naming import name_topics
 from agent.text.description import Describer
-from agent.text.document import Document
 from profile_store import topics
 from profile_store.database import Connection
 from profile_store.topics import Opening
@@ -25,15 +26,9 @@ def save(db: Connection, profile: Profile, describer: Describer) -> None:
     hierarchy = profile.hierarchy
     _write(db, hierarchy)
     _drop_empty_topics(db, hierarchy)
-    stale = hierarchy.take_stale_labels()
-    derived = [each for each in stale if not hierarchy.topics[each].named_by_user]
-    # General topics choose first, and leave the more specific words to those below them.
-    derived.sort(key=lambda each: (len(hierarchy.ancestors(each)), each))
-    taken = {label_key(each.label) for each in hierarchy.topics.values() if each.id not in derived}
-    for topic_id in derived:
-        label = _label(db, hierarchy, topic_id, describer, taken)
-        hierarchy.update(topic_id, label=label)
-        taken.add(label_key(label))
+    if hierarchy.needs_naming:
+        namer = Namer(describer, hierarchy.cases.idf)
+        name_topics(hierarchy, namer, partial(openings, db, hierarchy))
     _write(db, hierarchy)
 
 
@@ -57,19 +52,3 @@ def _drop_empty_topics(db: Connection, hierarchy: Hierarchy) -> None:
     for topic_id in hierarchy.topics.keys() - hierarchy.classifiers.keys():
         if not topics.newest(db, hierarchy.branch(topic_id), 1):
             hierarchy.dissolve(topic_id, hierarchy.topics[topic_id].parent_id)
-
-
-def _label(
-    db: Connection, hierarchy: Hierarchy, topic_id: int, describer: Describer, taken: set[str]
-) -> str:
-    classifier = hierarchy.classifiers.get(topic_id)
-
-    def closeness(phrases: Sequence[str]) -> list[float]:
-        if classifier is None:
-            return [0.0] * len(phrases)
-        described = describer.describe([Document(title=phrase) for phrase in phrases])
-        return [float(each.vector @ classifier.direction) for each in described]
-
-    pages = openings(db, hierarchy, hierarchy.branch(topic_id))
-    present = hierarchy.topics[topic_id].label
-    return choose_label(pages, hierarchy.cases.idf, closeness, taken, present)

@@ -5,12 +5,14 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from agent.base import config, heap
+from agent.base.home import replacing, stamp_of
 from agent.text import model
 from agent.text.document import Document
 from agent.text.encoder import Encoder, Vector, unit
@@ -49,6 +51,7 @@ class Describer:
         self._loading = threading.Lock()
         self._used_at = 0.0
         self._describe_short = lru_cache(CACHE_SIZE)(self._describe)
+        self._stored: dict[tuple[str, ...], Vector] = {}
 
     def describe(self, documents: Iterable[Document], hurry: bool = False) -> list[Description]:
         """Describe each document. With `hurry`, use a second core because a user is waiting."""
@@ -59,6 +62,24 @@ class Describer:
             theirs = second_core.submit(self._describe_all, contents[1::2])
             described = self._describe_all(contents[::2]), theirs.result()
         return [described[index % 2][index // 2] for index in range(len(contents))]
+
+    def stored_vectors(self, texts: tuple[str, ...]) -> Vector | None:
+        """Vectors for texts that ship with the program, or None without a model.
+
+        Hundreds of them take seconds to make, so they are kept in a file beside the model.
+        """
+        if self._files and texts not in self._stored:
+            network = self._files.network
+            digest = hashlib.sha256(repr((texts, stamp_of(network))).encode()).hexdigest()
+            path = network.with_name(f"vectors-{digest[:16]}.npy")
+            try:
+                self._stored[texts] = np.load(path)
+            except OSError, ValueError, EOFError:
+                described = (self._describe(Document(title=text)) for text in texts)
+                self._stored[texts] = np.stack([each.vector for each in described])
+                with suppress(OSError), replacing(path) as draft:  # The folder may be read-only.
+                    np.save(draft, self._stored[texts])
+        return self._stored.get(texts)
 
     def understands(self, document: Document) -> bool:
         """Whether its vector stands for its meaning. To the English model all German is alike."""

@@ -38,6 +38,7 @@ from agent.web.guard import Guard
 
 STATIC_FOLDERS = (
     "web",
+    "features.importing",
     "features.newspaper",
     "features.reading",
     "features.search",

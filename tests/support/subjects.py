@@ -3,6 +3,7 @@
 import numpy as np
 
 from agent.profile.cases import CaseBase, pack
+from agent.profile.ontology.mapping import Ontology
 from agent.profile.topics.hierarchy import Hierarchy
 from profile_store.records import Case
 
@@ -45,7 +46,7 @@ class Reader:
                 )
             )  # fmt: skip
         self.cases.add(batch)
-        self.tree.place(batch, {case.id: folder for case in batch if folder})
+        self.tree.place(batch, {case.id: folder for case in batch if folder}, Ontology())
         return [case.id for case in batch]
 
     def browse(self, subjects, each):

@@ -18,6 +18,8 @@ from agent.core.rendering import agent_of, back, counted, render
 from agent.features.data.api import allow_again
 from agent.features.importing import imports
 from agent.features.importing.background_import import BackgroundImport
+from agent.features.importing.subject_routes import from_subjects
+from agent.profile.ontology.subjects import subjects
 from profile_store import experiences, forgotten
 
 MAX_UPLOAD = 2**30
@@ -40,6 +42,7 @@ def show(job: BackgroundImport, request: Request) -> Response:
         problem=problem,
         pages=pages,
         has_forgotten=has_forgotten,
+        subjects=subjects(),
         pages_fetched=PAGES_FETCHED,
     )
 
@@ -100,4 +103,5 @@ def routes(job: BackgroundImport) -> list[BaseRoute]:
         Route("/import/files", bind(from_files, job), methods=["POST"], max_body_size=MAX_UPLOAD),
         Route("/import/allow-again", allow_forgotten, methods=["POST"]),
         Route("/import/interests", from_words, methods=["POST"]),
+        Route("/import/subjects", from_subjects, methods=["POST"]),
     ]

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from agent.features.search.senses import spelled_stems
+from agent.profile.topics.phrases import is_telling
 from agent.text.document import Document
 from agent.text.query import Query
-from agent.text.terms import is_stop_word
+from agent.text.terms import is_stop_word, stem, words
+from agent.text.titles import without_site_name
 
 MAX_NARROWER = 4
 MAX_WIDER = 3
@@ -16,17 +17,23 @@ OPENING = 1500  # characters; a page has named its subject by then
 def narrower(
     query: Query, pages: Sequence[Document], idf: Callable[[str], float], language: str
 ) -> list[str]:
-    """The query with a term that several of the pages behind its results have in common."""
-    asked = spelled_stems(query.text, language)
+    """The query with a word from the titles of the pages read that mention all of it.
+
+    A word in their text alone, such as a heading that every page of a manual has, is no subject.
+    """
+    asked = _spelled_stems(query.plain, language).keys()
     spellings: dict[str, str] = {}
     holders: Counter[str] = Counter()
     titled: Counter[str] = Counter()
     for page in pages:
-        found = spelled_stems(f"{page.title} {page.text[:OPENING]}", language)
-        spellings = found | spellings
-        holders.update(term for term in found if term not in asked)
-        titled.update(spelled_stems(page.title, language).keys())
-    shared = [term for term, count in holders.items() if count > 1]
+        found = _spelled_stems(f"{page.title} {page.text[:OPENING]}", language)
+        if asked <= found.keys():
+            in_title = _spelled_stems(without_site_name(page.title, page.url), language)
+            spellings = in_title | spellings
+            holders.update(found.keys())
+            titled.update(in_title.keys())
+    typed = _spelled_stems(query.text, language)
+    shared = [term for term in spellings if holders[term] > 1 and term not in typed]
     shared.sort(key=lambda term: -(holders[term] + 2 * titled[term]) * idf(term))
     return [f"{query.text} {spellings[term]}" for term in shared[:MAX_NARROWER]]
 
@@ -38,3 +45,12 @@ def wider(query: Query, language: str) -> list[str]:
     terms = [term for term in query.wanted if not is_stop_word(term.lower(), language)]
     shorter = (" ".join(terms[:i] + terms[i + 1 :]) for i in reversed(range(len(terms))))
     return [text for text in dict.fromkeys(shorter) if text][:MAX_WIDER]
+
+
+def _spelled_stems(text: str, language: str) -> dict[str, str]:
+    """Each stem that says something of the subject, with the word in which it first appears."""
+    spellings: dict[str, str] = {}
+    for word in words(text):
+        if is_telling(word, language):
+            spellings.setdefault(stem(word, language), word)
+    return spellings

@@ -3,8 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from agent.base.addresses import site_of
 from agent.base.config import EngineName
 from agent.core import sites
@@ -140,8 +138,7 @@ def with_senses(agent: Agent, query: Query, results: Sequence[Result]) -> list[R
     if not embedded:
         return list(results)
     documents = [Hit(each.url, each.title, each.snippet).opening for each in embedded]
-    vectors = np.stack([each.vector for each in agent.describer.describe(documents)])
-    senses = find_senses(query.plain, documents, vectors, agent.settings.profile.languages[0])
+    senses = find_senses(query.plain, documents, agent.describer)
     labels = {embedded[index].key: sense.label for sense in senses for index in sense.members}
     return [replace(result, sense=labels.get(result.key)) for result in results]
 

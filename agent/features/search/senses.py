@@ -3,19 +3,24 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from math import log
+
+import numpy as np
 
 from agent.profile.linkage import average_linkage
+from agent.profile.ontology.subjects import Subject
+from agent.profile.topics.labels import Name, Namer, Sample
+from agent.text.description import Describer
 from agent.text.document import Document
 from agent.text.encoder import Vector, unit
-from agent.text.terms import is_stop_word, stem, words
+from agent.text.titles import without_site_name
+from profile_store.topics import Opening
 
 # The mean cosine, once what all results share is taken away, at which two groups are one sense.
 SAME_SENSE = 0.1
 ONE_SUBJECT = 0.6  # results this alike on average have no senses, only details
 MAX_SENSES = 7
-TITLE_BONUS = 0.25  # for a label that the titles use
-NEARLY = 0.75  # how strong a label's second word must be beside its first
+QUERY_SHARE = 0.3  # How much of the query's own meaning is taken out of a result before naming it.
 
 
 @dataclass(frozen=True)
@@ -25,34 +30,38 @@ class SenseGroup:
 
 
 def find_senses(
-    query: str, documents: Sequence[Document], vectors: Vector, language: str
+    query: str, documents: Sequence[Document], describer: Describer
 ) -> list[SenseGroup]:
-    """The largest groups of two or more, in the order of their best members. None, if only one."""
+    """The largest groups of two or more, in the order of their best members. None, if only one.
+
+    They are named as topics are. A group that no name is true of is no sense.
+    """
+    asked, *described = describer.describe([Document(title=query), *documents])
+    vectors = np.stack([each.vector for each in described])
     if (vectors @ vectors.T).mean() > ONE_SUBJECT:
         return []
     groups = [group for group in _cluster(vectors) if len(group) > 1]
     # The first group holds the best result, so it is kept however small it is.
     groups[1:] = sorted(sorted(groups[1:], key=len, reverse=True)[: MAX_SENSES - 1])
-    spellings = [spelled_stems(f"{each.title} {each.text}", language) for each in documents]
-    everywhere = Counter(term for spelling in spellings for term in spelling)
-    taken, senses = set(spelled_stems(query, language)), []
+    # Or every sense of "jaguar" would look like a wild cat.
+    vectors = unit(vectors - QUERY_SHARE * np.outer(vectors @ asked.vector, asked.vector))
+    holders = Counter(term for each in described for term in each.terms)
+    namer = Namer(describer, lambda term: log((1 + len(documents)) / (1 + holders[term])) + 1)
+    # Without their addresses, since "IMDb" may name a topic but is no sense of a word.
+    pages = [Opening(without_site_name(each.title, each.url), each.text) for each in documents]
+    senses: dict[Name, list[int]] = {}
+    subjects: dict[Name, set[Subject]] = {}
     for group in groups:
-        inside = Counter(term for i in group for term in spellings[i] if term not in taken)
-        titled = Counter(t for i in group for t in spelled_stems(documents[i].title, language))
-        if terms := _distinctive_terms(inside, titled, everywhere):
-            taken.update(terms)
-            label = _label(terms, [documents[i] for i in group], language)
-            senses.append(SenseGroup(label, group))
-    return senses if len(senses) > 1 else []
-
-
-def spelled_stems(text: str, language: str) -> dict[str, str]:
-    """Each stem that says something of the subject, with the word in which it first appears."""
-    spellings: dict[str, str] = {}
-    for word in words(text):
-        if not word.isdigit() and not is_stop_word(word, language):
-            spellings.setdefault(stem(word, language), word)
-    return spellings
+        sample = Sample([pages[index] for index in group], vectors[group], said=[query])
+        if names := namer.true_names(sample):
+            senses.setdefault(names[0], []).extend(group)
+            subjects[names[0]] = {up for n in names if n.subject for up in n.subject.lineage}
+    for name in list(senses):  # Neither "Mammals" nor "Wildlife" is another sense than "Animals".
+        broader = (other for other in senses if other != name and other.subject in subjects[name])
+        if other := next(broader, None):
+            senses[other] += senses.pop(name)
+    found = [SenseGroup(name.text, sorted(members)) for name, members in senses.items()]
+    return sorted(found, key=lambda sense: sense.members) if len(found) > 1 else []
 
 
 def _cluster(vectors: Vector) -> list[list[int]]:
@@ -63,24 +72,3 @@ def _cluster(vectors: Vector) -> list[list[int]]:
         if likeness >= SAME_SENSE:
             groups[kept] += groups.pop(joined)
     return sorted(map(sorted, groups.values()))
-
-
-def _distinctive_terms(
-    inside: Counter[str], titled: Counter[str], everywhere: Counter[str]
-) -> list[str]:
-    """The term that is most a group's own, and a second that is nearly as much: "las vegas"."""
-
-    def strength(term: str) -> float:
-        return inside[term] ** 2 / everywhere[term] + TITLE_BONUS * titled[term]
-
-    best = sorted(inside, key=lambda term: (inside[term] > 1, strength(term)), reverse=True)[:2]
-    return [term for term in best if strength(term) >= NEARLY * strength(best[0])]
-
-
-def _label(terms: Sequence[str], documents: Sequence[Document], language: str) -> str:
-    """Both terms if some result has them side by side, and otherwise the first, as written."""
-    written = [word for each in documents for word in words(f"{each.title} {each.text}")]
-    for pair in pairwise(written):
-        if sorted(stem(word, language) for word in pair) == sorted(terms):
-            return " ".join(pair)
-    return next(word for word in written if stem(word, language) == terms[0])

@@ -16,6 +16,7 @@ from agent.profile import card as cards
 from agent.profile.card import Card
 from agent.profile.comparison import shared_topics
 from agent.profile.judging.relevance import Surface
+from agent.profile.ontology.mapping import Ontology
 from agent.profile.topics.labels import describing_terms
 from agent.profile.topics.tree import Tree
 from agent.text.document import Document
@@ -67,9 +68,10 @@ def compare(agent: Agent, content: str) -> dict[str, Any]:
     described = agent.describer.describe([topic.document for topic in card.topics])
     vectors = {topic_id: each.vector for topic_id, each in zip(theirs, described, strict=True)}
     pages = [Document(each.url, each.title) for each in card.recommendations]
+    ontology = Ontology.of(agent.describer)
     ranking = judge(agent, pages, Surface.PAGES)
     with agent.learner.reading() as profile, agent.store.reading() as db:
-        matches = shared_topics(profile.hierarchy, theirs, vectors)
+        matches = shared_topics(profile.hierarchy, theirs, vectors, ontology)
         labels = {topic.id: topic.label for topic in profile.hierarchy.topics.values()}
         read = experiences.learned_by_key(db, (key_of(page.url) for page in pages))
     touched = {match.theirs for match in matches}
@@ -83,6 +85,7 @@ def compare(agent: Agent, content: str) -> dict[str, Any]:
                 "theirs": theirs[match.theirs].label,
                 "mine": labels[match.mine],
                 "topic_id": match.mine,
+                "subject": match.subject and match.subject.name,
                 "similarity": round(match.similarity, 4),
             }
             for match in matches

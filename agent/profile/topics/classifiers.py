@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from agent.profile.ontology.mapping import NO_ONTOLOGY, Ontology
 from agent.text.encoder import Vector, unit
 
 # τ, the evidence that a page needs to join a topic, is a share of what its own pages have.
@@ -26,10 +27,13 @@ def fit(vectors: Vector) -> Classifier:
     return Classifier(unit(mean), max(MIN_EVIDENCE, EVIDENCE_SHARE * usual_evidence))
 
 
-def best_topics(vectors: Vector, classifiers: Mapping[int, Classifier]) -> list[int | None]:
+def best_topics(
+    vectors: Vector, classifiers: Mapping[int, Classifier], ontology: Ontology = NO_ONTOLOGY
+) -> list[int | None]:
     """For each document the topic with most evidence, the paper's F, if that reaches its τ."""
     directions = np.array([each.direction for each in classifiers.values()], np.float32)
-    evidence = vectors @ directions.reshape(len(classifiers), vectors.shape[1]).T
+    directions = directions.reshape(len(classifiers), vectors.shape[1])
+    evidence = vectors @ directions.T * ~ontology.foreign(vectors, directions)
     evidence *= evidence >= [each.threshold for each in classifiers.values()]
     choices = [None, *classifiers]
     return [choices[column] for column in np.c_[np.zeros(len(vectors)), evidence].argmax(axis=1)]

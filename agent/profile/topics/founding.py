@@ -49,7 +49,9 @@ def _found(tree: Tree, pages: list[int], make_room: bool) -> bool:
         sizes = tree.sizes()
         smallest = min(free, key=lambda each: (sizes[each], each))
         tree.dissolve(smallest, tree.topics[smallest].parent_id)
-    tree.assign(dict.fromkeys(pages, tree.add_topic(above[0] if above else None)))
+    topic_id = tree.add_topic(above[0] if above else None)
+    tree.assign(dict.fromkeys(pages, topic_id))
+    tree.on_trial.add(topic_id)
     return True
 
 

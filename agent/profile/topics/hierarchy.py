@@ -1,8 +1,9 @@
 """The topic manager (section 3.3): keeps the tree in step with the pages that come and go."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from agent.profile.ontology.mapping import Ontology
 from agent.profile.topics.classifiers import best_topics
 from agent.profile.topics.founding import found_topics
 from agent.profile.topics.topic_extractor import SAMPLE, review
@@ -16,39 +17,62 @@ GROWTH, GROWTH_WHEN_LARGE = 1.08, 1.4
 
 
 class Hierarchy(Tree):
-    def place(self, cases: Sequence[Case], folders: Mapping[int, tuple[str, ...]]) -> None:
-        """Finds topics for cases that were just added. One that has a topic keeps it."""
+    def place(
+        self,
+        cases: Sequence[Case],
+        folders: Mapping[int, tuple[str, ...]],
+        ontology: Ontology,
+        rewritten: Collection[int] = (),
+    ) -> None:
+        """Finds topics for cases that were just added.
+
+        One that has a topic keeps it, unless it is `rewritten`: it says something else now, as a
+        title does once its text is fetched.
+        """
         self.folders |= folders
         self.assign({case.id: None for case in cases if self._is_misplaced(case)})
+        movable = self.topics.keys() - self.settled() if rewritten else set()
+        moved = {case.id for case in cases if case.id in rewritten and case.topic_id in movable}
         new = [
             case.id
             for case in cases
-            if case.topic_id not in self.topics
+            if (case.topic_id not in self.topics or case.id in moved)
             and case.rating >= 0
             and case.id not in self.placed_by_user
         ]
         if not new:
             return
-        best = best_topics(self.cases.vectors(new), self.classifiers)
-        self.assign(dict(zip(new, best, strict=True)))
-        kept = sum(case.topic_id is not None for case in cases)
-        if kept > len(new):
-            return  # A profile is being restored, or its model changed; the tree is as it was.
+        if moved:
+            self.unfit()
         # During a restore some topics have no cases yet, and a review would dissolve them.
         complete = self.classifiers.keys() == self.topics.keys()
+        best = best_topics(self.cases.vectors(new), self.classifiers, ontology)
+        self.assign(dict(zip(new, best, strict=True)))
+        kept = sum(case.topic_id is not None for case in cases) - len(moved)
+        if kept > len(new):
+            return  # A profile is being restored, or its model changed; the tree is as it was.
         if complete and _stage(len(self.cases)) > _stage(len(self.cases) - len(cases) + kept):
-            review(self)
+            review(self, ontology)
         else:
             found_topics(self, new, make_room=complete and len(new) <= MAX_LIVE_BATCH)
 
     def withdraw(self, ids: Iterable[int]) -> None:
-        """Takes out pages that are being forgotten. Any label may hold their words."""
+        """Takes out pages that are being forgotten.
+
+        Their topics are named again. They may once have been in any other, so the other labels
+        are checked for their words.
+        """
         gone = set(ids)
-        self.assign({case_id: None for case_id in gone if case_id in self.cases})
+        present = [case_id for case_id in gone if case_id in self.cases]
+        for topic_id in (
+            self.topics.keys() & self.cases.topic_ids[self.cases.rows(present)].tolist()
+        ):
+            self.stale_labels.update(self.lineage(topic_id))
+        self.doubted_labels |= self.topics.keys()
+        self.assign(dict.fromkeys(present))
         self.folders = {each: name for each, name in self.folders.items() if each not in gone}
         self.placed_by_user -= gone
         self.unfit()
-        self.stale_labels |= self.topics.keys()
 
     def _is_misplaced(self, case: Case) -> bool:
         return case.topic_id is not None and (case.rating < 0 or case.topic_id not in self.topics)

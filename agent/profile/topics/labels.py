@@ -1,16 +1,21 @@
-"""Names a topic in its pages' own words or, if those are poor, by a broad subject."""
+"""Finds the names that are true of some pages: their own words, or a subject of the ontology."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice
 
-from agent.profile.topics.phrases import Phrase, common_phrases
-from agent.profile.topics.subjects import SUBJECTS
+import numpy as np
+
+from agent.profile.ontology.mapping import Ontology
+from agent.profile.ontology.subjects import Subject, named, subjects
+from agent.profile.topics.phrases import PREFIX, Phrase, common_phrases
+from agent.text.description import Describer
 from agent.text.document import Document
+from agent.text.encoder import Vector, unit
 from agent.text.terms import is_latin, language_of, stem, words
 from agent.text.titles import without_site_name
 from profile_store.topics import Opening
-
-type Closeness = Callable[[Sequence[str]], Sequence[float]]
 
 MAX_LENGTH = 80
 UNNAMED = "Untitled pages"
@@ -18,50 +23,115 @@ AND = " & "  # A sign needs no translation.
 TERMS = 12
 
 CANDIDATES = 14
-MAJORITY = 0.6  # A folder or a phrase names a topic if it covers this share of the pages.
-MIN_SECOND_GAIN = 0.05  # A second phrase is added if it is worth this share of the first.
-CURRENT_LABEL_BONUS = 1.25  # A label is kept until another is this much better.
+MAJORITY = 0.6  # A folder or a phrase names a topic if it covers this share of the pages,
+OF_EACH_PART = 0.4  # and this share of each subtopic's.
+IN_TITLES = 0.3  # A phrase that this share of the titles use says what the pages are about.
 
-MIN_PAGES_FOR_SUBJECT = 4  # A smaller topic is always named in its pages' own words.
-MIN_SUBJECT = 0.22  # The cosine that a broad subject needs.
-MERIT_SHARE = 0.95  # A broad subject also needs this share of the own words' merit.
+# A name's merit is its cosine with the mean of the pages, changed by these.
+MIN_MERIT = 0.3
+TITLE_WEIGHT = 0.3  # A phrase gains if more than a majority of titles have it, and else loses.
+PRESENT_BONUS = 0.05  # A label is kept until another is this much better.
+MIN_CONTRAST = (
+    0.05  # By how much a subtopic's name must suit it better than the rest of its parent.
+)
+
+# Many pages that stand out from their parent are on one subject, though some seem to be on others.
+LARGE, MAJORITY_WHEN_LARGE = 14, 0.45
 
 _SHORT_TITLE = 40
-_PREFIX = 5  # Stems are compared by prefix, so that "Africa" matches "African".
 
 
-def choose_label(
-    pages: Sequence[Opening],
-    idf: Callable[[str], float],
-    closeness: Closeness,
-    taken: Collection[str] = (),
-    present: str = "",
-) -> str:
-    """A label whose `label_key` is not among `taken`, if the pages have words enough.
+@dataclass(frozen=True)
+class Part:
+    """A subtopic, which its parent's name must cover."""
 
-    `closeness` tells how near in meaning some phrases are to the topic. It prefers "Birds" to
-    "Species", which the same pages may use as often.
-    """
-    for name in _given_names(pages):
-        if label_key(name) not in taken:
-            return name[:MAX_LENGTH]
-    phrases = common_phrases(pages, idf, CANDIDATES)
-    if not phrases:
-        return UNNAMED
-    for phrase, near in zip(phrases, closeness([each.text for each in phrases]), strict=True):
-        bonus = CURRENT_LABEL_BONUS if phrase.text.lower() in present.lower().split(AND) else 1
-        phrase.score *= max(near, 0.01) ** 2 * bonus
-    phrases.sort(key=lambda phrase: -phrase.score)
-    choices = [_parts(_completed(each, phrases), phrases, len(pages), taken) for each in phrases]
-    choices += [[each] for each in phrases]
-    parts = next((each for each in choices if label_key(_joined(each)) not in taken), choices[0])
-    if len(pages) >= MIN_PAGES_FOR_SUBJECT and _are_english(pages):
-        coverage = len({page for part in parts for page in part.pages}) / len(pages)
-        merit = max(closeness([_joined(parts), parts[0].text])) * coverage**0.5
-        for near, subject in sorted(zip(closeness(SUBJECTS), SUBJECTS, strict=True), reverse=True):
-            if near >= max(MIN_SUBJECT, MERIT_SHARE * merit) and label_key(subject) not in taken:
-                return subject
-    return _joined(parts)
+    pages: Collection[Opening]
+    vectors: Vector
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Some of the pages that are to be named."""
+
+    pages: Sequence[Opening]
+    vectors: Vector  # Of these pages, or of more. There are none while the model is changed.
+    parts: Sequence[Part] = ()
+    rest: Vector | None = None  # Of the pages that the name must tell them from.
+    said: Sequence[str] = ()  # The names above, nearest first, which are not to be repeated.
+    present: str = ""
+
+
+@dataclass(frozen=True)
+class Name:
+    text: str
+    subject: Subject | None = None
+
+
+class Namer:
+    def __init__(self, describer: Describer, idf: Callable[[str], float]) -> None:
+        self._describer = describer
+        self._idf = idf
+        self.ontology = Ontology.of(describer)
+
+    def true_names(self, sample: Sample) -> list[Name]:
+        """The names that hold for most of the pages and say something new, best first."""
+        phrases = common_phrases(sample.pages, self._idf, CANDIDATES, sample.said)
+        names = [Name(name[:MAX_LENGTH]) for name in _given_names(sample.pages)]
+        opening = _joint_opening(sample.pages)
+        if len(sample.vectors) and self._describer.understands(opening):
+            own, general = self._own_words(sample, phrases), self._subject(sample)
+            # The subjects' names are English, so pages in another language take them last.
+            for merits in [own | general] if _is_english(opening) else [own, general]:
+                for name in merits:
+                    merits[name] += PRESENT_BONUS * (name.text == sample.present)
+                names += sorted(merits, key=merits.__getitem__, reverse=True)
+        else:
+            names += [Name(_joined([each.text])) for each in _covering(phrases, sample)]
+            names += [Name(_joined(pair)) for pair in islice(_covering_pairs(phrases, sample), 3)]
+        above = set(map(label_key, sample.said))
+        return [name for name in dict.fromkeys(names) if label_key(name.text) not in above]
+
+    def likeliest_names(self, sample: Sample) -> list[Name]:
+        """For a topic that must stay though nothing covers it: what several of its pages say."""
+        phrases = common_phrases(sample.pages, self._idf, CANDIDATES)
+        return [Name(_joined([each.text])) for each in phrases] or [Name(UNNAMED)]
+
+    def _own_words(self, sample: Sample, phrases: list[Phrase]) -> dict[Name, float]:
+        """The phrases that the pages are about, with their merits. "Born" is only mentioned."""
+        merits = {}
+        for phrase in _covering(phrases, sample):
+            titled = len(phrase.titled) / len(sample.pages)
+            if titled >= IN_TITLES and len(phrase.titled) >= min(2, len(sample.pages)):
+                merit, elsewhere = self._closeness(phrase.text, sample)
+                if merit >= max(MIN_MERIT, elsewhere + MIN_CONTRAST):
+                    bonus = TITLE_WEIGHT * (titled - MAJORITY)
+                    merits[Name(_joined([phrase.text]))] = merit + bonus
+        return merits
+
+    def _subject(self, sample: Sample) -> dict[Name, float]:
+        """The narrowest subject that covers the pages, if there is one, with its merit."""
+        parts, too_broad = [part.vectors for part in sample.parts], self._of_parent(sample)
+        subject = self.ontology.covering(sample.vectors, parts)
+        if subject in too_broad and len(sample.vectors) >= LARGE:
+            subject = self.ontology.covering(sample.vectors, parts, MAJORITY_WHEN_LARGE)
+        if subject is None or subject in too_broad:
+            return {}
+        return {Name(subject.name, subject): self._closeness(subject.name, sample)[0]}
+
+    def _of_parent(self, sample: Sample) -> set[Subject]:
+        """The subjects that the parent stands for: under "Python", "Programming" says nothing."""
+        if sample.rest is None:
+            return set()
+        if subject := named(sample.said[0]):
+            return set(subject.lineage)
+        whole = np.concatenate([sample.vectors, sample.rest]).mean(axis=0, keepdims=True)
+        return set(subjects()[self.ontology.cosines(whole).argmax()].lineage)
+
+    def _closeness(self, text: str, sample: Sample) -> tuple[float, float]:
+        """How near a name is in meaning to the pages, and to those that it must tell them from."""
+        [described] = self._describer.describe([Document(title=text)])
+        elsewhere = 0 if sample.rest is None else described.vector @ unit(sample.rest.mean(axis=0))
+        return float(described.vector @ unit(sample.vectors.mean(axis=0))), float(elsewhere)
 
 
 def describing_terms(pages: Sequence[Opening], idf: Callable[[str], float]) -> list[str]:
@@ -93,37 +163,43 @@ def _given_names(pages: Sequence[Opening]) -> list[str]:
     return [name for name in names if name.strip()]
 
 
-def _completed(phrase: Phrase, phrases: list[Phrase]) -> Phrase:
-    """A longer phrase, such as "software agents" for "agents", if most pages put it so."""
-    longer = (each for each in phrases if set(each.stems) > set(phrase.stems))
-    needed = MAJORITY * len(phrase.pages)
-    return next((each for each in longer if len(each.pages) >= needed), phrase)
+def _covers(phrases: Sequence[Phrase], sample: Sample) -> bool:
+    """Whether most of the sample uses one of these phrases, and no subtopic is left out."""
+
+    def uses(page: Opening) -> bool:
+        said = f"{page.url} {page.title} {page.text}".lower()
+        return any(all(stem[:PREFIX] in said for stem in each.stems) for each in phrases)
+
+    using = {page for each in phrases for page in each.pages}
+    return len(using) >= MAJORITY * len(sample.pages) and all(
+        sum(map(uses, part.pages)) >= OF_EACH_PART * len(part.pages) for part in sample.parts
+    )
 
 
-def _parts(
-    first: Phrase, phrases: list[Phrase], page_count: int, taken: Collection[str]
-) -> list[Phrase]:
-    """One phrase, and a second where that leaves out many pages or names another topic."""
-    is_taken = label_key(first.text) in taken
-    if len(first.pages) >= MAJORITY * page_count and not is_taken:
-        return [first]
-
-    def gain(phrase: Phrase) -> float:
-        new_pages = phrase.pages.keys() - (() if is_taken else first.pages.keys())
-        return phrase.score * len(new_pages) / len(phrase.pages)
-
-    said = {each[:_PREFIX] for each in first.stems}
-    others = [phrase for phrase in phrases if said.isdisjoint(s[:_PREFIX] for s in phrase.stems)]
-    second = max(others, key=gain, default=None)
-    return [first, second] if second and gain(second) > MIN_SECOND_GAIN * first.score else [first]
+def _covering(phrases: list[Phrase], sample: Sample) -> Iterator[Phrase]:
+    """The phrases that cover the sample; "software agents" for "agents" if most pages put it so."""
+    covering = [each for each in phrases if _covers([each], sample)]
+    for phrase in covering:
+        longer = (each for each in covering if set(each.stems) > set(phrase.stems))
+        yield next((p for p in longer if len(p.titled) >= MAJORITY * len(phrase.titled)), phrase)
 
 
-def _joined(parts: list[Phrase]) -> str:
-    label = AND.join(part.text for part in parts)[:MAX_LENGTH]
+def _covering_pairs(phrases: list[Phrase], sample: Sample) -> Iterator[tuple[str, str]]:
+    """Two phrases that only cover the sample together, as in "Owls & hawks"."""
+    for pair in combinations([each for each in phrases if not _covers([each], sample)], 2):
+        first, second = ({stem[:PREFIX] for stem in each.stems} for each in pair)
+        if first.isdisjoint(second) and _covers(pair, sample):
+            yield pair[0].text, pair[1].text
+
+
+def _joined(parts: Sequence[str]) -> str:
+    label = AND.join(parts)[:MAX_LENGTH]
     return label[0].upper() + label[1:] if label.split()[0].islower() else label
 
 
-def _are_english(pages: Sequence[Opening]) -> bool:
-    samples = [page.text[:100] or page.title for page in pages]
-    is_mostly_latin = sum(map(is_latin, samples)) > MAJORITY * len(samples)
-    return is_mostly_latin and language_of(Document(text=" ".join(samples))) == "en"
+def _joint_opening(pages: Sequence[Opening]) -> Document:
+    return Document(text=" ".join(page.text[:100] or page.title for page in pages))
+
+
+def _is_english(opening: Document) -> bool:
+    return is_latin(opening.text) and language_of(opening) == "en"

@@ -12,9 +12,17 @@ from itertools import batched
 import numpy as np
 
 from agent.profile.cases import Ids, spread
+from agent.profile.ontology.mapping import Ontology
 from agent.profile.similarity import Items, features
 from agent.profile.topics.classifiers import Classifier, best_topics, fit
-from agent.profile.topics.grouping import MIN_SUBTOPIC, SAME_SIZE, Matrix, Rows, find_groups
+from agent.profile.topics.grouping import (
+    MIN_SUBTOPIC,
+    SAME_SIZE,
+    Matrix,
+    Rows,
+    find_groups,
+    gathered,
+)
 from agent.profile.topics.tree import Tree
 
 MAX_DEPTH = 4
@@ -47,7 +55,7 @@ def depth_limit(tree: Tree) -> int:
     return next((n for n in range(MAX_DEPTH, 2, -1) if len(tree.cases) >= PAGES_PER_LEVEL**n), 2)
 
 
-def review(tree: Tree) -> None:
+def review(tree: Tree, ontology: Ontology) -> None:
     """Regroups the pages of each settled topic inside it, and all the others at the top."""
     settled = tree.settled()
     branches: dict[int | None, list[int]] = {root: [] for root in (None, *sorted(settled))}
@@ -60,7 +68,8 @@ def review(tree: Tree) -> None:
         pages = np.setdiff1d(tree.pages_in([root, *topic_ids]), unmovable, assume_unique=True)
         if len(pages) and (root is None or not tree.topics[root].shaped_by_user):
             limit = round(budget * len(pages) / len(tree.cases))
-            _regroup(tree, root, topic_ids, pages, max(limit, SPARE_TOPICS if root is None else 0))
+            limit = max(limit, SPARE_TOPICS if root is None else 0)
+            _regroup(tree, ontology, root, topic_ids, pages, limit)
     tree.unfit()
 
 
@@ -76,16 +85,21 @@ def with_folders(tree: Tree, ids: Sequence[int], cosines: Matrix) -> Matrix:
     return cosines
 
 
-def _regroup(tree: Tree, root: int | None, old: list[int], pages: Ids, limit: int) -> None:
+def _regroup(
+    tree: Tree, ontology: Ontology, root: int | None, old: list[int], pages: Ids, limit: int
+) -> None:
     was_in = {topic_id: tree.members(topic_id) for topic_id in old}
     newest = [members[-NEWEST_SAMPLED:] for members in was_in.values()]
     sample = np.intersect1d(np.concatenate([spread(pages, SAMPLE), *newest]), pages)
-    groups = _groups(tree, sample.tolist(), limit, depth_limit(tree) - len(tree.lineage(root)))
+    depth = depth_limit(tree) - len(tree.lineage(root))
+    groups = _groups(tree, ontology, sample.tolist(), limit, depth)
     if root is not None:
         whole = len(sample) * tree.sizes()[root] / len(pages)
         groups = [group for group in groups if MIN_SUBTOPIC <= len(group) <= SAME_SIZE * whole]
     elif np.count_nonzero(tree.cases.rating >= 0) <= FIRST_PAGES:
         groups += [frozenset([row]) for row in set(range(len(sample))).difference(*groups)]
+    else:
+        groups = gathered(groups, tree.cases.vectors(sample.tolist()), ontology, depth)[:limit]
     matched = _match_topics(groups, sample, was_in)
 
     topic_of: dict[int, int] = {}  # By row. Groups come largest first, so the smallest wins.
@@ -93,25 +107,32 @@ def _regroup(tree: Tree, root: int | None, old: list[int], pages: Ids, limit: in
     for group in groups:
         parent = topic_of.get(min(group), root)
         topic_id = matched.get(group) or tree.add_topic(parent)
+        if group not in matched or tree.topics[topic_id].parent_id != parent:
+            tree.stale_labels.update(filter(None, (topic_id, parent)))
         tree.update(topic_id, parent_id=parent)
         topic_of |= dict.fromkeys(group, topic_id)
         classifiers[topic_id] = fit(tree.cases.vectors(sample[list(group)].tolist()))
 
     placements: dict[int, int | None] = {}
     for chunk in batched(pages.tolist(), _CHUNK):
-        best = best_topics(tree.cases.vectors(chunk), classifiers)
+        best = best_topics(tree.cases.vectors(chunk), classifiers, ontology)
         placements |= {each: found or root for each, found in zip(chunk, best, strict=True)}
-    tree.assign(placements | {int(sample[row]): topic_of[row] for row in topic_of})
+    for topic_id, classifier in classifiers.items():
+        grouped = sample[[row for row in topic_of if topic_of[row] == topic_id]]
+        strays = ontology.foreign(tree.cases.vectors(grouped.tolist()), classifier.direction[None])
+        placements |= dict.fromkeys(grouped[~strays[:, 0]].tolist(), topic_id)
+    tree.assign(placements)
+    tree.on_trial |= classifiers.keys()
     for topic_id in set(old) - classifiers.keys():
         tree.dissolve(topic_id, root)
 
 
-def _groups(tree: Tree, ids: list[int], limit: int, depth: int) -> list[Rows]:
+def _groups(tree: Tree, ontology: Ontology, ids: list[int], limit: int, depth: int) -> list[Rows]:
     cases = tree.cases
     vectors, sites = cases.vectors(ids), cases.columns["site"][cases.rows(ids)].tolist()
     rows = features(Items(vectors, cases.terms(ids), sites))
     cosines, similarity = (with_folders(tree, ids, each @ each.T) for each in (vectors, rows))
-    return find_groups(cosines, similarity, limit, depth)
+    return find_groups(cosines, similarity, vectors, ontology, limit, depth)
 
 
 def _match_topics(groups: list[Rows], sample: Ids, members: dict[int, Ids]) -> dict[Rows, int]:

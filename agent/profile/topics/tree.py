@@ -54,6 +54,8 @@ class Tree:
         self._fitted_at: dict[int, int] = {}  # Each topic's size when it was last fitted.
         self._labelled: dict[int, Vector] = {}
         self.stale_labels: set[int] = set()
+        self.doubted_labels: set[int] = set()  # These may hold the words of forgotten pages.
+        self.on_trial: set[int] = set()  # Just grouped, and kept only if they can be named.
         self._refit()
         self.stale_labels.clear()  # The stored labels were made for these very classifiers.
 
@@ -166,6 +168,12 @@ class Tree:
     def take_changes(self) -> Changes:
         changes, self.changes = self.changes, Changes()
         return changes
+
+    @property
+    def needs_naming(self) -> bool:
+        if not self._fitted:
+            self._refit()
+        return bool(self.stale_labels or self.doubted_labels or self.on_trial)
 
     def take_stale_labels(self) -> set[int]:
         if not self._fitted:

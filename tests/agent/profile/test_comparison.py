@@ -1,6 +1,9 @@
 from agent.profile.card import CardTopic
 from agent.profile.comparison import shared_topics
+from agent.profile.ontology.mapping import Ontology
+from agent.text.document import Document
 from tests.support.subjects import Reader
+from tests.support.titles import BIRDS, DJANGO, read
 
 
 def matches(reader, theirs):
@@ -31,3 +34,16 @@ def test_a_muted_topic_is_no_shared_interest():
     reader.browse(["chess"], each=4)
     reader.tree.update(reader.topic("chess"), muted=True)
     assert matches(reader, ["chess"]) == {}
+
+
+def test_unlike_topics_match_through_the_subject_that_both_are_on(agent, describer):
+    read(agent, DJANGO + BIRDS)
+    theirs = {1: "Laravel, Blade, Eloquent, PHP framework", 2: "Knitting socks", 3: "Sharks"}
+    topics = {id: CardTopic(id=id, parent=None, label=label) for id, label in theirs.items()}
+    vectors = {id: describer.describe([Document(title=theirs[id])])[0].vector for id in theirs}
+    with agent.learner.reading() as profile:
+        tree = profile.hierarchy
+        assert shared_topics(tree, topics, vectors) == []
+        (match,) = shared_topics(tree, topics, vectors, Ontology.of(describer))
+    assert (match.theirs, tree.topics[match.mine].label) == (1, "Django")
+    assert match.subject.name == "Web development"

@@ -15,3 +15,11 @@ def test_wider_queries_drop_the_operators_and_then_words():
     assert wider(parse('"rye bread" site:a.example'), "en") == ["rye bread"]
     assert wider(parse("the rye bread"), "en") == ["rye", "bread"]
     assert wider(parse("rye"), "en") == []
+
+
+def test_a_heading_that_every_page_has_is_no_narrower_query():
+    text = "Name. Synopsis. Options. Environment. Works with GitHub."
+    titles = ["git rebase - manual", "git bisect - manual", "git stash - manual"]
+    pages = [Document(title=title, text=text) for title in titles]
+    assert narrower(parse("github"), pages, lambda term: 1.0, "en") == ["github git"]
+    assert narrower(parse("gitlab"), pages, lambda term: 1.0, "en") == []

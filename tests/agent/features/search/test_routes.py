@@ -51,7 +51,7 @@ def test_a_named_site_and_the_other_senses_are_one_line_away(web, show):
     play(web, duckduckgo=[agency, *AGENTS])
     others = show().select(".summary .others a")
     assert others[0]["href"] == agency[0]
-    assert "insurance" in [link.text for link in others]
+    assert "Insurance agents" in [link.text for link in others]
 
 
 def test_keenable_is_offered_only_when_no_general_engine_answers(web, show, ui, agent):
@@ -91,8 +91,8 @@ def test_reading_is_searched_when_no_engine_answers_and_on_its_own(web, show):
 def test_a_folded_sense_is_one_click_away_and_asks_no_engine(web, show):
     senses = show().select(".senses a")
     asked = len(web.asked)
-    assert "software" in senses[0].text and "yours" in senses[0].text
-    [insurance] = [sense for sense in senses if "insurance" in sense.text]
+    assert "Software agents" in senses[0].text and "yours" in senses[0].text
+    [insurance] = [sense for sense in senses if "Insurance" in sense.text]
     assert "https://cover.example/agents" in links(show(insurance["href"]))
     assert len(web.asked) == asked
 

@@ -3,6 +3,7 @@ import pytest
 from scipy.cluster.hierarchy import linkage
 
 from agent.profile.linkage import average_linkage
+from agent.profile.ontology.mapping import Ontology
 from agent.profile.topics.grouping import find_groups
 from tests.support.subjects import Reader
 
@@ -10,7 +11,9 @@ from tests.support.subjects import Reader
 def groups_of(subjects, limit=20, depth=4):
     reader = Reader()
     vectors = np.array([reader.vector(subject) for subject in subjects])
-    groups = find_groups(vectors @ vectors.T, vectors @ vectors.T, limit, depth)
+    groups = find_groups(
+        vectors @ vectors.T, vectors @ vectors.T, vectors, Ontology(), limit, depth
+    )
     return [sorted({subjects[row] for row in group}) for group in groups]
 
 
@@ -37,4 +40,4 @@ def test_the_limits_hold():
 @pytest.mark.parametrize("value, expected", [(0, []), (1, [frozenset(range(50))])])
 def test_empty_pages_and_duplicates(value, expected):
     same = np.full((50, 50), value, np.float32)
-    assert find_groups(same, same, 20, 4) == expected
+    assert find_groups(same, same, same, Ontology(), 20, 4) == expected

@@ -5,6 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from agent.profile.cases import CaseBase, pack
+from agent.profile.ontology.mapping import Ontology
 from agent.profile.topics.classifiers import best_topics
 from agent.profile.topics.hierarchy import Hierarchy
 from agent.profile.topics.topic_extractor import MAX_DEPTH, topic_limit
@@ -44,9 +45,15 @@ def test_each_topic_has_a_classifier():
     reader = Reader()
     reader.browse(SUBJECTS, each=10)
     vectors = np.stack([reader.vector("space/stars"), reader.vector("knitting")])
-    assert best_topics(vectors, reader.tree.classifiers) == [reader.topic("space/stars"), None]
+    assert best_topics(vectors, reader.tree.classifiers) == [
+        reader.topic("space/stars"),
+        None,
+    ]
     space = reader.topic("space/stars", "space/rockets")
-    assert best_topics(vectors, {space: reader.tree.classifiers[space]}) == [space, None]
+    assert best_topics(vectors, {space: reader.tree.classifiers[space]}) == [
+        space,
+        None,
+    ]
     assert best_topics(vectors, {}) == [None, None]
 
 
@@ -97,7 +104,7 @@ def test_disliked_pages_found_nothing_and_leave_their_topic():
     reader.read(*["gossip"] * 5, "chess", rating=-1)
     changed = replace(case_of(reader, liked[0]), rating=-1)
     reader.cases.add([changed])
-    reader.tree.place([changed], {})
+    reader.tree.place([changed], {}, Ontology())
     later = reader.read(*["chess"] * 5)
     (chess,) = reader.tree.topics
     assert reader.tree.members(chess).tolist() == liked[1:] + later
@@ -124,7 +131,7 @@ def test_cases_that_come_with_topics_keep_them():
     for ids in np.array_split(reader.cases.ids[::-1], 4):
         batch = [case_of(reader, int(id)) for id in ids]
         cases.add(batch)
-        rebuilt.place(batch, {})
+        rebuilt.place(batch, {}, Ontology())
     assert rebuilt.topics == reader.tree.topics
     assert rebuilt.take_changes().placements == {}
 

@@ -1,16 +1,32 @@
+import numpy as np
 import pytest
 
-from agent.profile.topics.labels import UNNAMED, choose_label, describing_terms, label_key
-from agent.profile.topics.subjects import SUBJECTS
+from agent.base import config
+from agent.profile.topics.labels import UNNAMED, Namer, Part, Sample, describing_terms
+from agent.text.description import Describer
+from agent.text.document import Document
 from profile_store.topics import Opening
+from tests.support.titles import BIRDS, DJANGO, MAMMALS, POSTGRES
 
 
-def label(titles, taken=(), near=None, **details):
-    def closeness(phrases):
-        return [(near or {}).get(each, 0 if each in SUBJECTS else 0.5) for each in phrases]
+@pytest.fixture
+def words_only(tmp_path):
+    return Describer(config.Profile(model=str(tmp_path)))
 
-    pages = [Opening(title, "", **details) for title in titles]
-    return choose_label(pages, lambda term: 1, closeness, set(map(label_key, taken)))
+
+def part(describer, titles, text="", **details):
+    described = describer.describe([Document(title=title, text=text) for title in titles])
+    pages = [Opening(title, text, **details) for title in titles]
+    return Part(pages, np.stack([each.vector for each in described]))
+
+
+def names(describer, titles, parts=(), said=(), rest=None, **details):
+    whole = part(describer, titles, **details)
+    parts = [part(describer, each) for each in parts]
+    rest = rest and part(describer, rest).vectors
+    namer = Namer(describer, lambda term: 1)
+    sample = Sample(whole.pages, whole.vectors, parts, rest, said)
+    return [name.text for name in namer.true_names(sample)]
 
 
 @pytest.mark.parametrize(
@@ -24,43 +40,63 @@ def label(titles, taken=(), near=None, **details):
         (["भारत यात्रा", "आधुनिक भारत"], "भारत"),
         (["Owl calls", "Owl nests", "Hawk flight", "Hawk eggs"], "Owl & Hawk"),
         (["A first page"], "A first page"),
-        (["", "2024", "the"], UNNAMED),
+        (["JSON types", "Parsing JSON", "A json file"], "JSON"),
     ],
 )
-def test_labels_are_written_as_people_write(titles, expected):
-    assert label(titles) == expected
+def test_labels_are_written_as_people_write(words_only, titles, expected):
+    assert names(words_only, titles)[0] == expected
 
 
-def test_a_sites_name_is_no_label():
+def test_pages_without_words_have_no_name(words_only):
+    pages = part(words_only, ["", "2024", "the"])
+    namer, sample = Namer(words_only, lambda term: 1), Sample(pages.pages, pages.vectors)
+    assert namer.true_names(sample) == []
+    assert [name.text for name in namer.likeliest_names(sample)] == [UNNAMED]
+
+
+def test_a_sites_name_is_no_label(words_only):
     titles = ["Plum trees - Fruitpedia", "Plum jam - Fruitpedia", "Damson - Fruitpedia"]
-    assert label(titles, url="https://fruitpedia.example/") == "Plum"
+    assert names(words_only, titles, url="https://fruitpedia.example/") == ["Plum"]
 
 
-def test_a_folder_names_the_topic_of_its_pages():
-    titles = ["Rye loaf", "Spelt loaf"]
-    assert label(titles, folder=("Food", "My bread")) == "My bread"
-    assert label(titles, folder=("Food", "My bread"), taken=["my breads"]) == "Food"
+def test_a_folder_names_the_topic_of_its_pages(describer):
+    found = names(describer, ["Rye loaf", "Spelt loaf"], folder=("Food", "My bread"))
+    assert found[:2] == ["My bread", "Food"]
 
 
-def test_two_topics_do_not_get_one_label():
-    titles = ["Chess and openings", "Openings of chess"]
-    assert label(titles, taken=["Chess"]) == "Chess & openings"
+def test_a_subject_names_pages_that_share_no_word(describer):
+    assert names(describer, BIRDS) == ["Birds"]
 
 
-def test_a_broad_subject_replaces_poor_words_only_in_english():
-    english = [f"Born in the town of {name}" for name in ["Aa", "Bb", "Cc", "Dd", "Ee", "Ff"]]
-    assert label(english, near={"Biographies": 0.6}) == "Biographies"
-    german = [f"Der Mann ist nicht aus {name}" for name in ["Aa", "Bb", "Cc", "Dd", "Ee", "Ff"]]
-    assert label(german, near={"Biographies": 0.6}) == "Mann"
-    korean = [f"도서관 {word}" for word in ["역사", "시간", "안내", "위치", "소식", "행사"]]
-    assert label(korean, near={"Biographies": 0.6}) == "도서관"
+def test_a_phrase_from_a_box_on_every_page_is_no_name(describer):
+    assert names(describer, MAMMALS, text="Conservation status: least concern") == ["Mammals"]
+
+
+def test_a_specific_topic_keeps_its_own_name(describer):
+    assert names(describer, DJANGO)[0] == "Django"
+
+
+def test_a_parent_is_named_by_what_covers_all_its_children(describer):
+    assert names(describer, MAMMALS + BIRDS[:3], parts=[MAMMALS, BIRDS[:3]]) == ["Animals"]
+    both = DJANGO + POSTGRES[:3]
+    assert names(describer, both, parts=[DJANGO, POSTGRES[:3]]) == ["Computing"]
+
+
+def test_a_child_repeats_neither_its_parent_nor_the_sites_boilerplate(describer):
+    assert names(describer, DJANGO[::2], said=["Django"], rest=DJANGO[1::2]) == []
+    assert names(describer, BIRDS[::2], said=["Birds"], rest=BIRDS[1::2]) == []
+
+
+def test_nothing_names_pages_on_different_subjects(describer):
+    assert names(describer, [BIRDS[0], DJANGO[0], "Council tax bands", "Plum jam"]) == []
+
+
+def test_pages_in_a_language_that_the_model_lacks_keep_their_own_words(describer):
+    german = [f"Der Hund ist nicht aus {name}" for name in ["Ulm", "Bonn", "Kiel", "Jena"]]
+    assert names(describer, german) == ["Hund"]
+    assert names(describer, [f"도서관 {word}" for word in ["역사", "시간", "안내"]]) == ["도서관"]
 
 
 def test_terms_leave_out_what_only_one_page_says():
     pages = [Opening("Rye bread", "A secret recipe."), Opening("Rye bread", "Long proofing.")]
     assert describing_terms(pages, lambda term: 1) == ["Rye bread"]
-
-
-def test_a_label_does_not_say_one_thing_twice():
-    titles = ["Africa: lakes", "Africa: maps", "African art", "African food", "Lakes"]
-    assert label(titles, ["Africa"], {"Africa": 0.9, "African": 0.8}) == "Africa & lakes"

@@ -1,0 +1,1 @@
+"""The reference ontology (OBIWAN, Quickstep, Persona): a tree of general subjects."""
