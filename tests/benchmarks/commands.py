@@ -14,7 +14,7 @@ from tests.benchmarks.relevance import MULTILINGUAL
 from tests.support.engines import answer, play
 from tests.support.pages import Article
 
-MEGABYTES = {10_000: (450, 350), 100_000: (600, 425)}  # The floor and the target.
+MEGABYTES = {10_000: (450, 350), 100_000: (500, 400)}  # The floor and the target.
 LIMITS = {"against": "importing mitmproxy", "floor": 0.5, "target": 0.25}
 
 
@@ -48,7 +48,7 @@ def running(bench, size):
         )
         held = megabytes_in_use(bench, product, fresh)
         floor, target = MEGABYTES.get(size, (None, None))
-        work = f"Memory of both processes, {size:,} pages"
+        work = f"Memory of all processes, {size:,} pages"
         yield Row(work, held, "MB", floor=floor, target=target)
 
 
@@ -76,7 +76,8 @@ def megabytes_in_use(bench, product, fresh):
             found = [(page.url, page.title, page.text[:200]) for page in pages]
             play(bench.web, keenable=answer("keenable", found))
             api.get("/search", params={"q": subject(pages[1])}).raise_for_status()
-        for path in ("/", "/profile", "/import", "/settings"):
+            api.get("/reading", params={"q": pages[2].title}).raise_for_status()
+        for path in ("/", "/profile", "/reading", "/import", "/settings"):
             api.get(path).raise_for_status()
     service = psutil.Process(product.process.pid)
     return sum(each.memory_info().rss for each in (service, *service.children())) / 1e6
