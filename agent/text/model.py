@@ -62,7 +62,7 @@ def download(settings: config.Profile) -> None:
         return
     name = name_of(settings)
     if folder_of(name) or not all(
-        any(_fetch(name, file) for file in choices) for choices in (_NETWORKS, _tokenizers(name))
+        any(fetch(name, file) for file in choices) for choices in (_NETWORKS, _tokenizers(name))
     ):
         raise incomplete(name)
 
@@ -97,8 +97,8 @@ def _on_disk(name: str, file: str) -> Path | None:
     return None
 
 
-def _fetch(name: str, file: str) -> bool:
-    """Downloads one file. False if the model has no such file."""
+def fetch(name: str, file: str) -> Path | None:
+    """Downloads one file. None if the model has no such file."""
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.errors import RemoteEntryNotFoundError
 
@@ -108,12 +108,11 @@ def _fetch(name: str, file: str) -> bool:
     try:
         # Ask for the metadata first: offline it fails at once, while a download retries for 30 s.
         get_hf_file_metadata(hf_hub_url(name, file, revision=revision), timeout=wait)
-        hf_hub_download(name, file, revision=revision)
+        return Path(hf_hub_download(name, file, revision=revision))
     except RemoteEntryNotFoundError:
-        return False
+        return None
     except Exception as error:  # The hub client lets its transport's own errors through.
         raise Failure(
             f"The model {name} could not be downloaded from the Hugging Face hub "
             f"({type(error).__name__}); check the connection and profile.model."
         ) from error
-    return True

@@ -57,7 +57,7 @@ def test_private_pages_and_background_tabs_are_not_seen(desk):
         "https://shop.example/find?q=rash": SECRET.html,
         "https://portal.example/a": Reply(SECRET.html, headers=signed_in),
     }
-    desk.web["https://portal.example/"] = Reply("", headers=signed_in)
+    desk.web["https://portal.example/"] = Reply(SOFTWARE[2].html, headers=signed_in)
     desk.open("https://portal.example/").close()
     for url, reply in pages.items():
         desk.web[url] = reply

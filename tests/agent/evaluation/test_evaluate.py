@@ -138,21 +138,23 @@ def test_import_then_search_gives_the_order_of_evaluate(product, web, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "groups", "count"),
+    ("name", "counts"),
     [
-        ("search", ["search-20", "drift", "stranger"], 40),
-        ("links", ["links"], 5),
-        ("ratings", ["goats"], 6),
-        ("languages", ["deu_Latn", "spa_Latn", "zho_Hans"], 2),
+        # One list that is left unfolded moves a sample's F1 by .05, so this group is taken whole.
+        ("search", {"search-20": None, "drift": 40, "stranger": 20}),
+        ("links", {"links": 5}),
+        ("ratings", {"goats": 6}),
+        ("languages", {"deu_Latn": 2, "spa_Latn": 2, "zho_Hans": 2}),
     ],
 )
-def test_a_seeded_subset_meets_the_floors(shared, describer, name, groups, count):
+def test_a_seeded_subset_meets_the_floors(shared, describer, name, counts):
     file = episodes.load(shared / "relevance" / f"{name}.jsonl.gz")
     chance = random.Random(0)
+    groups = {group: [each for each in file.episodes if each.group == group] for group in counts}
     file.episodes[:] = [
         episode
-        for group in groups
-        for episode in chance.sample([each for each in file.episodes if each.group == group], count)
+        for group, whole in groups.items()
+        for episode in chance.sample(whole, counts[group] or len(whole))
     ]
     found = figures(report.run([file], ENGLISH))
     checked = {measure: found[measure] for measure in found.keys() & LIMITS}

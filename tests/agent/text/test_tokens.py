@@ -1,8 +1,6 @@
-from pathlib import Path
-
 import pytest
-from huggingface_hub import hf_hub_download
 
+from agent.base.errors import Failure
 from agent.text import model, tokens
 
 TEXTS = [
@@ -19,10 +17,10 @@ TEXTS = [
 def forms():
     files = (model.SENTENCE_PIECES, "tokenizer.json")
     try:
-        paths = [hf_hub_download(model.MULTILINGUAL, file) for file in files]
-    except OSError:
+        paths = [model.fetch(model.MULTILINGUAL, file) for file in files]
+    except Failure:
         pytest.skip("needs the multilingual model's two tokenizers from the hub")
-    return [tokens.load(Path(path)) for path in paths]
+    return [tokens.load(path) for path in paths]
 
 
 @pytest.mark.parametrize("text", TEXTS, ids=range(len(TEXTS)))
