@@ -18,6 +18,7 @@ from profile_store.errors import StoreError
 if TYPE_CHECKING:
     from agent.features.browsing.service import BrowsingService
     from agent.features.data.service import DataService
+    from agent.features.devices.service import DevicesService
     from agent.features.importing.service import ImportingService
     from agent.features.newspaper.service import NewspaperService
     from agent.features.reading.service import ReadingService
@@ -42,6 +43,12 @@ class Application:
         from agent.features.data.service import DataService
 
         return DataService(self.agent)
+
+    @cached_property
+    def devices(self) -> DevicesService:
+        from agent.features.devices.service import DevicesService
+
+        return DevicesService(self.agent)
 
     @cached_property
     def importing(self) -> ImportingService:

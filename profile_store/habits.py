@@ -53,6 +53,11 @@ def readings(db: Connection, until: float) -> list[NDArray[np.int64]]:
     return [np.fromstring(column or "", np.int64, sep=",") for column in db.execute(query).one()]
 
 
+def latest_utc_offset(db: Connection, until: float) -> int | None:
+    latest = select(visits.c.utc_offset).where(visits.c.at <= until).order_by(visits.c.at.desc())
+    return db.execute(latest.limit(1)).scalar_one_or_none()
+
+
 def has_read(db: Connection) -> bool:
     return db.scalar(_ANY_PAGE) is not None
 

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from ipaddress import IPv6Address
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -63,6 +64,21 @@ def _web_address(text: str) -> str:
     if text and not is_web(text):
         raise ValueError
     return text
+
+
+def _https_origin(text: str) -> str:
+    """The address as a browser writes it in `Origin`, with which the guard compares it."""
+    if not text:
+        return ""
+    import idna
+
+    parts = urlsplit(whole_address(text))
+    name = parts.hostname or ""
+    host = f"[{IPv6Address(name)}]" if ":" in name else idna.encode(name, uts46=True).decode()
+    has_more = parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc
+    if parts.scheme != "https" or has_more or parts.port == 0:
+        raise ValueError
+    return f"https://{host}" if parts.port in (None, 443) else f"https://{host}:{parts.port}"
 
 
 def _existing_file(text: str) -> str:
@@ -126,6 +142,15 @@ class Proxy(Section):
 
 class Ui(Section):
     port: Port = 8643
+
+
+class Devices(Section):
+    address: Annotated[
+        str,
+        AfterValidator(_https_origin),
+        Field(description='an https address with no path, such as "https://agent.example.com"'),
+    ] = ""
+    port: Port = 8644
 
 
 class Search(Section):
@@ -202,6 +227,7 @@ class LookAhead(Section):
 class Settings(Section):
     proxy: Proxy = Proxy()
     ui: Ui = Ui()
+    devices: Devices = Devices()
     search: Search = Search()
     engines: dict[EngineName, Engine] = {}
     network: Network = Network()
@@ -326,6 +352,11 @@ def _parse(text: str, path: Path) -> Settings:
         raise BadUsage(f"{path} is not valid TOML: {error}.") from error
     if settings.proxy.port == settings.ui.port:
         raise BadUsage(f"{path}: proxy.port and ui.port are both {settings.ui.port}; change one.")
+    if settings.devices.address and settings.devices.port in (
+        settings.proxy.port,
+        settings.ui.port,
+    ):
+        raise BadUsage(f"{path}: devices.port must differ from proxy.port and ui.port.")
     return settings
 
 

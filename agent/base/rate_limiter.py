@@ -39,6 +39,11 @@ class RateLimiter:
             self._buckets[key] = tokens - 1 if wait <= max_wait else tokens, now
         return wait if wait <= max_wait else None
 
+    def wait(self, now: float, key: str = "") -> float:
+        """The seconds until there is a token."""
+        with self._lock:
+            return max(1 - self._tokens(now, key), 0) * self.interval
+
     def seconds_until_full(self, now: float, key: str = "") -> float:
         return (self.burst - self._tokens(now, key)) * self.interval
 

@@ -31,6 +31,7 @@ COMMANDS = {
     "pause": "Stop learning from your browsing.",
     "resume": "Learn from it again.",
     "tunnels": "Manage the sites that the proxy leaves encrypted.",
+    "devices": "Pair or remove phones, browsers and extensions.",
     "settings": "Show or change settings.",
     "export": "Write the profile to a file.",
     "forget": "Erase pages, sites, topics, a time range or everything.",

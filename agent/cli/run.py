@@ -73,6 +73,11 @@ def _welcome(home: Home, settings: Settings, with_proxy: bool, opening: bool) ->
             f"  with a page that tests each step      {home.ui_url(port, '/setup')}",
             "",
         ]
+    if address := settings.devices.address:
+        lines += [
+            f"Paired devices reach it at {address}, by 127.0.0.1:{settings.devices.port}.",
+            "",
+        ]
     lines += _seen_notice(home, settings)
     return "\n".join([*lines, f"Ctrl-C stops it. For all else: {as_typed()} --help"])
 

@@ -16,6 +16,7 @@ from agent.core.habits import Habits
 from agent.core.learner import Learner
 from agent.text.description import Describer
 from agent.text.document import Document
+from profile_store import habits
 from profile_store.database import Connection, Store
 
 if TYPE_CHECKING:
@@ -61,6 +62,14 @@ class Agent:
     @property
     def settings(self) -> config.Settings:
         return self.live_settings.current
+
+    def utc_offset(self) -> int:
+        """The user's time zone now. With several devices, they may be far from this machine."""
+        if self.settings.devices.address:
+            with self.store.reading() as db:
+                if (offset := habits.latest_utc_offset(db, self.now())) is not None:
+                    return offset
+        return time.localtime(self.now()).tm_gmtoff
 
     @property
     def describer(self) -> Describer:

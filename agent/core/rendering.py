@@ -83,6 +83,12 @@ def agent_of(request: Request) -> Agent:
     return agent
 
 
+def ui_address(request: Request) -> str:
+    """Where the sender of this request finds the agent's pages."""
+    agent = agent_of(request)
+    return request.state.public_address or agent.home.ui_url(agent.settings.ui.port, "")
+
+
 def page_context(request: Request) -> dict[str, Any]:
     """What base.html needs."""
     agent = agent_of(request)

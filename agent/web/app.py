@@ -23,6 +23,9 @@ from agent.core.rendering import back, refusal
 from agent.features.browsing import routes as browsing_routes
 from agent.features.browsing import window_routes
 from agent.features.data import routes as data_routes
+from agent.features.devices import pairing
+from agent.features.devices import routes as devices_routes
+from agent.features.devices.attempts import WrongAttempts
 from agent.features.importing import routes as importing_routes
 from agent.features.newspaper import look_ahead_routes, source_routes
 from agent.features.newspaper import routes as newspaper_routes
@@ -38,6 +41,7 @@ from agent.web.guard import Guard
 
 STATIC_FOLDERS = (
     "web",
+    "features.devices",
     "features.importing",
     "features.newspaper",
     "features.reading",
@@ -47,8 +51,10 @@ STATIC_FOLDERS = (
 )
 
 
-def create_app(application: Application) -> Starlette:
-    agent = application.agent
+def create_app(application: Application, devices_port: int | None = None) -> Starlette:
+    """Requests that arrive at `devices_port` are from the reverse proxy."""
+    agent, registry = application.agent, application.devices.registry
+    registry.port = devices_port
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
@@ -59,7 +65,7 @@ def create_app(application: Application) -> Starlette:
 
     app = Starlette(
         routes=_routes(application),
-        middleware=[Middleware(Guard, agent.home)],
+        middleware=[Middleware(Guard, agent, registry)],
         exception_handlers={
             **dict.fromkeys(EXPECTED, _expected_error),
             HTTPException: _http_error,
@@ -86,6 +92,8 @@ def _routes(app: Application) -> list[BaseRoute]:
         *look_ahead_routes.routes(app.newspaper.explorer),
         *importing_routes.routes(app.importing.background_import),
         *data_routes.routes,
+        *devices_routes.routes(app.devices.registry),
+        *pairing.routes(app.devices.registry.keys, WrongAttempts(lambda: app.agent.now())),
         *setup_routes.routes(app.browsing.unconfirmed),
         *settings_routes.routes,
         *tunnel_routes.routes,

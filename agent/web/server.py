@@ -27,28 +27,30 @@ def serve(
     heap.use_one_arena()
     with ExitStack() as stack:
         stack.enter_context(processes.service(home).running())
-        listener = stack.enter_context(_listen(home, settings.ui.port))
+        listeners = [stack.enter_context(_listen(home, "ui.port", settings.ui.port))]
+        if devices_port := settings.devices.port if settings.devices.address else None:
+            listeners.append(stack.enter_context(_listen(home, "devices.port", devices_port)))
         home.write(home.service_port, str(settings.ui.port))
         home.write(home.proxy_port, str(settings.proxy.port))
         wait_for_proxy = stack.enter_context(_supervised_proxy(home, stop)) if with_proxy else None
-        config = _configure(home)
+        config = _configure(home, devices_port)
         if wait_for_proxy:
             wait_for_proxy()
         if not stop.is_asked:
-            _Server(config, stop, on_ready, on_stopped=stack.close).run([listener])
+            _Server(config, stop, on_ready, on_stopped=stack.close).run(listeners)
 
 
-def _listen(home: Home, port: int) -> socket.socket:
+def _listen(home: Home, setting: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        raise processes.port_failure(home, "ui.port", port, error) from error
+        raise processes.port_failure(home, setting, port, error) from error
     # asyncio does this only for listeners of its own. Without it every answer waits 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
     return listener
 
 
-def _configure(home: Home) -> uvicorn.Config:
+def _configure(home: Home, devices_port: int | None) -> uvicorn.Config:
     # Imported here, so that the proxy starts up at the same time and a refusal comes at once.
     from agent.application import Application
     from agent.core.agent import Agent
@@ -56,7 +58,7 @@ def _configure(home: Home) -> uvicorn.Config:
 
     logging.getLogger("uvicorn.error").addFilter(_without_message)
     return uvicorn.Config(
-        create_app(Application(Agent(home))),
+        create_app(Application(Agent(home)), devices_port),
         access_log=False,
         log_config=None,
         date_header=False,

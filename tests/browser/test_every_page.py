@@ -13,7 +13,16 @@ PAGES = [
     *(f"/page?url={SOFTWARE[0].url}"),
     *("/search", "/search?q=agents", "/reading", "/search?q=agents&in=read"),
     *("/profile", "/profile/unsorted", "/profile/explain", "/profile/cards"),
-    *("/import", "/setup", "/settings", "/tunnels", "/data", "/data?everything=yes"),
+    *(
+        "/import",
+        "/setup",
+        "/settings",
+        "/devices",
+        "/pair",
+        "/tunnels",
+        "/data",
+        "/data?everything=yes",
+    ),
 ]
 
 

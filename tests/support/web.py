@@ -105,20 +105,24 @@ class Authority:
         """A server's TLS context for this host."""
         with self._lock:
             if host not in self._contexts:
-                key = ec.generate_private_key(ec.SECP256R1())
-                names = x509.SubjectAlternativeName([x509.DNSName(host)])
-                chain = self._folder / f"site-{len(self._contexts)}.pem"
-                chain.write_bytes(
-                    self._certify(x509.Name([]), key, names)
-                    + key.private_bytes(
-                        serialization.Encoding.PEM,
-                        serialization.PrivateFormat.PKCS8,
-                        serialization.NoEncryption(),
-                    )
-                )
                 self._contexts[host] = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-                self._contexts[host].load_cert_chain(chain)
+                self._contexts[host].load_cert_chain(self.chain(host))
             return self._contexts[host]
+
+    def chain(self, host):
+        """A file with a new certificate for this host, and its key."""
+        key = ec.generate_private_key(ec.SECP256R1())
+        names = x509.SubjectAlternativeName([x509.DNSName(host)])
+        chain = self._folder / f"site-{x509.random_serial_number()}.pem"
+        chain.write_bytes(
+            self._certify(x509.Name([]), key, names)
+            + key.private_bytes(
+                serialization.Encoding.PEM,
+                serialization.PrivateFormat.PKCS8,
+                serialization.NoEncryption(),
+            )
+        )
+        return chain
 
     def _certify(self, subject, key, *critical):
         now, month = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=30)

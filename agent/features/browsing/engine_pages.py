@@ -32,7 +32,7 @@ class RankedPage:
     search: str  # The same query on the agent's own search page.
 
 
-def rank(agent: Agent, marks: Marks, message: Results) -> RankedPage | None:
+def rank(agent: Agent, marks: Marks, message: Results, ui_address: str) -> RankedPage | None:
     if not (
         layout_to_rank(agent, message.url) and marks.may_judge(message.url, len(message.results))
     ):
@@ -70,7 +70,7 @@ def rank(agent: Agent, marks: Marks, message: Results) -> RankedPage | None:
         folded=[rows[index] for index in order if index not in shown],
         personalised=ranking.personalised,
         sense=ranking.sense,
-        search=agent.home.ui_url(settings.ui.port, f"/search?{urlencode({'q': message.query})}"),
+        search=f"{ui_address}/search?{urlencode({'q': message.query})}",
     )
 
 

@@ -16,7 +16,7 @@ from agent.base.errors import BadUsage
 from agent.base.privacy import Access
 from agent.core.agent import Agent
 from agent.core.operations import bind
-from agent.core.rendering import agent_of
+from agent.core.rendering import agent_of, ui_address
 from agent.features.browsing import engine_pages
 from agent.features.browsing.marks import Marks
 from agent.features.browsing.page_status import status_of
@@ -75,24 +75,25 @@ async def report(views: Views, unconfirmed: Unconfirmed, request: Request) -> Re
         async with _awaiting_verdict:
             await asyncio.wait([asyncio.wrap_future(view.parsing)], timeout=VERDICT_SECONDS)
         view = views.latest(message.url, message.view) or view
-    return JSONResponse(await run_in_threadpool(_badge, agent, unconfirmed, message, view))
+    window = f"{ui_address(request)}/page?{urlencode({'url': message.url})}"
+    badge = await run_in_threadpool(_badge, agent, unconfirmed, message, view)
+    return JSONResponse(badge | {"window": window})
 
 
 def _badge(agent: Agent, unconfirmed: Unconfirmed, message: Report, view: View) -> dict[str, Any]:
     status = status_of(agent, unconfirmed, message.url, view)
     is_disliked = status.experience and status.experience.rating < 0
-    path = f"/page?{urlencode({'url': message.url})}"
     return {
         "state": status.state,
         "explanation": status.explanation,
-        "window": agent.home.ui_url(agent.settings.ui.port, path),
         "wants_text": view.wants_text and not (is_disliked or why_ignored(agent, message.url)),
     }
 
 
-def results(agent: Agent, marks: Marks, message: Results) -> dict[str, Any] | None:
-    ranked = engine_pages.rank(agent, marks, message)
-    return asdict(ranked) if ranked else None
+async def results(marks: Marks, request: Request) -> Response:
+    agent, message = agent_of(request), await _message(request, Results)
+    ranked = await run_in_threadpool(engine_pages.rank, agent, marks, message, ui_address(request))
+    return JSONResponse(asdict(ranked) if ranked else None)
 
 
 async def _message[M: Message](request: Request, kind: type[M]) -> M:
@@ -119,5 +120,5 @@ def routes(agent: Agent, browsing: BrowsingService) -> list[BaseRoute]:
         _call("open", Message, bind(greet, agent)),
         _call("links", Links, lambda message: asdict(marks.verdicts(message))),
         _call("followed", Followed, marks.followed),
-        _call("results", Results, bind(results, agent, marks)),
+        Route("/bridge/results", bind(results, marks), methods=["POST"]),
     ]

@@ -56,7 +56,7 @@ def edition(agent: Agent, hour: int | None = None) -> dict[str, Any]:
     """The edition for now, or a preview of the one for an hour of today. It changes nothing."""
     if hour is not None and not 0 <= hour < 24:
         raise BadUsage("The hour must be from 0 to 23.")
-    moment = Moment.at(agent.now(), hour)
+    moment = Moment.at(agent.now(), agent.utc_offset(), hour)
     with agent.store.reading() as db:
         outline = agent.habits.outline(db)
         sections = _sections(agent, db, outline, moment, is_preview=hour is not None)
@@ -130,7 +130,9 @@ def feed_url(agent: Agent) -> str:
 def earlier(agent: Agent) -> list[Item]:
     """What past editions held, the latest first."""
     with agent.store.reading() as db:
-        return newspaper.shown_before(db, Moment.at(agent.now()).edition_began, MAX_EARLIER_ITEMS)
+        return newspaper.shown_before(
+            db, Moment.at(agent.now(), agent.utc_offset()).edition_began, MAX_EARLIER_ITEMS
+        )
 
 
 def rate(agent: Agent, intake: Intake, item_id: int, rating: int) -> str:
@@ -161,7 +163,7 @@ def _sections(
     if not (source_count := sources.count(db)):
         return []
     lineages, size = outline.lineages, agent.settings.newspaper.items
-    since = Moment.at(agent.now()).edition_began
+    since = Moment.at(agent.now(), agent.utc_offset()).edition_began
     snapshot = agent.habits.recent(db)
     rules = [r for r in snapshot.relationships if {r.antecedent, r.consequent} <= lineages.keys()]
     now = agent.now()

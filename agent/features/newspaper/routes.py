@@ -34,7 +34,7 @@ def front_page(request: Request) -> Response:
         request,
         "newspaper/newspaper.html",
         paper=paper,
-        today=datetime.fromtimestamp(agent.now()).astimezone(),
+        today=datetime.fromtimestamp(agent.now() + agent.utc_offset(), UTC),
         previews={name: began + PREVIEW_AFTER for name, began in EDITIONS.items()},
         **editions.side_notes(agent.store),
     )

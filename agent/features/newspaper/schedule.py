@@ -20,9 +20,8 @@ class Moment:
     offset: int
 
     @classmethod
-    def at(cls, now: float, hour: int | None = None) -> Moment:
+    def at(cls, now: float, offset: int, hour: int | None = None) -> Moment:
         """Now, or the given hour of today."""
-        offset = time.localtime(now).tm_gmtoff
         local = now + offset
         return cls(local if hour is None else local // DAY * DAY + hour * HOUR, offset)
 

@@ -70,6 +70,8 @@ def examine(home: Home, *, with_engines: bool = True) -> Iterator[Finding]:
         yield Finding("settings", Verdict.OK, f"Valid. The home is {home.path}.")
         yield _port("service", processes.service(home), "ui.port", settings.ui.port)
         yield _port("proxy", processes.proxy(home), "proxy.port", settings.proxy.port)
+        if settings.devices.address:
+            yield _port("devices", processes.service(home), "devices.port", settings.devices.port)
         yield _model(settings)
     yield from _trust(home)
     yield check_roots(certifi.__version__, datetime.now(UTC).date())

@@ -32,7 +32,7 @@ async def save(request: Request) -> Response:
     typed = {name: text for name, text in typed.items() if text or not name.endswith(".key")}
     changed = setting_text.change(agent_of(request).home, typed)
     await asyncio.to_thread(purge_excluded, agent_of(request))
-    if any(name.startswith(("proxy.", "ui.", "network.")) for name in changed):
+    if any(name.startswith(("proxy.", "ui.", "devices.", "network.")) for name in changed):
         return back(request, "Saved. Restart the agent for that to take effect.")
     if any(name.startswith("profile.") for name in changed):
         return back(request, "Saved. If that changes the model, your pages are studied again.")

@@ -1,6 +1,5 @@
 """The rules between topics, and the hours at which each is read, as the profile shows them."""
 
-import time
 from typing import Any
 
 from agent.core.agent import Agent
@@ -47,7 +46,7 @@ def routine(agent: Agent, topic_id: int) -> dict[str, Any]:
         "topic": topic,
         "counts": {cycle.name: routines.counts(local, cycle).tolist() for cycle in CYCLES},
         "habits": {cycle.name: routines.habit(local, cycle) for cycle in CYCLES},
-        "share_now": snapshot.forecast.shares(int(now + time.localtime(now).tm_gmtoff))[topic_id],
+        "share_now": snapshot.forecast.shares(int(now + agent.utc_offset()))[topic_id],
         "next": [
             r for r in relationships(agent.habits) if r["afterwards"] and r["from"] in lineage
         ],

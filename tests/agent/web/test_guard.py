@@ -1,4 +1,5 @@
 import httpx
+import psutil
 import pytest
 
 from agent.features.devices.api import observing_key
@@ -78,3 +79,16 @@ def test_an_extension_makes_the_observing_calls_and_no_others(product, origin):
     assert ask(*call, Origin="https://site.example", **key).status_code == 403
     assert ask(product, "/api/history", Origin=origin, **key).status_code == 403
     assert ask(product, "/api/history", **key).status_code in (401, 403)
+
+
+def test_no_other_port_is_open_by_default_and_a_browser_here_can_still_pair(product):
+    sockets = psutil.Process(product.process.pid).net_connections()
+    assert {s.laddr.port for s in sockets if s.status == "LISTEN"} == {product.settings.ui.port}
+    invited = product.json("devices", "add", "second browser")
+    assert invited["link"].startswith(product.ui("/pair#"))
+    assert "devices.address is not set" in invited["notice"]
+    with product.api() as api:
+        cookie = {"Cookie": f"device={api.post('/pair', json=invited).json()['key']}"}
+    assert ask(product, "/reading", **cookie).status_code == 200
+    assert ask(product, "/export", **cookie).status_code == 403
+    assert ask(product, "/reading", host="127.0.0.1", **cookie).status_code == 401
