@@ -8,7 +8,7 @@ from itertools import combinations, islice
 import numpy as np
 
 from agent.profile.ontology.mapping import Ontology
-from agent.profile.ontology.subjects import Subject, named, subjects
+from agent.profile.ontology.subjects import Subject, named, subjects, under
 from agent.profile.topics.phrases import PREFIX, Phrase, common_phrases
 from agent.text.description import Describer
 from agent.text.document import Document
@@ -35,7 +35,7 @@ MIN_CONTRAST = (
     0.05  # By how much a subtopic's name must suit it better than the rest of its parent.
 )
 
-# Many pages that stand out from their parent are on one subject, though some seem to be on others.
+# Many pages that stand out within a field are on one subject, though some seem to be on others.
 LARGE, MAJORITY_WHEN_LARGE = 14, 0.45
 
 _SHORT_TITLE = 40
@@ -80,6 +80,9 @@ class Namer:
         opening = _joint_opening(sample.pages)
         if len(sample.vectors) and self._describer.understands(opening):
             own, general = self._own_words(sample, phrases), self._subject(sample)
+            # "Comets and asteroids" reads better than the "Comet" of the titles.
+            in_general = {word for name in general for word in label_key(name.text).split()}
+            own = {name: own[name] for name in own if label_key(name.text) not in in_general}
             # The subjects' names are English, so pages in another language take them last.
             for merits in [own | general] if _is_english(opening) else [own, general]:
                 for name in merits:
@@ -112,7 +115,7 @@ class Namer:
         """The narrowest subject that covers the pages, if there is one, with its merit."""
         parts, too_broad = [part.vectors for part in sample.parts], self._of_parent(sample)
         subject = self.ontology.covering(sample.vectors, parts)
-        if subject in too_broad and len(sample.vectors) >= LARGE:
+        if subject in too_broad and subject in under(None) and len(sample.vectors) >= LARGE:
             subject = self.ontology.covering(sample.vectors, parts, MAJORITY_WHEN_LARGE)
         if subject is None or subject in too_broad:
             return {}
