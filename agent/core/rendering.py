@@ -99,6 +99,8 @@ def page_context(request: Request) -> dict[str, Any]:
         "settings_problem": agent.live_settings.problem,
         "paused": pause_notice(agent.home),
         "words_only": agent.describer.words_only,
+        # On a phone, a focused search box would hide half of the page behind the keyboard.
+        "autofocus": "" if "Mobi" in request.headers.get("user-agent", "") else "autofocus",
         "notice": notice,
         "notice_is_problem": kind == "problem",
     }

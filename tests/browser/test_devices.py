@@ -3,6 +3,7 @@
 import json
 import re
 import ssl
+import threading
 from dataclasses import dataclass
 
 import httpx
@@ -11,7 +12,7 @@ import pytest
 
 from agent.features.newspaper.editions import feed_key
 from tests.support.chromium import chromium
-from tests.support.engines import AGENTS, play
+from tests.support.engines import ADDRESSES, AGENTS, answer, play
 from tests.support.nginx import HOST, nginx, server_block
 from tests.support.pages import SOFTWARE
 from tests.support.product import PATIENCE, Product, eventually, free_port, make_home
@@ -43,8 +44,8 @@ class Server:
 
     def link(self, name, role="read"):
         with self.product.api() as api:
-            answer = api.post("/api/operations/devices.add", json={"args": [name, role]})
-        return answer.json()["result"]["link"]
+            reply = api.post("/api/operations/devices.add", json={"args": [name, role]})
+        return reply.json()["result"]["link"]
 
     def key(self, name, role):
         return self.ask("POST", "/pair", json={"link": self.link(name, role)}).json()["key"]
@@ -140,8 +141,8 @@ def test_an_extension_gets_an_observing_key_and_its_page_is_learned(server):
     def visits_after_a_report():
         report = {"origin": f"https://{page.site}", "url": page.url, "view": "a", "in_view": True}
         report |= {"seconds": 4, "html": page.html, "utc_offset": 19_800}
-        answer = server.ask("POST", "/bridge/report", paired["key"], EXTENSION, json=report)
-        assert answer.json()["window"].startswith(f"{server.address}/page?")
+        reply = server.ask("POST", "/bridge/report", paired["key"], EXTENSION, json=report)
+        assert reply.json()["window"].startswith(f"{server.address}/page?")
         return server.product.sql("SELECT 1 FROM visits WHERE utc_offset = 19800")
 
     eventually(visits_after_a_report)
@@ -181,8 +182,12 @@ def test_a_phone_pairs_searches_can_install_and_is_removed(server, playwright):
         problems = browser.new_cdp_session(tab).send("Page.getInstallabilityErrors")
         assert problems["installabilityErrors"] == []
 
-        tab.goto(f"{server.address}/search?q=agents")
-        tab.get_by_text(AGENTS[0][1]).first.wait_for(state="attached")
+        slow_engine = threading.Event()
+        web[ADDRESSES["mwmbl"]] = lambda _: slow_engine.wait(PATIENCE) and answer("mwmbl", [])
+        tab.goto(f"{server.address}/search?q=agents", wait_until="commit")
+        tab.locator("#results .result").first.wait_for()
+        assert tab.evaluate("document.readyState") == "loading"  # nginx holds no draft back.
+        slow_engine.set()
         forged = {"Cookie": f"__Host-device={cookie['value']}"}
         for origin in ({}, {"Origin": "https://site.example"}):
             assert server.ask("POST", "/pause", headers=forged | origin).status_code == 403

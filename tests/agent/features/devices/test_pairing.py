@@ -1,8 +1,10 @@
 """Limits and time zones, in this process and on a stopped clock."""
 
+import re
 from dataclasses import replace
 
 import pytest
+from starlette.routing import Route
 from starlette.testclient import TestClient
 
 from agent.base import config
@@ -90,3 +92,17 @@ def test_the_newspaper_follows_the_zone_of_the_latest_visit(agent, registry):
         visit = replace(SOFTWARE[minutes].observation(), at=noon + 60 * minutes)
         agent.learner.record([replace(visit, utc_offset=hours * 3600)])
         assert editions.edition(agent)["edition"] == name
+
+
+def test_every_route_is_closed_to_a_stranger_and_all_but_its_calls_to_an_extension(
+    registry, public
+):
+    key = {"Authorization": f"Bearer {registry.keys.issue('laptop', Role.OBSERVE)}"}
+    routes = [route for route in public.app.routes if isinstance(route, Route)]
+    assert len(routes) > 50
+    for route in routes:
+        path = re.sub(r"{.*?}", "1", route.path)
+        for method in route.methods if path not in ("/pair", "/opensearch.xml") else ():
+            assert public.request(method, path).status_code == 401, path
+            if not path.startswith("/bridge/"):
+                assert public.request(method, path, headers=key).status_code == 403, path
