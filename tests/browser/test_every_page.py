@@ -10,7 +10,7 @@ from tests.support.pages import ALL, BAKING, SOFTWARE
 LONG = "unbreakable" * 5
 PAGES = [
     *("/", "/newspaper/earlier", "/newspaper/unread", "/sources", "/look-ahead"),
-    *(f"/page?url={SOFTWARE[0].url}"),
+    f"/page?url={SOFTWARE[0].url}",
     *("/search", "/search?q=agents", "/reading", "/search?q=agents&in=read"),
     *("/profile", "/profile/unsorted", "/profile/explain", "/profile/cards"),
     *(

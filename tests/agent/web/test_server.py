@@ -7,7 +7,7 @@ from tests.support.product import free_port
 
 def test_answers_are_not_held_back_for_an_acknowledgement(home):
     with (
-        server._listen(home, free_port()) as listener,
+        server._listen(home, "ui.port", free_port()) as listener,
         socket.create_connection(listener.getsockname()),
         listener.accept()[0] as accepted,
     ):
