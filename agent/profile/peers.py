@@ -20,7 +20,7 @@ from agent.profile.topics.tree import Tree
 from agent.text.encoder import Vector
 
 # What is added to the log-odds of a page's own relevance. `tests.benchmarks.peers` fits these.
-BOOST = Curve({"shared_pages": 4.6, "shared_topics": 1, "people": 1.2}, intercept=0)
+BOOST = Curve({"shared_pages": 3.8, "shared_topics": 0.4, "people": 0.5}, intercept=0)
 LEAST_RELEVANCE = 1e-6
 SAME_SUBJECT = 0.25  # From this cosine, a shared page or topic counts in full.
 

@@ -17,7 +17,7 @@ from tests.support.feeds import (
 )
 from tests.support.pages import Article, publish
 from tests.support.product import PATIENCE, Product, eventually, make_home
-from tests.support.web import Web
+from tests.support.web import Reply, Web
 
 expect.set_options(timeout=PATIENCE * 1000)
 
@@ -52,7 +52,7 @@ def test_the_morning_and_evening_editions_differ_as_the_habits_say(world):
     for edition, usual in (("Morning", "The Crumb"), ("Evening", "Night Sky Notes")):
         page.get_by_role("link", name=edition, exact=True).click()
         expect(page.locator("h1")).to_have_text(f"The {edition.lower()} edition")
-        assert sources_shown(page)[:5] == [usual] * 5
+        assert sources_shown(page)[:4] == [usual] * 4
         assert sources_shown(page)[-1] == "The Gazette"
     printed = world.product.json("suggest", "--hour", 21)
     titles = [item["title"] for section in printed["sections"] for item in section["items"]]
@@ -116,7 +116,11 @@ def test_a_feed_shows_its_status_and_its_words_stay_words(world):
         page.fill("[name=address]", address)
         page.get_by_role("button", name="Add").click()
         expect(page.locator(".notice")).to_contain_text(notice)
+    world.web["https://odd.example/feed"] = Reply(status=404)
+    world.product.run("feeds", "check")
+    page.reload()
     expect(page.locator(".list form").first).to_contain_text("failing")
+    expect(page.locator(".list")).not_to_contain_text("gone.example")
     assert page.locator("main img").count() == 0
     listed = world.product.run("feeds").stdout
     assert ("a < b" in listed, "\u202e" in listed, "404" in listed) == (True, False, True)

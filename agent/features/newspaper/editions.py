@@ -204,7 +204,7 @@ def _sections(
     ]
     if unsorted := [item for item in familiar if item.topic_id is None or not item.on_topic]:
         sections.append(
-            _Section(None, "For you", "Like your reading, but in none of your topics", unsorted)
+            _Section(None, "For you", "Like pages that you read", unsorted)
         )
     if new:
         label, note = ("Something new", "Less like what you read") if familiar else ("Latest", "")
