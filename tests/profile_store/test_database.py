@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import create_engine
 
 import profile_store
-from profile_store import experiences, feedback, sources, state, texts, versions
+from profile_store import experiences, feedback, queries, sources, state, texts, versions
 from profile_store.database import Store
 from profile_store.errors import StoreError
 from profile_store.records import Experience, Text, Visit
@@ -83,6 +83,7 @@ INSERT INTO topics VALUES (1, NULL, 'Libraries', 0, 0, 0, 0, 0), (2, NULL, 'Brea
 INSERT INTO visits VALUES (1, 100, 3600, 30, 0.5), (1, 900, 3600, 40, 1)
 INSERT INTO sources VALUES (1, 'Libraries', NULL, 1, 0, '', '', NULL, 0, 0, '')
 INSERT INTO sources VALUES (2, 'rye starter', NULL, 2, 0, '', '', NULL, 0, 0, '')
+INSERT INTO items VALUES (1, 2, 'c', 'c', 'c', 'Rye', '', 9, 9, 1, 'wanted', 0, 1, 1, 2, '[]', 9)
 INSERT INTO followed_links VALUES ('b.example/a', 'b.example', 500, 'A link')
 """
 
@@ -102,6 +103,9 @@ def test_a_database_of_the_first_release_opens_whole(path):
         ]
         searches = {source.title: source.from_label for source in sources.load(db)}
         assert searches == {"Libraries": True, "rye starter": False}
+        (only,) = queries.of(db, 2)
+        assert (only.text, only.state, only.typed) == ("rye starter", "fixed", True)
+        assert [result.query_id for result in queries.results(db, 2)] == [only.id]
         assert feedback.links(db) == [
             feedback.FollowedLink("b.example/a", "b.example", 500, "A link", from_site="")
         ]

@@ -203,9 +203,7 @@ def _sections(
         for top in selection.order_sections(list(by_top), related)
     ]
     if unsorted := [item for item in familiar if item.topic_id is None or not item.on_topic]:
-        sections.append(
-            _Section(None, "For you", "Like pages that you read", unsorted)
-        )
+        sections.append(_Section(None, "For you", "Like pages that you read", unsorted))
     if new:
         label, note = ("Something new", "Less like what you read") if familiar else ("Latest", "")
         sections.append(_Section(None, label, note, new, is_new=True))

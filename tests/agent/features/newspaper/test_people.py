@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
 from agent.base.errors import Failure
 from agent.features.newspaper import editions
+from agent.features.newspaper.feeds import read_feed
 from agent.features.topics import cards
 from agent.profile.card import FORMAT
 from tests.agent.features.newspaper.test_editions import topic_of
@@ -97,9 +100,7 @@ def test_a_card_that_we_make_can_be_followed_and_nothing_else_is_asked(
         ({"name": "x" * 600_000}, "500 kB at most"),
     ],
 )
-def test_a_bad_card_is_explained(agent, web, run_async, fields, said):
-    web["https://people.example/"] = Reply.json(
-        {"format": FORMAT, "version": 1, "topics": []} | fields
-    )
+def test_a_bad_card_is_explained(fields, said):
+    card = json.dumps({"format": FORMAT, "version": 1, "topics": []} | fields)
     with pytest.raises(Failure, match=said):
-        run_async(app_of(agent).newspaper.add("people.example/"))
+        read_feed(card.encode(), "https://people.example/", 0)
