@@ -41,7 +41,7 @@ def test_correcting_and_sharing_a_profile(agent, product, playwright, web):
         page.get_by_label("Weekends").check()
         with page.expect_download() as download:
             page.get_by_role("button", name="Download").click()
-        page.get_by_label("Their card").set_input_files(download.value.path())
+        page.locator("[type=file]").set_input_files(download.value.path())
         page.get_by_role("button", name="Compare").click()
         says("What you share")
         assert page.locator("tbody td").all_inner_texts()[:2] == ["Weekends"] * 2

@@ -10,7 +10,7 @@ from profile_store.sources import Source
 
 
 def renew(db: Connection, profile: Profile, describer: Describer) -> None:
-    """Make every label again, and every query that was made of words which are now gone."""
+    """Make again every label, and every query, that was made of words which are now gone."""
     profile.hierarchy.withdraw(())
     profile.cases.count_terms()
     topic_storage.save(db, profile, describer)

@@ -100,15 +100,13 @@ class Namer:
         return [Name(_joined([each.text])) for each in phrases] or [Name(UNNAMED)]
 
     def _own_words(self, sample: Sample, phrases: list[Phrase]) -> dict[Name, float]:
-        """The phrases that the pages are about, with their merits. "Born" is only mentioned."""
+        """The phrases that cover the pages and are near them in meaning, with their merits."""
         merits = {}
         for phrase in _covering(phrases, sample):
-            titled = len(phrase.titled) / len(sample.pages)
-            if titled >= IN_TITLES and len(phrase.titled) >= min(2, len(sample.pages)):
-                merit, elsewhere = self._closeness(phrase.text, sample)
-                if merit >= max(MIN_MERIT, elsewhere + MIN_CONTRAST):
-                    bonus = TITLE_WEIGHT * (titled - MAJORITY)
-                    merits[Name(_joined([phrase.text]))] = merit + bonus
+            merit, elsewhere = self._closeness(phrase.text, sample)
+            if merit >= max(MIN_MERIT, elsewhere + MIN_CONTRAST):
+                bonus = TITLE_WEIGHT * (len(phrase.titled) / len(sample.pages) - MAJORITY)
+                merits[Name(_joined([phrase.text]))] = merit + bonus
         return merits
 
     def _subject(self, sample: Sample) -> dict[Name, float]:
@@ -117,6 +115,9 @@ class Namer:
         subject = self.ontology.covering(sample.vectors, parts)
         if subject in too_broad and subject in under(None) and len(sample.vectors) >= LARGE:
             subject = self.ontology.covering(sample.vectors, parts, MAJORITY_WHEN_LARGE)
+            small = (each for each in parts if len(each) < MAJORITY * len(sample.vectors))
+            if subject in map(self.ontology.covering, small):
+                return {}  # It is the subject of one subtopic, and not of the whole.
         if subject is None or subject in too_broad:
             return {}
         return {Name(subject.name, subject): self._closeness(subject.name, sample)[0]}
@@ -184,12 +185,21 @@ def _covering(phrases: list[Phrase], sample: Sample) -> Iterator[Phrase]:
     covering = [each for each in phrases if _covers([each], sample)]
     for phrase in covering:
         longer = (each for each in covering if set(each.stems) > set(phrase.stems))
-        yield next((p for p in longer if len(p.titled) >= MAJORITY * len(phrase.titled)), phrase)
+        whole = next((p for p in longer if len(p.titled) >= MAJORITY * len(phrase.titled)), phrase)
+        if _is_in_titles(whole, sample):
+            yield whole
+
+
+def _is_in_titles(phrase: Phrase, sample: Sample) -> bool:
+    """Whether the pages are about a phrase. "Born" and "Next" are only in their text."""
+    titles = sum(bool(page.title) for page in sample.pages)
+    return len(phrase.titled) >= max(IN_TITLES * titles, min(2, titles))
 
 
 def _covering_pairs(phrases: list[Phrase], sample: Sample) -> Iterator[tuple[str, str]]:
     """Two phrases that only cover the sample together, as in "Owls & hawks"."""
-    for pair in combinations([each for each in phrases if not _covers([each], sample)], 2):
+    partial = [p for p in phrases if _is_in_titles(p, sample) and not _covers([p], sample)]
+    for pair in combinations(partial, 2):
         first, second = ({stem[:PREFIX] for stem in each.stems} for each in pair)
         if first.isdisjoint(second) and _covers(pair, sample):
             yield pair[0].text, pair[1].text

@@ -6,7 +6,7 @@ import numpy as np
 
 from agent.profile.cases import Ids, spread
 from agent.profile.ontology.subjects import named
-from agent.profile.topics.labels import AND, Name, Namer, Part, Sample, label_key
+from agent.profile.topics.labels import AND, MAX_LENGTH, Name, Namer, Part, Sample, label_key
 from agent.profile.topics.tree import CLASSIFIER_SAMPLE, Tree
 from agent.text.encoder import Vector
 from agent.text.terms import words
@@ -62,7 +62,7 @@ def _name(
             tree.dissolve(topic_id, namesake if is_sibling else topic.parent_id)
             return below
     label = (free or _last_resorts(names, namer.likeliest_names(sample), holders))[0].text
-    tree.update(topic_id, label=label)
+    tree.update(topic_id, label=label[:MAX_LENGTH])
     said = set(label_key(label).split())
     return {each for each in below if said & set(label_key(tree.topics[each].label).split())}
 
