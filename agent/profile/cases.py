@@ -22,7 +22,7 @@ type Ids = NDArray[np.int64]
 
 NO_TOPIC = -1
 SHORTLIST = 1000  # The cases that a rough first pass hands on to be compared exactly.
-TERM_CACHE_SIZE = 600  # Cases; enough for the sample that judges links, and a few searches.
+TERM_CACHE_SIZE = 1000  # Cases; enough for the sample and the ratings that judge links.
 # Document frequencies come from a sample, and are recounted when this share of cases has changed.
 IDF_SAMPLE, RECOUNT_AFTER = 2000, 0.2
 

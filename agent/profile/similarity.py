@@ -33,6 +33,7 @@ SELF_WEIGHT = 0.1  # A document less similar than this to all others mostly keep
 _WORD_DIMENSIONS = 4096
 _ADDRESS_DIMENSIONS = 64
 _GRAM = 4
+_RARE = 16  # The most items that hold a rare term.
 
 
 @dataclass(frozen=True)
@@ -102,8 +103,7 @@ class Items:
 
 def features(items: Items, counted_from: int = 0) -> Vector:
     """A unit row for each item. Words are weighed by their rarity from row `counted_from` on."""
-    terms = [_spelled(each) for each in items.terms] if items.by_spelling else items.terms
-    weight = SPELLING_WEIGHT if items.by_spelling else WORDS_WEIGHT
+    terms, weight = _terms_and_weight(items)
     parts = [
         items.vectors,
         weight**0.5 * _words(terms, counted_from),
@@ -112,6 +112,21 @@ def features(items: Items, counted_from: int = 0) -> Vector:
     rows: Vector = np.hstack(parts)
     rows /= (1 + weight + ADDRESS_WEIGHT) ** 0.5
     return rows
+
+
+def pairwise_cosines(items: Items, counted_from: int = 0) -> Vector:
+    """The products of the items' `features` with one another, in a fraction of the time."""
+    terms, weight = _terms_and_weight(items)
+    rows = np.hstack([items.vectors, ADDRESS_WEIGHT**0.5 * _addresses(items.sites)])
+    cosines: Vector = rows @ rows.T + weight * _word_cosines(terms, counted_from)
+    cosines /= 1 + weight + ADDRESS_WEIGHT
+    return cosines
+
+
+def _terms_and_weight(items: Items) -> tuple[Sequence[Mapping[str, float]], float]:
+    if items.by_spelling:
+        return [_spelled(each) for each in items.terms], SPELLING_WEIGHT
+    return items.terms, WORDS_WEIGHT
 
 
 def without(rows: Vector, direction: Vector) -> Vector:
@@ -149,17 +164,48 @@ def propagate_over(scores: Scores, cosines: Vector, most_neighbours: int) -> Sco
     return np.linalg.solve(np.eye(len(alike)) - taken, (scores * (1 - taken.sum(axis=1))).T).T
 
 
-def _words(terms: Sequence[Mapping[str, float]], counted_from: int) -> Vector:
-    """tf-idf vectors, hashed to a fixed width with random signs so that collisions cancel."""
+def _tf_idf(
+    terms: Sequence[Mapping[str, float]], counted_from: int
+) -> tuple[NDArray[np.intp], NDArray[np.int64], Vector]:
+    """The row, the code and the weight of each term of each item."""
     rows = np.repeat(np.arange(len(terms)), [len(each) for each in terms])
     codes = np.fromiter(map(crc32, map(str.encode, chain.from_iterable(terms))), np.int64)
     weights = np.fromiter(chain.from_iterable(each.values() for each in terms), np.float32)
     _, term_of = np.unique(codes, return_inverse=True)
     frequencies = np.bincount(term_of, weights=rows >= counted_from)
     weights *= np.log((1 + len(terms) - counted_from) / (1 + frequencies[term_of])) + 1
+    return rows, codes, weights
+
+
+def _words(terms: Sequence[Mapping[str, float]], counted_from: int) -> Vector:
+    """tf-idf vectors, hashed to a fixed width with random signs so that collisions cancel."""
+    rows, codes, weights = _tf_idf(terms, counted_from)
     vectors = np.zeros((len(terms), _WORD_DIMENSIONS), np.float32)
     np.add.at(vectors, (rows, codes % _WORD_DIMENSIONS), np.where(codes >> 31, weights, -weights))
     return unit(vectors)
+
+
+def _word_cosines(terms: Sequence[Mapping[str, float]], counted_from: int) -> Vector:
+    """The cosines of tf-idf vectors. This sparse product spares the service scipy's memory."""
+    rows, codes, weights = _tf_idf(terms, counted_from)
+    weights /= np.sqrt(np.bincount(rows, weights**2))[rows]
+    order = np.argsort(codes)
+    rows, weights = rows[order], weights[order]
+    _, term_of, uses = np.unique(codes[order], return_inverse=True, return_counts=True)
+    # Each common term gets a column. The few uses of a rare term lie side by side, and are paired.
+    is_common = uses > _RARE
+    common = is_common[term_of]
+    columns = np.zeros((len(terms), is_common.sum()), np.float32)
+    columns[rows[common], is_common.cumsum()[term_of[common]] - 1] = weights[common]
+    products: Vector = columns @ columns.T
+    rows, weights, term_of = rows[~common], weights[~common], term_of[~common]
+    for gap in range(1, _RARE):
+        first = np.flatnonzero(term_of[gap:] == term_of[:-gap])
+        both = weights[first] * weights[first + gap]
+        for one, other in ((first, first + gap), (first + gap, first)):
+            np.add.at(products.ravel(), rows[one] * len(terms) + rows[other], both)
+    np.fill_diagonal(products, 1)
+    return products
 
 
 def _addresses(sites: Sequence[int]) -> Vector:

@@ -49,7 +49,9 @@ EVERYDAY = 3.0  # Most searches are ordinary ones, though most episodes are not.
 REAL_PAGES = 3.0  # Likewise for a reader of whole pages, which need not hold the query.
 
 GROUP_WEIGHTS = {"a neutral word added": 0.2, "links": 3, "foreign entries": 3}
-BROAD = 0.4  # Each reader of broad subjects gives 16 episodes, which are much alike.
+# Foreign texts share their curves with English ones that have no model, and are far fewer.
+GROUP_WEIGHTS |= dict.fromkeys([*variations.LANGUAGES, "foreign links"], 10)
+BROAD = 0.4  # Each reader of broad subjects gives 20 episodes, which are much alike.
 NAMES_A_SENSE = ("another sense named", "another sense named, among many", "the usual sense named")
 
 # The signals of each quality curve. Those that gained nothing in cross-validation are left out.

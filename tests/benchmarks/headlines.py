@@ -51,6 +51,8 @@ def read_headlines(files):
                     name = f"headlines {source.id} {number}"
                     readings = _readings(chance, dict.fromkeys(read))
                     made.append(_episode(name, f"{group}, {kind} read", task, readings, labels))
+                poor = {_headlines(pages, page)[0]: False for page in judged if page not in wanted}
+                made.append(_episode(name, "broad headlines, none good", "links", readings, poor))
     return EpisodeFile(pages, made)
 
 

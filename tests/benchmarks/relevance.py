@@ -4,14 +4,15 @@ import time
 from statistics import fmean
 
 from agent.base import config
-from agent.evaluation import report
+from agent.evaluation import measures, references, report
+from agent.profile.judging.relevance import DEFAULT_THRESHOLD
 from agent.text import model
-from tests.benchmarks import variations
+from tests.benchmarks import headlines, variations
 from tests.benchmarks.harness import Row
+from tests.benchmarks.variations import LANGUAGES
 
 ENGLISH = config.Profile(languages=("en",))
 MULTILINGUAL = config.Profile(languages=("de", "es", "zh"))
-LANGUAGES = ("deu_Latn", "spa_Latn", "zho_Hans")
 
 # The floor and the target of each group's measure.
 LIMITS = {
@@ -24,12 +25,14 @@ LIMITS = {
     ("drift", "MAP"): (0.86, 0.91),
     ("drift", "F1"): (0.67, 0.78),
     ("stranger", "top ten kept"): (0.92, 0.98),
-    ("links", "MAP"): (0.60, 0.78),
-    ("links", "F1"): (0.50, 0.65),
+    ("links", "MAP"): (0.68, 0.78),
+    ("links", "F1"): (0.56, 0.65),
     ("topics", "topic F1"): (0.76, 0.88),
     ("goats", "MAP"): (0.88, 0.93),
-    ("bands", "MAP"): (0.43, 0.55),
+    ("bands", "MAP"): (0.44, 0.55),
+    ("bands", "F1"): (0.35, None),
     ("languages", "MAP"): (0.36, 0.80),
+    ("languages", "F1"): (0.35, None),
 }
 
 
@@ -38,8 +41,9 @@ def figures(results):
     found = {
         (row.group, row.measure): row.figures[report.OURS] for row in report.summarise(results)
     }
-    if precisions := [found[name, "MAP"] for name in LANGUAGES if (name, "MAP") in found]:
-        found["languages", "MAP"] = fmean(precisions)
+    for measure in ("MAP", "F1"):
+        if each := [found[name, measure] for name in LANGUAGES if (name, measure) in found]:
+            found["languages", measure] = fmean(each)
     return found
 
 
@@ -52,6 +56,7 @@ def run(bench):
     yield from _rows(results, LIMITS)
 
     yield from _everyday_rows(files["everyday"])
+    yield from _rated_rows([headlines.rated_headlines(files), headlines.rated_papers(bench.shared)])
 
     if model.is_ready(MULTILINGUAL):
         results = report.run([files["languages"]], MULTILINGUAL)
@@ -64,10 +69,32 @@ def run(bench):
         variations.bilingual(files),
     ]
     varied += [variations.short_lists(files, varied[0]), variations.reading_depths(files)]
+    varied.append(headlines.read_headlines(files))
     for file in varied:
         file.episodes[:] = filter(variations.is_held_out, file.episodes)
     for (group, measure), figure in figures(report.run(varied, ENGLISH)).items():
         yield Row(f"{group}, held out", figure, measure)
+
+
+def _rated_rows(files):
+    """The order against three nearest neighbours, and the share shown against the share liked."""
+    for file in files:
+        file.episodes[:] = filter(variations.is_held_out, file.episodes)
+    results = report.run(files, ENGLISH)
+    for row in report.summarise(results):
+        nearest = row.figures[references.NEIGHBOURS]
+        yield Row(
+            f"{row.group}, held out",
+            row.figures[report.OURS],
+            row.measure,
+            against=f"{nearest:.3f} for 3 nearest",
+        )
+    ratios = []
+    for answer in (each.answer for each in results):
+        if liked := fmean(each.rating > 0 for each in answer.episode.read if each.rating):
+            ratios.append(measures.shown(answer, DEFAULT_THRESHOLD).mean() / liked)
+    within = fmean(0.5 <= ratio <= 2 for ratio in ratios)
+    yield Row("Share shown within a factor of two of the share liked", within, "of episodes")
 
 
 def _everyday_rows(file):

@@ -15,6 +15,7 @@ from agent.evaluation.episodes import Episode, EpisodeFile, Reading
 from agent.text.terms import is_stop_word, words
 
 FILES = ("search", "links", "topics", "ratings", "languages")
+LANGUAGES = ("deu_Latn", "spa_Latn", "zho_Hans")
 FOLDS = 5
 ARTICLES_READ = 3
 NEUTRAL_WORDS = ("guide", "review", "history", "photos", "facts", "latest", "explained", "2008")

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from agent.profile.judging import interests, ratings
 from agent.profile.judging.model import Curve, Signals
-from agent.profile.judging.objections import approval, approval_by_cosines
+from agent.profile.judging.objections import approval_by_cosines
 from agent.profile.judging.retrieval import Evidence, Grounds
-from agent.profile.similarity import Items, Scores, features
+from agent.profile.similarity import Items, Scores, pairwise_cosines
 from agent.text.encoder import Vector
 
 
@@ -27,11 +27,11 @@ class Assessment:
 
     def relevances(self, curve: Curve) -> Scores:
         by_interests = curve.probability(self.signals) * self.undisliked
-        return self.unmuted * (by_interests + self.rated.say * (self.rated.liked - by_interests))
+        return self.unmuted * self.rated.applied_to(by_interests)
 
     @property
     def unwanted(self) -> NDArray[np.bool_]:
-        disliked = (self.undisliked < 0.5) & (self.rated.say * self.rated.liked < 0.5)
+        disliked = (self.undisliked < 0.5) & (self.rated.raising * self.rated.liked < 0.5)
         return disliked | (self.unmuted < 0.5)
 
 
@@ -39,30 +39,30 @@ def of_links(items: Items, grounds: Grounds) -> Assessment:
     everything = items + grounds.items
     if items.by_spelling:
         everything = everything.without_language_of(items)
-    return _assess(features(everything), items, grounds, interests.link_signals)
+    return _assess(pairwise_cosines(everything), items, grounds, interests.link_signals)
 
 
 def of_pages(items: Items, grounds: Grounds) -> Assessment:
     everything = items + grounds.items
     if items.by_spelling:  # One page is too little to tell its language from its subject.
         everything = everything.without_model()
-    rows = features(everything, counted_from=len(items))
-    return _assess(rows, items, grounds, interests.page_signals)
+    cosines = pairwise_cosines(everything, counted_from=len(items))
+    return _assess(cosines, items, grounds, interests.page_signals)
 
 
 def approval_alone(items: Items, objections: Items) -> Scores:
     """How acceptable documents are to a profile that holds nothing but objections."""
-    documents, against = np.split(features(items + objections), [len(items)])
-    return approval(documents, documents[:0], against)
+    cosines = pairwise_cosines(items + objections)[: len(items)]
+    return approval_by_cosines(cosines[:, :0], cosines[:, len(items) :])
 
 
 def _assess(
-    rows: Vector,
+    cosines: Vector,
     items: Items,
     grounds: Grounds,
     signals: Callable[[Vector, Items, Evidence], Signals],
 ) -> Assessment:
-    cosines, count = rows @ rows.T, len(items)
+    count = len(items)
     end_of_evidence, end_of_rated = count + len(grounds.evidence), count + len(grounds.ratings)
     cases = slice(count, end_of_rated)
     support, to_cases = cosines[:count, count:end_of_evidence], cosines[:count, cases]

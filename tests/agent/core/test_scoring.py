@@ -257,6 +257,36 @@ def test_one_dislike_does_not_end_a_loved_subject(agent, surface):
     assert [index for index, each in enumerate(after.judgements) if each.unwanted] == [0]
 
 
+@pytest.mark.parametrize("surface", [Surface.LINKS, Surface.PAGES])
+def test_liked_headlines_are_shown_among_many_dislikes(agent, surface):
+    def headlines(pattern, names):
+        return [Document(f"https://{n}.example/{len(pattern)}", pattern.format(n)) for n in names]
+
+    teams = ["Arsenal", "Chelsea", "Everton", "Fulham", "Leeds", "Burnley", "Wolves", "Spurs"]
+    tactics, *rest = patterns = [
+        "{} tactics: how the midfield presses",
+        "{} transfer rumours and gossip",
+        "{} betting odds for Saturday",
+        "{} ticket prices go up",
+    ]
+    agent.learner.learn(
+        each.observed(agent.now(), source="pages", rating=1 if pattern == tactics else -1)
+        for pattern in patterns
+        for each in headlines(pattern, teams[:6])
+    )
+    new = [each for pattern in (tactics, *rest) for each in headlines(pattern, teams[6:])]
+    shown = judge(agent, new + LINKS[:8], surface).shown()
+    assert {0, 1} <= shown and len(shown) <= 3
+
+
+def test_titles_from_a_history_do_not_raise_the_bar_for_feed_items(agent):
+    read(agent, BAKING)
+    news = [Document(each.url, each.title, each.text) for each in BAKING_NEWS]
+    titles = [Document(each.url, each.title) for each in SOFTWARE + ASTRONOMY + TRAVEL + OTHER_NEWS]
+    agent.learner.learn(each.observed(agent.now() - DAY, source="pages") for each in titles)
+    assert judge(agent, news, Surface.PAGES).shown() == set(range(len(news)))
+
+
 def test_confidence_follows_the_record_of_a_case(agent):
     read(agent, BAKING[:1])
     suggestion, start = snippets(BAKING)[1], agent.now()
