@@ -41,7 +41,6 @@ LARGEST_PAGE = 8_000_000
 LARGEST_PDF = 20_000_000
 REPORT_SECONDS = 10  # A signed-in host is reported this often, in case the service restarted.
 
-_TEXT_TYPE = re.compile(r"json|html|/xml|plain|x-component|event-stream|proto|grpc")
 _CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 _UTF_16 = re.compile(r"utf-?16|ucs-2|unicode(fffe|feff)?$", re.IGNORECASE)
 
@@ -133,7 +132,7 @@ def _access(request: http.Request, response: http.Response) -> Access:
 
 def _host_shown(request: http.Request, response: http.Response) -> str:
     """The host whose pages may show this response, or "" for a picture or a third party's data."""
-    if not _TEXT_TYPE.search(media_type(response)):
+    if not privacy.may_carry_text(media_type(response)):
         return ""
     own, initiator = normal_host(request.host), host_of(request.headers.get("Referer", ""))
     if is_top_level(request):

@@ -83,7 +83,7 @@ def _page(address: str) -> http.Response:
 @cache
 def _document(role: str) -> tuple[bytes, dict[str, str]]:
     """A frame and its headers. Style and script are inline, so that it costs one request."""
-    script = source("frames/frame.js", f"frames/{role}.js")
+    script = source(*(f"frames/{name}.js" for name in ("frame", "post", *ROLES[role])))
     markup = source("frames/frame.html").format(style=source(f"frames/{role}.css"), script=script)
     return markup.encode(), {
         "Content-Type": "text/html; charset=utf-8",

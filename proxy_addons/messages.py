@@ -5,12 +5,11 @@ import re
 from mitmproxy import connection, http
 
 from agent.base.addresses import normal_host
+from agent.base.privacy import says_noindex
 
 HTML = "text/html"
 PDF = "application/pdf"
 DOCUMENT_TYPES = (HTML, "application/xhtml+xml", PDF)
-
-_NOINDEX = re.compile(r"\bnoindex\b|(^|,)\s*none\b", re.IGNORECASE)
 
 
 def host_of_server(server: connection.Server) -> str:
@@ -54,4 +53,4 @@ def media_type(response: http.Response) -> str:
 
 
 def is_noindex(response: http.Response) -> bool:
-    return bool(_NOINDEX.search(response.headers.get("X-Robots-Tag", "")))
+    return says_noindex(response.headers.get("X-Robots-Tag", ""))

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 from functools import cache, lru_cache
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from agent.base.addresses import (
+    PRIVATE_DOMAINS,
     host_of,
     is_private_host,
     is_random,
@@ -68,6 +70,8 @@ REPOSITORY_PATH = re.compile(
     r"(/[^/]+){2,}?/(-/\w|(blob|blame|tree|raw|commits?|src/(branch|commit))/"
     r"|(pulls?|pull-requests|issues|discussions)/\d+(/|$))"
 )
+_NOINDEX = re.compile(r"\bnoindex\b|(^|,)\s*none\b", re.IGNORECASE)
+_TEXT_TYPE = re.compile(r"json|html|/xml|plain|x-component|event-stream|proto|grpc")
 
 
 class Access(Enum):
@@ -94,6 +98,15 @@ def access_of(cache_control: str, *, has_cookie: bool, has_authorization: bool =
     return Access.RESTRICTED if has_authorization else Access.UNKNOWN
 
 
+def says_noindex(robots_header: str) -> bool:
+    return bool(_NOINDEX.search(robots_header))
+
+
+def may_carry_text(content_type: str) -> bool:
+    """Whether a page could show such a response as text."""
+    return bool(_TEXT_TYPE.search(content_type.lower()))
+
+
 def may_decrypt(host: str, privacy: Privacy) -> bool:
     return _host_exclusion(normal_host(host), privacy) is None
 
@@ -110,6 +123,39 @@ def exclusion(url: str, privacy: Privacy) -> str | None:
     if reason := _host_exclusion(host, privacy):
         return reason
     return None if is_allowed(url, privacy) else _path_exclusion(host, path_of(url))
+
+
+def exclusion_patterns(privacy: Privacy) -> list[tuple[str, str, str | None]]:
+    """`exclusion` as data, for a browser to apply before it sends anything.
+
+    Each row has a pattern for the host, one for the path, and the verdict. The first row that
+    matches decides, ignoring case. Where a pattern cannot be exact it excludes more: every IP
+    address, and whatever follows a word such as `/reset/`.
+    """
+
+    def under(domains: Iterable[str]) -> str:
+        each = (("(^|\\.)" if "." in name else "^") + re.escape(name) for name in domains)
+        return f"({'|'.join(each) or '(?!)'})$"
+
+    label = _SENSITIVE_LABEL.pattern.replace(".*", "[^.]*")
+    sensitive = rf"(^|\.)({label})(\.|$)|{under(sorted(_sensitive_hosts()))}"
+    private = rf"^[^.]*$|^[\d.]+$|(^|\.)({'|'.join(re.escape(d[1:]) for d in PRIVATE_DOMAINS)})$"
+    rows: list[tuple[str, str, str | None]] = [
+        (under(privacy.never), "", EXCLUDED),
+        (under(privacy.always), "", None),
+        ("" if privacy.allow_list else "(?!)", "", "not on the allow-list"),
+        (private, "", "private address"),
+        (f"^(?!.*{under(_NOT_SENSITIVE)}).*?({sensitive})", "", "sensitive site"),
+    ]
+    for name, site in _mixed_sites().items():
+        host = rf"^(www\.|m\.|mobile\.|web\.)?{re.escape(name).replace(r'\*', '[^.]+')}$"
+        rows += [(host, f"^{site.private.pattern}", "personal address")]
+        rows += [(host, f"^{site.names.pattern}", None)]
+    rows += [("", f"^{REPOSITORY_PATH.pattern}", None)]
+    before_article = f"^((?!{_ARTICLE_PATH.pattern}).)*"
+    for reason, rule in (_PATH_RULES | {"one-time link": _ONE_TIME_LINK}).items():
+        rows += [("", before_article + rule.pattern, reason)]
+    return [*rows, ("", f"^{_PERSONAL_PATH.pattern}", "personal address")]
 
 
 def _path_exclusion(host: str, path: str) -> str | None:

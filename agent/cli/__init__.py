@@ -14,6 +14,7 @@ COMMANDS = {
     "run": "Start the service and the proxy.",
     "stop": "Stop them.",
     "setup": "Prepare your browsers and start at login, or undo that.",
+    "extension": "Write the browser extension, which needs no proxy.",
     "doctor": "Check the installation, and say how to fix it.",
     "search": "Search the web, ranked by your profile.",
     "history": "Search the pages that you have read.",

@@ -1,15 +1,16 @@
-"""What runs in the browser: one constant inline script, and the cross-origin frames it talks to.
+"""What runs in the browser: one script, and the cross-origin frames it talks to.
 
-The script (`script/`) shares a world with the site, so it only measures and sends. The frames
-(`frames/`) live on `HOST`, where the site cannot read them; they ask the service and draw.
+The script (`script/`) only measures and sends, since behind the proxy it shares a world with the
+site. The frames (`frames/`) live where the site cannot read them; they ask the service and draw.
+This module joins the files for the proxy. The extension's manifest and pages name the same files.
 """
 
 from importlib.resources import files
 
 HOST = "agent.invalid"
 FRAME_PATH = "/frame"
-ROLES = ("badge", "marks", "results")
-"""A frame's role is its query string, which a Content-Security-Policy does not compare."""
+ROLES = {"badge": ("reporter", "badge"), "marks": ("marks", "serve_marks"), "results": ("results",)}
+"""Each frame's own scripts. Its role is its query string, which a policy does not compare."""
 
 POSTING_ENGINES = ("startpage.com", "html.duckduckgo.com", "lite.duckduckgo.com")
 """Their result pages answer a form, and need the script all the same. They are never learned."""
@@ -27,7 +28,7 @@ def source(*names: str) -> str:
     return "\n".join(line for line in lines if line and not line.startswith("//"))
 
 
-_PARTS = ("frames", "corner", "reading", "links", "results", "start")
+_PARTS = ("host", "hydration", "frames", "corner", "reading", "links", "results", "ready", "start")
 SCRIPT = (
     f'(() => {{"use strict";\nconst FRAME = "//{HOST}{FRAME_PATH}";\n'
     + source(*(f"script/{part}.js" for part in _PARTS))

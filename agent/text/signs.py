@@ -81,6 +81,16 @@ _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGN
 _TEAM_WIKI = re.compile(r"confluence|dokuwiki|xwiki|bookstack|wiki\.js|outline", re.IGNORECASE)
 _SCHEMA_TYPE = re.compile(r'"@type"\s*:\s*\[?\s*"(?:https?://schema\.org/)?(\w+)')
 
+TELLING_TEXT = "|".join(
+    [
+        *(each.pattern for each in (_SIGN_OUT, _SIGN_IN, _SMALL_AUDIENCE, _PUBLIC_AUDIENCE)),
+        *_SMALL_SETTINGS,
+        "true|false",
+    ]
+)
+"""The whole texts and values that are signs. The extension masks all others in a skeleton."""
+TELLING_PART = _SIGN_OUT_ADDRESS.pattern
+
 type Audience = Literal["public", "private", "unstated"]
 
 

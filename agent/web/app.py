@@ -26,6 +26,7 @@ from agent.features.data import routes as data_routes
 from agent.features.devices import pairing
 from agent.features.devices import routes as devices_routes
 from agent.features.devices.attempts import WrongAttempts
+from agent.features.extension import routes as extension_routes
 from agent.features.importing import routes as importing_routes
 from agent.features.newspaper import look_ahead_routes, source_routes
 from agent.features.newspaper import routes as newspaper_routes
@@ -82,6 +83,7 @@ def _routes(app: Application) -> list[BaseRoute]:
     return [
         *browsing_routes.routes(app.agent, app.browsing),
         *window_routes.routes(app.browsing),
+        *extension_routes.routes(app.browsing.views),
         *search_routes.routes(app.search.engines, app.search.tracker),
         *reading_routes.routes,
         *reading_api_routes.routes,

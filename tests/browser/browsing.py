@@ -10,7 +10,9 @@ from playwright.sync_api import BrowserContext, Error
 
 from agent.core.agent import Agent
 from profile_store import texts
+from tests.browser import firefox
 from tests.support.chromium import browser_for
+from tests.support.pages import BAKING, TRAVEL
 from tests.support.product import PATIENCE, Product, make_home
 from tests.support.web import Web
 
@@ -57,18 +59,25 @@ class Desk:
 
 
 @contextmanager
-def desk_in(folder, playwright, describer, read=(), **options):
-    """The product, with these articles in its profile, and Chromium behind its proxy."""
+def product_in(folder, describer, read=()):
+    """The played web, and the running product with these articles in its profile."""
     web = Web(folder)
     agent = Agent(make_home(folder / "home", web), describer=describer)
     agent.learner.learn([article.observation() for article in read])
     agent.store.close()
+    with Product(agent.home).start() as product:
+        yield web, product
+    web.close()
+
+
+@contextmanager
+def desk_in(folder, playwright, describer, read=(), **options):
+    """The same, and Chromium behind the product's proxy."""
     with (
-        Product(agent.home).start() as product,
+        product_in(folder, describer, read) as (web, product),
         browser_for(playwright, product, web, **options) as browser,
     ):
         yield Desk(web, product, browser)
-    web.close()
 
 
 def wait(tab, check, pause=30):
@@ -85,24 +94,37 @@ def wait(tab, check, pause=30):
 
 
 def frame(tab, role):
-    return wait(
-        tab, lambda: next((f for f in tab.frames if f.url.endswith(f"/frame?{role}")), None)
-    )
+    endings = f"/frame?{role}", f"/frames/{role}.html"  # The proxy's, and the extension's.
+    return wait(tab, lambda: next((f for f in tab.frames if f.url.endswith(endings)), None))
+
+
+def in_frame(tab, role, script, argument=None):
+    if isinstance(tab, firefox.Tab):
+        return tab.evaluate_in_frame(role, script, argument)
+    return frame(tab, role).evaluate(script, argument)
+
+
+def on_frame(tab, role, script):
+    """Call a function with the `iframe` element, which the page's own scripts may not reach."""
+    if isinstance(tab, firefox.Tab):
+        return tab.evaluate_on_frame(role, script)
+    return frame(tab, role).frame_element().evaluate(script)
 
 
 def badge(tab):
     """The badge's state, once the service has given it one."""
-    return wait(tab, lambda: frame(tab, "badge").evaluate("document.querySelector('a').className"))
+    return wait(tab, lambda: in_frame(tab, "badge", "document.querySelector('a').className"))
 
 
 def marks(tab, selector="mark"):
     """The boxes of the marks on screen, in the tab's own pixels, by the link that they mark."""
-    drawn = frame(tab, "marks")
-    corner = drawn.frame_element().evaluate(
-        "it => [it.getBoundingClientRect().toJSON(), it.currentCSSZoom]"
+    corner = on_frame(
+        tab, "marks", "it => [it.getBoundingClientRect().toJSON(), it.currentCSSZoom]"
     )
     (place, zoom), found = corner, {}
-    for url, box in drawn.evaluate(
+    for url, box in in_frame(
+        tab,
+        "marks",
         """selector => [...document.querySelectorAll(selector)].map(
             mark => [mark.dataset.url, mark.getBoundingClientRect().toJSON()])""",
         selector,
@@ -122,9 +144,24 @@ def misplaced(tab):
     )
 
 
+def settles_on(tab, wanted):
+    wait(tab, lambda: marks(tab).keys() == wanted and not misplaced(tab))
+
+
 def links_to(articles):
     items = (f'<li><a href="{a.url}">{html.escape(a.title)}</a></li>' for a in articles)
     return f"<ul>{''.join(items)}</ul>"
+
+
+def bing_list(articles):
+    items = (
+        f'<li class=b_algo><h2><a href="{a.url}">{html.escape(a.title)}</a></h2>'
+        f"<div class=b_caption><p>{html.escape(a.text[:160])}</p></div></li>"
+        for a in articles
+    )
+    return (
+        f"<ol id=b_results><li class=b_ad><h2><a href=/aclk>Ad</a></h2></li>{''.join(items)}</ol>"
+    )
 
 
 def document(body, head=""):
@@ -133,3 +170,22 @@ def document(body, head=""):
 
 def unzipped(path):
     return gzip.decompress(path.read_bytes())
+
+
+SECRET = "hunter2-zebra"
+# A single-page app whose form holds a secret.
+APP = document(
+    f"""<main onclick="" style=""></main>
+    <form><input><textarea></textarea><div contenteditable></div></form>
+    <script>
+      const stories = {{1: {BAKING[0].text!r}, 2: {TRAVEL[0].text!r}}};
+      function show(id) {{
+        history.pushState(null, '', '/v?id=' + id);
+        document.querySelector('main').innerHTML = '<p>' + stories[id];
+      }}
+      show(1);
+      document.querySelector('input').setAttribute('value', '{SECRET}');
+      for (const it of document.querySelectorAll('textarea, div')) it.textContent = '{SECRET}';
+    </script>""",
+    "<link rel=canonical href=/>",
+)

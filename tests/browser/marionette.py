@@ -3,6 +3,8 @@
 import json
 import socket
 
+from playwright.sync_api import Error
+
 from tests.support.product import PATIENCE
 
 
@@ -20,7 +22,7 @@ class Marionette:
         self._socket.sendall(b"%d:%s" % (len(message), message))
         _, _, error, result = self._receive()
         if error:
-            raise RuntimeError(f"{error['error']}: {error['message']}")
+            raise Error(f"{error['error']}: {error['message']}")
         return result.get("value", result) if isinstance(result, dict) else result
 
     def goto(self, url):
@@ -34,6 +36,7 @@ class Marionette:
         self.send("SwitchToWindow", handle=self._first_window)
         handle = self.send("NewWindow", type="window", private=private, focus=True)["handle"]
         self.send("SwitchToWindow", handle=handle)
+        return handle
 
     def press(self, key):
         actions = [{"type": kind, "value": key} for kind in ("keyDown", "keyUp")]

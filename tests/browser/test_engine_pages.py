@@ -1,13 +1,11 @@
 """The ranking on search engines' own result pages."""
 
 import csv
-import html
 
 import pytest
 
 from agent.features.browsing.result_pages import FILE
-from tests.browser.browsing import desk_in, document, frame, wait
-from tests.support.engines import AGENTS, answer
+from tests.browser.browsing import bing_list, desk_in, document, frame, wait
 from tests.support.pages import BAKING, SOFTWARE, TRAVEL
 
 RESULTS = [TRAVEL[0], BAKING[0], SOFTWARE[0], TRAVEL[1], SOFTWARE[1]]
@@ -24,17 +22,6 @@ ADDRESSES = {
     "startpage": "https://www.startpage.com/sp/search",
     "yahoo": "https://search.yahoo.com/search",
 }
-
-
-def bing_list(articles):
-    items = (
-        f'<li class=b_algo><h2><a href="{a.url}">{html.escape(a.title)}</a></h2>'
-        f"<div class=b_caption><p>{html.escape(a.text[:160])}</p></div></li>"
-        for a in articles
-    )
-    return (
-        f"<ol id=b_results><li class=b_ad><h2><a href=/aclk>Ad</a></h2></li>{''.join(items)}</ol>"
-    )
 
 
 @pytest.fixture(scope="module")
@@ -56,20 +43,6 @@ def links(tab, selector="article a"):
     return wait(tab, lambda: frame(tab, "results").locator(selector).evaluate_all(addresses))
 
 
-def test_results_are_ranked_and_folded_above_the_engines_own_list(desk):
-    desk.web[SOFTWARE[0].url] = SOFTWARE[0].html
-    tab = desk.open(BING, document(bing_list(RESULTS)))
-    assert set(links(tab, "article a:visible")) == {SOFTWARE[0].url, SOFTWARE[1].url}
-    assert tab.locator("#b_results .b_algo a").all_inner_texts() == [a.title for a in RESULTS]
-    assert tab.locator("personal-searcher + #b_results").count() == 1
-    assert links(tab, "header a") == [desk.product.ui("/search?q=agents")]
-    results = frame(tab, "results")
-    results.get_by_text("3 folded away").click()
-    assert len(links(tab, "article a:visible")) == len(RESULTS)
-    results.get_by_text(SOFTWARE[0].title).click()
-    tab.wait_for_url(SOFTWARE[0].url)
-
-
 def test_the_engine_cannot_tell_how_many_were_folded(desk):
     seen = []
     for threshold in (0, 0.5):
@@ -81,32 +54,6 @@ def test_the_engine_cannot_tell_how_many_were_folded(desk):
         seen.append((shown, outside, wheel))
     assert (seen[0][0], seen[1][0]) == (5, 2)
     assert seen[0][1:] == seen[1][1:]
-
-
-def test_lists_that_scripts_render_and_replace_are_followed(desk):
-    tab = desk.open(BING, document("<main></main>"))
-    for articles in (RESULTS[:3], RESULTS[3:]):
-        tab.evaluate("it => document.querySelector('main').innerHTML = it", bing_list(articles))
-        wanted = {article.url for article in articles}
-        wait(tab, lambda wanted=wanted: set(links(tab)) == wanted)
-
-
-def test_results_that_answer_a_form_are_ranked_too(desk):
-    address = ADDRESSES["duckduckgo-html"]
-    form = f'<form method=post action="{address}"><input name=q value=agents></form>'
-    desk.web[address] = document(form + answer("duckduckgo", AGENTS).body)
-    tab = desk.open("https://start.example/", document(form))
-    tab.press("input", "Enter")
-    tab.wait_for_url(address)
-    assert sorted(links(tab)) == sorted(url for url, _, _ in AGENTS)
-    assert links(tab, "header a") == [desk.product.ui("/search?q=agents")]
-
-
-def test_markup_and_script_addresses_in_results_stay_inert(desk):
-    hostile = bing_list(RESULTS).replace(TRAVEL[0].url, "javascript:alert(1)")
-    tab = desk.open(BING, document(hostile.replace("How software", "&lt;img src=x&gt; software")))
-    assert set(links(tab)) == {article.url for article in RESULTS[1:]}
-    assert "<img src=x>" in frame(tab, "results").locator("main").text_content()
 
 
 def test_an_unknown_layout_is_left_alone_until_the_user_describes_it(desk):

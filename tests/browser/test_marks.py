@@ -1,15 +1,15 @@
-"""Marks lie on the right links in real layouts, and the badge leads to the page's window."""
+"""Marks in layouts that take a pointer to test, and the badge's window. See also test_ways_in."""
 
 import pytest
 
 from tests.browser.browsing import (
-    badge,
     desk_in,
     document,
     frame,
     links_to,
     marks,
     misplaced,
+    settles_on,
     unzipped,
     wait,
 )
@@ -41,27 +41,6 @@ def open_front(desk, body, style=""):
     return desk.open(FRONT, document(body, head))
 
 
-def settles_on(tab, wanted):
-    wait(tab, lambda: marks(tab).keys() == wanted and not misplaced(tab))
-
-
-@pytest.mark.parametrize(
-    "style",
-    [
-        "",
-        "html { color-scheme: dark }",
-        "html { zoom: 1.5 }",
-        "html { position: relative; margin: 40px }",
-        "html { direction: rtl } body { width: 2000px }",
-        "body { transform: scale(0.8) }",
-        "ul { width: 130px }",
-        "iframe, div, personal-searcher { display: none !important; margin: 90px !important }",
-    ],
-)
-def test_marks_lie_on_their_links(desk, style):
-    settles_on(open_front(desk, MIXED, style), WANTED)
-
-
 def test_the_page_looks_and_works_as_before(desk):
     tab = open_front(desk, TALL + MIXED, "html { color-scheme: dark; background: #111 }")
     tab.mouse.wheel(0, 5000)
@@ -74,11 +53,6 @@ def test_the_page_looks_and_works_as_before(desk):
     tab.evaluate("document.querySelectorAll('personal-searcher').forEach(it => it.remove())")
     assert tab.screenshot(clip=corner) == look
     assert tab.evaluate("document.documentElement.scrollHeight") == height
-
-
-def test_navigation_is_skipped(desk):
-    menus = f"<nav>{links_to(SOFTWARE[2:3])}</nav><footer>{links_to(SOFTWARE[3:])}</footer>"
-    settles_on(open_front(desk, menus + MIXED), WANTED)
 
 
 def test_marks_follow_late_content_and_a_page_that_shrinks(desk):
@@ -109,12 +83,6 @@ def test_marks_follow_an_inner_scroller(desk):
     tab.mouse.move(400, 100)
     tab.mouse.wheel(0, 2000)
     settles_on(tab, {SOFTWARE[2].url})
-
-
-def test_links_that_were_read_have_a_style_of_their_own(desk):
-    tab = open_front(desk, MIXED + links_to(READ[2:3]))
-    settles_on(tab, WANTED)
-    assert marks(tab, ".read").keys() == {READ[2].url}
 
 
 @pytest.mark.parametrize(("direction", "sign"), [("ltr", 1), ("rtl", -1)])
@@ -156,29 +124,6 @@ def test_no_marks_show_through_a_modal(desk):
     settles_on(tab, set())
     tab.keyboard.press("Escape")
     settles_on(tab, WANTED)
-
-
-def test_marks_return_after_a_framework_throws_the_frames_out(desk):
-    tab = open_front(desk, MIXED)
-    settles_on(tab, WANTED)
-    old = frame(tab, "marks")
-    tab.evaluate("""() => {
-        const { head, body } = document;
-        document.documentElement.replaceChildren(head, body.cloneNode(true));
-    }""")
-    wait(tab, old.is_detached)
-    settles_on(tab, WANTED)
-    assert badge(tab) == "ignored"
-
-
-def test_a_click_goes_through_a_mark_and_is_feedback(desk):
-    desk.web[SOFTWARE[1].url] = SOFTWARE[1].html
-    tab = desk.open("https://clicked.example/", document(MIXED))
-    settles_on(tab, WANTED)
-    x, y, *_ = marks(tab)[SOFTWARE[1].url][0]
-    tab.mouse.click(x + 5, y + 5)
-    tab.wait_for_url(SOFTWARE[1].url)
-    wait(tab, lambda: desk.product.sql("SELECT 1 FROM experiences WHERE successes > 0"))
 
 
 def test_the_shortcut_and_the_badge_open_the_pages_window(desk):

@@ -7,13 +7,12 @@ import time
 
 import pytest
 
-from tests.browser.browsing import badge, desk_in, document, frame, wait
-from tests.support.pages import BAKING, SOFTWARE, TRAVEL
+from tests.browser.browsing import APP, SECRET, badge, desk_in, frame, wait
+from tests.support.pages import SOFTWARE, TRAVEL
 from tests.support.web import Reply
 
 STORY = SOFTWARE[0].html
 TALL = '<div style="height: 3000px"></div>'
-SECRET = "hunter2-zebra"
 PRIVATE = {
     "password": "<input type=password>",
     "latepassword": """<script>setTimeout(() =>
@@ -25,21 +24,6 @@ PRIVATE = {
         host.shadowRoot.firstChild.focus()</script>""",
     "noindex": "<meta name=robots content=noindex>",
 }
-APP = document(
-    f"""<main onclick="" style=""></main>
-    <form><input><textarea></textarea><div contenteditable></div></form>
-    <script>
-      const stories = {{1: {BAKING[0].text!r}, 2: {TRAVEL[0].text!r}}};
-      function show(id) {{
-        history.pushState(null, '', '/v?id=' + id);
-        document.querySelector('main').innerHTML = '<p>' + stories[id];
-      }}
-      show(1);
-      document.querySelector('input').setAttribute('value', '{SECRET}');
-      for (const it of document.querySelectorAll('textarea, div')) it.textContent = '{SECRET}';
-    </script>""",
-    "<link rel=canonical href=/>",
-)
 # An app that moves to a new route with what was typed, in its text or in its address.
 ECHOES = {
     "chat": "document.body.append(field.value); history.pushState(null, '', '/c/1')",
@@ -114,11 +98,7 @@ def sitting(desk):
     written = desk.open("https://written.example/", STORY)
     written.evaluate("html => { document.open(); document.write(html); document.close() }", STORY)
     app = desk.open("https://app.example/v?id=1", APP)
-    gbk = Reply("<meta charset=gbk><title>天气</title><p>天气".encode("gbk"), "text/html")
-    others = [desk.open("https://gbk.example/", gbk), desk.open("http://plain.example/", STORY)]
-    desk.read(
-        app, *others, background, error, *private.values(), until=lambda: len(desk.learned()) >= 3
-    )
+    desk.read(app, background, error, *private.values(), until=desk.learned)
 
     lunch.evaluate("const now = performance.now() + 3600e3; performance.now = () => now")
     lunch.mouse.move(50, 50)
@@ -128,14 +108,6 @@ def sitting(desk):
     learned = desk.learned()
     desk.close_tabs()
     return learned, badges, sent
-
-
-def test_each_route_of_an_app_is_a_view_with_its_own_text_and_time(desk, sitting):
-    learned, _, _ = sitting
-    assert learned["https://app.example/v?id=1"] == BAKING[0].text
-    assert learned["https://app.example/v?id=2"] == TRAVEL[0].text
-    began = desk.product.sql("SELECT read_at FROM experiences WHERE url LIKE '%id=%' ORDER BY url")
-    assert began[1][0] - began[0][0] > 3
 
 
 def test_form_values_never_leave_the_browser(sitting):
@@ -153,12 +125,6 @@ def test_a_ticked_box_or_a_page_that_is_written_anew_does_not_end_the_reading(si
 def test_cleaning_a_page_logs_no_violations(sitting):
     _, _, sent = sitting
     assert not any("Policy" in line for line in sent)
-
-
-def test_plain_http_and_legacy_charsets_are_learned(sitting):
-    learned, _, _ = sitting
-    assert learned["https://gbk.example/"] == "天气"
-    assert "commit to plans" in learned["http://plain.example/"]
 
 
 @pytest.mark.parametrize("name", [*PRIVATE, *ECHOES, "header"])

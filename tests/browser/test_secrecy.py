@@ -2,51 +2,11 @@
 
 import pytest
 
-from tests.browser.browsing import desk_in, document, frame, links_to, marks, wait
+from tests.browser.browsing import desk_in, document, frame, wait
 from tests.support.pages import BAKING, SOFTWARE
 
 PROBE = "https://probe.example/"
 READ = [article.mirrored for article in SOFTWARE]
-
-# Runs before anything else that the page does, and notes whatever reaches it from our side.
-LISTENING = """<script>
-  const heard = [], roots = [];
-  addEventListener('message', event => heard.push(event.data));
-  const attach = Element.prototype.attachShadow;
-  Element.prototype.attachShadow = function (options) {
-    roots.push(attach.call(this, options));
-    return roots.at(-1);
-  };
-  const Channel = MessageChannel;
-  MessageChannel = function () {
-    const channel = new Channel();
-    channel.port1.addEventListener('message', event => heard.push(event.data));
-    return channel;
-  };
-  new PerformanceObserver(list => heard.push('shift')).observe({type: 'layout-shift'});
-</script>"""
-
-ALL_THAT_SHOWS = """() => {
-  const attempt = read => { try { return read() } catch (error) { return error.name } };
-  const styleOf = it => [...it.computedStyleMap()].map(String);
-  const frames = roots.map(root => root.querySelector('iframe'));
-  return {
-    heard: heard.map(it => JSON.stringify(it)).sort(),
-    markup: [document.documentElement.outerHTML, ...roots.map(root => root.innerHTML)],
-    styles: [...document.links, ...frames].map(styleOf),
-    boxes: [...document.links, ...frames].map(it => it.getBoundingClientRect().toJSON()),
-    hits: [...document.links].map(link => {
-      const { x, y } = link.getBoundingClientRect();
-      return document.elementsFromPoint(x + 4, y + 4).map(it => it.tagName);
-    }),
-    size: [document.documentElement.scrollWidth, document.documentElement.scrollHeight],
-    highlights: CSS.highlights.size,
-    resources: performance.getEntriesByType('resource').filter(it => !it.name.endsWith('.ico'))
-      .map(it => [it.name, it.transferSize]).sort(),
-    inside: frames.map(({contentWindow: it}) => [attempt(() => it.document.title), it.length]),
-    globals: Object.keys(window).filter(name => !name.startsWith('__')),
-  };
-}"""
 
 # Embeds a frame of ours and speaks to it as our script would.
 CONNECT = """role => new Promise(resolve => {
@@ -65,21 +25,6 @@ def desk(tmp_path_factory, playwright, describer):
     with desk_in(tmp_path_factory.mktemp("secrecy"), playwright, describer, read=READ) as desk:
         desk.browser.pages[0].goto(desk.product.sign_in_url)
         yield desk
-
-
-def test_a_page_is_the_same_to_its_scripts_with_and_without_marks(desk):
-    seen = []
-    for is_marking in (False, True):
-        desk.product.configure({"pages.marks": is_marking})
-        with desk.browser.expect_event("requestfinished", lambda it: it.url.endswith("/links")):
-            tab = desk.open(PROBE, document(links_to([*SOFTWARE, *BAKING, *READ]), LISTENING))
-        wait(tab, lambda tab=tab, wanted=is_marking: bool(marks(tab)) == wanted)
-        assert bool(marks(tab, ".read")) == is_marking
-        seen.append(tab.evaluate(ALL_THAT_SHOWS))
-    assert seen[0] == seen[1]
-    assert seen[1]["inside"] == [["SecurityError", 0]] * 2
-    assert len(seen[1]["heard"]) == 2
-    assert desk.product.home.ui_host not in str(seen)
 
 
 def test_a_page_reaches_neither_the_frames_calls_nor_the_ui(desk):

@@ -46,6 +46,11 @@ def chromium(playwright, proxy_url, authorities, arguments=(), **options):
             context.close()
 
 
+def with_extension(playwright, proxy_url, authorities, folder, **options):
+    loading = [f"--disable-extensions-except={folder}", f"--load-extension={folder}"]
+    return chromium(playwright, proxy_url, authorities, loading, **options)
+
+
 def browser_for(playwright, product, web, arguments=(), **options):
     """Chromium as a user has it: through the product's proxy, or straight to the played web."""
     if product.home.ca_cert.exists():

@@ -126,5 +126,8 @@ class Marks:
             return
         cases = chosen.judgement.cases if chosen.is_marked else []
         teach = partial(feedback.link_followed, agent, chosen.link, cases, message.url)
-        user_agent = view.user_agent if view else ""
-        self._unconfirmed.unless_private(message.url, agent.now(), teach, user_agent)
+        if view and view.by_extension:
+            teach()
+        else:
+            user_agent = view.user_agent if view else ""
+            self._unconfirmed.unless_private(message.url, agent.now(), teach, user_agent)

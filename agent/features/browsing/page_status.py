@@ -53,7 +53,7 @@ def status_of(agent: Agent, unconfirmed: Unconfirmed, url: str, view: View | Non
     is_read = view and view.submitted and not view.submitted.seen_only
     if known and not is_read:
         return PageStatus("seen", _seen_explanation(known, view), known)
-    if view and view.submitted:
+    if view and view.submitted and not view.by_extension:
         if problem := unconfirmed.problem_for(view.user_agent):
             return PageStatus("ignored", f"Not learned: {problem}")
         return PageStatus(

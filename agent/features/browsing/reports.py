@@ -4,13 +4,17 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, Field, model_validator
 
+from agent.base import privacy
 from agent.base.addresses import is_web
+from agent.base.privacy import Access
 from agent.text.query import one_line
 from profile_store.records import DAY
 
 MOST_LINKS = 150  # On one screen.
 MOST_RESULTS = 100
 LONGEST_TEXT = 400
+MOST_HEADERS = 50
+OLDEST_VIEW = 365 * DAY
 
 Line = Annotated[str, AfterValidator(lambda text: one_line(text[:LONGEST_TEXT]))]
 
@@ -46,6 +50,43 @@ class Report(Message, frozen=True):
     private: bool = False  # The address contains text that the user typed.
     paused: bool = False  # The page was loaded during a pause, and is not measured.
     html: str = ""  # The rendered page without form values, sent only when the service asks.
+
+
+class Headers(BaseModel, frozen=True):
+    """What the extension saw of one request and its response."""
+
+    has_cookie: bool = False
+    has_authorization: bool = False
+    cache_control: str = ""
+    content_type: str = ""
+    robots: str = ""
+
+    @property
+    def is_restricted(self) -> bool:
+        access = privacy.access_of(
+            self.cache_control, has_cookie=self.has_cookie, has_authorization=self.has_authorization
+        )
+        return access is Access.RESTRICTED and privacy.may_carry_text(self.content_type)
+
+
+class ExtensionMessage(Message, frozen=True):
+    """A message from the extension, which a page cannot forge, and no private window sends."""
+
+    document: Headers | None = None  # None if it came from elsewhere, as from a service worker.
+    site: Annotated[list[Headers], Field(max_length=MOST_HEADERS)] = []  # The site's other answers.
+
+    @property
+    def is_signed_in(self) -> bool:
+        return not self.document or any(each.is_restricted for each in (self.document, *self.site))
+
+
+class ExtensionReport(Report, ExtensionMessage, frozen=True):
+    age: Annotated[float, Field(ge=0, le=OLDEST_VIEW)] = 0  # Seconds since the view began.
+    skeleton: str = ""  # The page with its text masked, which must pass before `html` is sent.
+
+    def with_headers_applied(self) -> Self:
+        is_noindex = self.noindex or (self.document and privacy.says_noindex(self.document.robots))
+        return self.model_copy(update={"restricted": self.is_signed_in, "noindex": is_noindex})
 
 
 class Link(BaseModel, frozen=True):

@@ -53,6 +53,7 @@ class View:
     url: str
     began: float
     user_agent: str = ""
+    by_extension: bool = False  # Then the window is not private, and the page cannot forge reports.
     utc_offset: int | None = None
     seconds: float = 0
     reported_seconds: float = 0
@@ -70,6 +71,7 @@ class View:
 
     served: Version | None = None
     rendered: tuple[Version, ...] = ()
+    skeleton: Version | None = None  # Of the rendering that the extension still holds.
     has_tried_served: bool = False
     renderings: int = 0  # This includes renderings that could not be parsed.
     parsing: Future[None] | None = field(default=None, repr=False)
@@ -88,6 +90,7 @@ class View:
     def forget(self) -> None:
         """Drop the texts but keep the view, so that the open tab cannot start a new one."""
         self.is_forgotten, self.served, self.rendered, self.submitted = True, None, (), None
+        self.skeleton = None
 
     @property
     def refusal(self) -> Refusal | None:
@@ -95,7 +98,7 @@ class View:
         reported = (each for each in Refusal if each in self.reported_refusals)
         found = [
             *(each for each in reported if not (self.is_allowed and each.can_be_allowed)),
-            *map(self._refusal_of, self._versions),
+            *map(self._refusal_of, self._evidence),
         ]
         final = (each for each in found if each and each is not Refusal.UNPUBLISHED)
         return next(final, found[-1] if found else None)
@@ -103,7 +106,7 @@ class View:
     @property
     def private(self) -> bool:
         """Whether nothing may be taken from the page, its links included, at least for now."""
-        is_unproven = self.is_restricted and not (self._versions or self.is_allowed)
+        is_unproven = self.is_restricted and not (self._evidence or self.is_allowed)
         return bool(self.refusal or is_unproven or self.is_forgotten)
 
     @property
@@ -133,11 +136,19 @@ class View:
 
     @property
     def wants_text(self) -> bool:
+        is_cleared = not self.by_extension or bool(self.skeleton and not self.refusal)
+        return self._lacks_text and is_cleared and self.age >= WORTH_READING_SECONDS
+
+    @property
+    def wants_skeleton(self) -> bool:
+        return self.by_extension and self._lacks_text
+
+    @property
+    def _lacks_text(self) -> bool:
         has_served_text = self.served and self.served.words >= SHELL_WORDS
         has_enough = has_served_text or self.renderings >= MAX_RENDERINGS
         is_settled = self.is_forgotten or self.refusal not in (None, Refusal.UNPUBLISHED)
-        is_due = self.age >= WORTH_READING_SECONDS and not self.parsing
-        return is_due and not (has_enough or is_settled)
+        return not (self.parsing or has_enough or is_settled)
 
     @property
     def may_be_signing_in(self) -> bool:
@@ -151,7 +162,8 @@ class View:
         is_unchanged = served and served.page.document.text == page.document.text
         if served and is_unchanged and served.refusal is not Refusal.UNPUBLISHED:
             return Version.of(page, Access.OPEN)  # No script added text that could be private.
-        if page.signs:  # The frame removes JSON-LD, so take the schema types from the served page.
+        # The proxy's frame removes JSON-LD, so take the schema types from the served page.
+        if page.signs and not self.by_extension:
             types = served.page.signs.schema_types if served and served.page.signs else frozenset()
             page = replace(page, signs=replace(page.signs, schema_types=types))
         return Version.of(page, access, is_rendered=True)
@@ -159,6 +171,10 @@ class View:
     @property
     def _versions(self) -> tuple[Version, ...]:
         return (self.served, *self.rendered) if self.served else self.rendered
+
+    @property
+    def _evidence(self) -> tuple[Version, ...]:
+        return (*self._versions, self.skeleton) if self.skeleton else self._versions
 
     def _refusal_of(self, version: Version) -> Refusal | None:
         return version.refusal_if_allowed if self.is_allowed else version.refusal

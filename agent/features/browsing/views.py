@@ -28,7 +28,7 @@ from agent.core.agent import Agent
 from agent.core.events import Forgotten
 from agent.features.browsing import result_pages
 from agent.features.browsing.private_windows import Unconfirmed
-from agent.features.browsing.reports import Report
+from agent.features.browsing.reports import ExtensionReport, Report
 from agent.features.browsing.served import Served, ServedDocuments
 from agent.features.browsing.view import SEEN_SECONDS, Version, View
 from agent.profile import interest
@@ -112,9 +112,16 @@ class Views:
     def report(self, report: Report, user_agent: str) -> View:
         """Apply a page's report, capping its reading time at the time that really passed."""
         now, name = self._agent.now(), (key_of(report.url), report.view)
-        is_ignored, served = why_ignored(self._agent, report.url), self.served.get(report.url)
+        is_ignored = why_ignored(self._agent, report.url)
+        new = View(report.url, now, user_agent)
+        if isinstance(report, ExtensionReport):  # It may have waited while the service was away.
+            new.began, new.by_extension = now - report.age, True
+            new.began_in_pause = self._agent.home.paused_until > new.began
+            served, skeleton = None, report.skeleton
+        else:
+            served, skeleton = self.served.get(report.url), ""
         with self._changing() as deferred:
-            view = self._views[name] = self._views.get(name) or View(report.url, now, user_agent)
+            view = self._views[name] = self._views.get(name) or new
             added = max(0, report.seconds - view.reported_seconds)
             view.reported_seconds += added
             # The page that linked to an unscripted one still reports time from before the click.
@@ -125,8 +132,12 @@ class Views:
                 view.age = now - view.began
                 possible = max(0, view.age + CLOCK_SLACK_SECONDS - view.seconds)
                 claimed = min(added, possible)
-                view.seconds += self._reading_time.take(now, claimed, key=domain_of(view.url))
+                if not view.by_extension:
+                    claimed = self._reading_time.take(now, claimed, key=domain_of(view.url))
+                view.seconds += claimed
                 view.note(report)
+                if skeleton and view.wants_skeleton:
+                    self._parse(view, deferred, None, skeleton, is_skeleton=True)
                 self._advance(view, deferred, served, report.html)
             return copy(view)
 
@@ -151,13 +162,19 @@ class Views:
         self._learn(view, deferred)
 
     def _parse(
-        self, view: View, deferred: Deferred, served: Served | None, rendered: str = ""
+        self,
+        view: View,
+        deferred: Deferred,
+        served: Served | None,
+        rendered: str = "",
+        *,
+        is_skeleton: bool = False,
     ) -> None:
         worker, done = self._agent.worker, Future[None]()
         done.set_running_or_notify_cancel()  # Now nobody who waits for it can cancel it.
         view.parsing = done
         view.has_tried_served |= bool(served)
-        view.renderings += not served
+        view.renderings += not (served or is_skeleton)
 
         def start() -> None:
             if served:
@@ -169,7 +186,9 @@ class Views:
         def finish(job: Future[Page]) -> None:
             following = None
             try:
-                following = self._on_parsed(view, job, served, rendered if served else "")
+                following = self._on_parsed(
+                    view, job, served, rendered if served else "", is_skeleton
+                )
             except Exception as error:  # The future would log its message, which may be private.
                 log.error("%s", faults.describe(error))
             (following or job).add_done_callback(lambda _: done.set_result(None))
@@ -177,7 +196,7 @@ class Views:
         deferred.append(start)
 
     def _on_parsed(
-        self, view: View, job: Future[Page], served: Served | None, waiting: str
+        self, view: View, job: Future[Page], served: Served | None, waiting: str, is_skeleton: bool
     ) -> Future[None] | None:
         """Give the view its parsed page, and start on the rendered one that was `waiting`."""
         page = None if job.exception() else job.result()  # The worker logs our own bugs.
@@ -192,7 +211,9 @@ class Views:
                 else:
                     view.is_restricted |= hash(host_of(view.url)) in self._restricted_hosts
                     access = Access.RESTRICTED if view.is_restricted else Access.UNKNOWN
-                    view.rendered += (view.with_rendering(page, access),)
+                    version = view.with_rendering(page, access)
+                    view.skeleton = version if is_skeleton else None
+                    view.rendered += () if is_skeleton else (version,)
             if not is_ignored:
                 self._advance(view, deferred, None, waiting)
             return view.parsing
@@ -221,7 +242,8 @@ class Views:
         def unless_private(action: Callable[[], object]) -> None:
             loaded_at = self._load_times.get(hash(key_of(view.url)))
             confirm = partial(self._unconfirmed.unless_private, loaded_at=loaded_at)
-            deferred.append(partial(confirm, view.url, view.began, action, view.user_agent))
+            confirming = partial(confirm, view.url, view.began, action, view.user_agent)
+            deferred.append(action if view.by_extension else confirming)
 
         if not view.has_shared_links:
             view.has_shared_links = True

@@ -6,13 +6,18 @@ from fnmatch import fnmatchcase
 # All that an extension's key opens. None of these may return, export or erase the history.
 OBSERVING_CALLS = frozenset(
     {
+        "/bridge/bookmark",
         "/bridge/document",
         "/bridge/followed",
         "/bridge/links",
         "/bridge/open",
+        "/bridge/passage",
+        "/bridge/pause",
+        "/bridge/rate",
         "/bridge/report",
         "/bridge/restricted",
         "/bridge/results",
+        "/bridge/rules",
     }
 )
 

@@ -2,5 +2,6 @@
 
 from agent.features.reading.history import ReadPage, good_answers
 from agent.features.reading.related import related_reading
+from agent.features.reading.stored_pages import set_note, stored
 from agent.features.reading.time_phrases import TimePhrase, understood
 from agent.features.reading.typesetting import Highlighter

@@ -1,4 +1,5 @@
-// What every frame shares: one connection to the page above it, and calls to the service.
+// What every frame shares: one connection to the page above it, and calls to the service. The
+// proxy and the extension each bring their own `post`.
 
 // A page can forge any message, and millions of empty objects would stall the service's parser.
 const MOST_VALUES = 5000;
@@ -15,11 +16,7 @@ async function call(name, message) {
     return value?.toWellFormed?.() ?? value;
   }
   try {
-    const body = JSON.stringify({ ...message, origin }, checked);
-    // The page is often closing, and `keepalive` lets a small request finish after it has.
-    const keepalive = body.length < 8000;
-    const response = await fetch(`/call/${name}`, { method: "POST", body, keepalive });
-    return await response.json();
+    return await post(name, JSON.stringify({ ...message, origin }, checked));
   } catch {
     return null;
   }

@@ -46,7 +46,7 @@ async function judge(url, language) {
   draw();
 }
 
-serve(({ url, language, links, followed }) => {
+function markLinks({ url, language, links, followed }) {
   if (followed) {
     call("followed", { url, link: followed });
     return;
@@ -56,4 +56,4 @@ serve(({ url, language, links, followed }) => {
   onScreen = links;
   draw();
   judge(url, language);
-});
+}

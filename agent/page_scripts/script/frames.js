@@ -1,6 +1,5 @@
 // Putting our cross-origin frames into the page, and talking to them.
 
-const HOST_TAG = "personal-searcher";
 const BADGE_PX = 24;
 
 // Shadow styles marked important beat the site's, and need no exception from its policy. The marks
@@ -21,13 +20,18 @@ const FRAME_STYLES = `
 `;
 
 const listeners = [];
-const patched = new WeakSet();
 let root = document.documentElement;
 
 function listen(target, types, listener) {
   listeners.push([target, types, listener]);
   for (const type of types.split(" ")) {
     target.addEventListener(type, listener, { capture: true, passive: true });
+  }
+}
+
+function stopListening() {
+  for (const [target, types, listener] of listeners.splice(0)) {
+    for (const type of types.split(" ")) target.removeEventListener(type, listener, true);
   }
 }
 
@@ -43,14 +47,13 @@ function openFrame(role, title, place, greeted) {
   const box = shadow.appendChild(document.createElement("div"));
   const iframe = box.appendChild(document.createElement("iframe"));
   iframe.title = title;
-  iframe.src = `${location.protocol}${FRAME}?${role}`;
+  iframe.src = frameUrl(role);
   host.setAttribute("data-role", role);
   box.hidden = true;
   place(host);
 
   let port = null;
-  let state = null;
-  let stateAsText = "";
+  const states = new Map();
   // A frame loads again whenever the site moves it, or we put it back.
   listen(iframe, "load", function greetFrame() {
     // A private channel keeps our messages away from the site's own listeners.
@@ -62,18 +65,18 @@ function openFrame(role, title, place, greeted) {
       greeted?.(data);
     };
     iframe.contentWindow.postMessage(location.href, "*", [port2]);
-    if (state) port.postMessage(state);
+    for (const { message } of states.values()) port.postMessage(message);
   });
   return {
     host,
     box,
     iframe,
     send: (message) => port?.postMessage(message),
-    // Sends the latest state of something, unless the frame already has it.
-    update(message) {
+    // Sends the latest state of a subject, unless the frame already has it.
+    update(subject, message) {
       const text = JSON.stringify(message);
-      if (text !== stateAsText) port?.postMessage(message);
-      [state, stateAsText] = [message, text];
+      if (text !== states.get(subject)?.text) port?.postMessage(message);
+      states.set(subject, { message, text });
     },
   };
 }
@@ -86,24 +89,6 @@ function besideBody(host) {
     (root = document.documentElement).append(host);
   }
   hideFromHydration(host.previousSibling);
-}
-
-// Frameworks hydrate a page by walking it with these two properties, at any time after our frames
-// were added. On meeting a node that its server did not send, React 18 or Svelte builds the page
-// anew and erases what was typed. So on `target`, a node or a prototype, they skip our elements.
-function hideFromHydration(target) {
-  if (!target || patched.has(target)) return;
-  patched.add(target);
-  for (const name of ["firstChild", "nextSibling"]) {
-    const { get } = Object.getOwnPropertyDescriptor(Node.prototype, name);
-    Object.defineProperty(target, name, {
-      configurable: true,
-      get() {
-        const node = get.call(this);
-        return node?.localName === HOST_TAG ? node.nextSibling : node;
-      },
-    });
-  }
 }
 
 function afterPaint(work) {

@@ -113,7 +113,7 @@ function watchLinks(frame, placeFrames) {
   let mayBePartlyCovered = false;
   let hasScrolled = false;
   const send = (links) =>
-    frame.update({ url: location.href, language: document.documentElement.lang, links });
+    frame.update("links", { url: location.href, language: document.documentElement.lang, links });
 
   function measure() {
     placeFrames();

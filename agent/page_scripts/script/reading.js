@@ -7,8 +7,8 @@ const IDLE_TIMEOUT_MS = 45_000;
 // no longer than was read so far. So a tab that is glanced at and abandoned gains little.
 const GRACE_MS = 15_000;
 const TICK_MS = 1000;
-// The rendered page is captured twice, the second time for late content. The first capture is
-// skipped for a large page that came from the network, since the proxy has copied that.
+// The rendered page is captured twice, the second time for late content. That is costly for a large
+// page, so the first time a copy of what was served stands in for it.
 const SNAPSHOTS_AFTER_MS = [3000, 9000];
 const LARGE_PAGE_BYTES = 100_000;
 const LARGE_PAGE_ELEMENTS = 1000;
@@ -85,7 +85,8 @@ function newView() {
 }
 
 // Starts measuring at once, and returns the function that connects the frame which takes reports.
-function watchReading() {
+// `copyOfServed` gives the page as it was served, or null if that cannot be had.
+function watchReading({ copyOfServed }) {
   const loaded = newView();
   const typedInto = new Map();
   let view = loaded;
@@ -122,7 +123,7 @@ function watchReading() {
     if (view.sentSeconds !== null) noteFields(view.report);
     view.report.noindex ||= isNoindex();
     view.sentSeconds = view.report.seconds;
-    frame.update({ report: { ...view.report } });
+    frame.update("reading", { report: { ...view.report } });
   }
 
   function followRoute() {
@@ -141,21 +142,28 @@ function watchReading() {
   }
 
   function takeSnapshot() {
-    const isSkipped = view.snapshots++ === 0 && view === loaded && isLargeAndFresh();
+    view.snapshots++;
     awaitSnapshot();
-    if (route() !== view.route) return;
+    sendSnapshot();
+  }
+
+  async function sendSnapshot() {
+    const isLoaded = view === loaded;
+    const served = isLoaded && view.snapshots < 2 && isLargeAndFresh() ? await copyOfServed() : null;
+    if (route() !== view.route || isLoaded !== (view === loaded)) return;
     noteFields(view.report);
     view.report.noindex ||= isNoindex();
     // The timer runs only in a visible tab, so the page was in view even if there was no input.
     const report = () => ({ ...view.report, in_view: true });
     // What was typed may be echoed anywhere in the page, as in a preview.
-    if (isSkipped || view.typed || view.report.private || document.designMode === "on") {
+    if (view.typed || view.report.private || document.designMode === "on") {
       return frame.send({ report: report() });
     }
     view.report.private = echoes(Array.from(typedInto.values()));
     const isRefused = view.report.private || view.report.card_field;
-    const html = isRefused ? "" : document.documentElement.outerHTML;
-    frame.send({ report: report(), html: html.length <= LONGEST_SNAPSHOT ? html : "" });
+    const html = isRefused ? "" : (served ?? document.documentElement.outerHTML);
+    const fits = (html.size ?? html.length) <= LONGEST_SNAPSHOT;
+    frame.send({ report: report(), html: fits ? html : "", isLoaded });
   }
 
   // Runs only while there is time to count, so a tab that is left alone does nothing.
@@ -218,9 +226,10 @@ function watchReading() {
   });
   if (window.navigation instanceof EventTarget) on(navigation, "currententrychange", followRoute);
 
-  return (badge) => {
-    frame = badge;
+  return (reporter, { snapshotAtOnce } = {}) => {
+    frame = reporter;
     send();
     awaitSnapshot();
+    if (snapshotAtOnce) sendSnapshot();
   };
 }

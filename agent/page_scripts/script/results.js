@@ -34,6 +34,9 @@ function isDark(element) {
 }
 
 function watchResults(layout) {
+  // The ranking sits amid the site's own nodes, which Svelte walks with the prototype's getters.
+  // Only result pages get this patch, since it slows every walk a little.
+  hideFromHydration(Node.prototype);
   let frame = null;
 
   function update() {
@@ -52,7 +55,7 @@ function watchResults(layout) {
     const rows = Math.min(found.length, MOST_ROWS);
     frame.iframe.style.height = `${CHROME_PX + rows * ROW_PX}px`;
     frame.box.style.cssText = `max-width: ${list.offsetWidth || 640}px; margin-bottom: 20px`;
-    frame.update(message);
+    frame.update("results", message);
   }
 
   listen(matchMedia("(prefers-color-scheme: dark)"), "change", afterChanges(update).request);

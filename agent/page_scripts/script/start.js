@@ -1,20 +1,7 @@
-// Frames open after the load event, so as not to delay it, or after LONGEST_WAIT_MS. On a likely
-// result page they open at once, so that the ranking is there before the user clicks.
-const QUERY_FIELDS = ["?q=", "&q=", "?p=", "&p=", "?query=", "&query="];
-const LONGEST_WAIT_MS = QUERY_FIELDS.some((it) => location.search.includes(it)) ? 0 : 1500;
+// Starting in a page that the proxy has put this script into.
 
-function whenPageIsReady(work) {
-  let timer = null;
-  let done = false;
-  function check() {
-    if (done || document.readyState === "loading" || document.hidden || !document.body) return;
-    done = true;
-    clearTimeout(timer);
-    work();
-  }
-  addEventListener("load", () => setTimeout(check));
-  document.addEventListener("DOMContentLoaded", () => (timer = setTimeout(check, LONGEST_WAIT_MS)));
-  document.addEventListener("visibilitychange", check);
+function frameUrl(role) {
+  return `${location.protocol}${FRAME}?${role}`;
 }
 
 // Calls `greeted` with the frame's first answer.
@@ -38,13 +25,7 @@ function openBadge(greeted) {
 function openFrames(reportTo) {
   const marks = openFrame("marks", "Marks on promising links", besideBody);
   marks.host.inert = true;
-  const badge = openBadge(({ layout }) => {
-    if (!layout) return;
-    // The ranking sits amid the site's own nodes, which Svelte walks with the prototype's
-    // getters. Only result pages get this patch, since it slows every walk a little.
-    hideFromHydration(Node.prototype);
-    watchResults(layout);
-  });
+  const badge = openBadge(({ layout }) => layout && watchResults(layout));
   watchLinks(marks, () => {
     [marks.host, badge.host].forEach(besideBody);
     placeBadge(badge);
@@ -55,7 +36,7 @@ function openFrames(reportTo) {
 // A page that is loaded during a pause is never measured or copied, even once the pause is over.
 function openBadgeAlone() {
   const badge = openBadge();
-  badge.update({ report: { view: "paused", url: location.href, paused: true } });
+  badge.update("reading", { report: { view: "paused", url: location.href, paused: true } });
   afterChanges(() => {
     besideBody(badge.host);
     placeBadge(badge);
@@ -66,6 +47,12 @@ const IS_PAUSED = document.currentScript?.hasAttribute("data-paused");
 // Remove our tag, so that the site's scripts find the document as their server sent it.
 document.currentScript?.remove();
 if (window === top) {
-  const reportTo = IS_PAUSED ? null : watchReading();
-  whenPageIsReady(IS_PAUSED ? openBadgeAlone : () => openFrames(reportTo));
+  // The service already has the page as it was served.
+  const reportTo = IS_PAUSED ? null : watchReading({ copyOfServed: () => "" });
+  whenPageIsReady(() => {
+    const isOurs = document.dispatchEvent(new Event(CLAIM_EVENT, { cancelable: true }));
+    if (!isOurs) stopListening();
+    else if (IS_PAUSED) openBadgeAlone();
+    else openFrames(reportTo);
+  });
 }
