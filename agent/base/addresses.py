@@ -300,6 +300,17 @@ def is_private_host(host: str) -> bool:
     return not address.is_global or address.is_multicast
 
 
+def is_loopback_host(host: str) -> bool:
+    """Whether a name or a literal address can only mean this machine.
+
+    >>> [is_loopback_host(host) for host in ("localhost", "127.0.0.2", "::1", "10.0.0.1", "nas")]
+    [True, True, True, False, False]
+    """
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return normal_host(host) == "localhost"
+
+
 def is_private_peer(address: str) -> bool:
     """Whether a name that led to this address belongs to this machine or its network.
 

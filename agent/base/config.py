@@ -81,6 +81,19 @@ def _https_origin(text: str) -> str:
     return f"https://{host}" if parts.port in (None, 443) else f"https://{host}:{parts.port}"
 
 
+def _bang_address(text: str) -> str:
+    """With the query in the host's name, a query could choose the site."""
+    if text and not (re.match(r"https?://[^/?#%\\]+(?=[/?#]).*%s", text, re.I) and is_web(text)):
+        raise ValueError
+    return text
+
+
+def _bang_name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w+#-]{0,39}", name := text.strip().removeprefix("!").lower()):
+        raise ValueError
+    return name
+
+
 def _existing_file(text: str) -> str:
     try:
         if text and not Path(text).expanduser().is_file():
@@ -230,6 +243,9 @@ class Settings(Section):
     devices: Devices = Devices()
     search: Search = Search()
     engines: dict[EngineName, Engine] = {}
+    bangs: dict[
+        Annotated[str, AfterValidator(_bang_name)], Annotated[str, AfterValidator(_bang_address)]
+    ] = {}
     network: Network = Network()
     privacy: Privacy = Privacy()
     profile: Profile = Field(default_factory=Profile)
@@ -251,6 +267,15 @@ class Settings(Section):
 
 def load(home: Home) -> Settings:
     return _parse(read_toml(home.config), home.config)
+
+
+def checked_bang(name: str, address: str) -> dict[str, str]:
+    """A bang from a form, as the settings would hold it."""
+    try:
+        return Settings(bangs={name: address}).bangs
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise BadUsage(_explain(fault["loc"], fault["input"])) from error
 
 
 def change(home: Home, values: Mapping[str, object]) -> Settings:
@@ -361,6 +386,11 @@ def _parse(text: str, path: Path) -> Settings:
 
 
 def _explain(location: tuple[int | str, ...], value: object) -> str:
+    if location[0] == "bangs" and location[1:]:
+        if location[-1] == "[key]":
+            return f"{value!r:.80} cannot name a bang; use one word of letters and digits."
+        wanted = 'an address with %s for the query, such as "https://example.com/search?q=%s"'
+        return f"The bang {location[1]!r:.80} needs {wanted}, not {value!r:.80}."
     known: Mapping[str, Any] = {name: f.annotation for name, f in Settings.model_fields.items()}
     known = {**known, "engines": dict.fromkeys(ENGINE_NAMES, Engine)}
     for depth, key in enumerate(map(str, location), start=1):

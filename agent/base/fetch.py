@@ -13,7 +13,7 @@ from typing import Any
 import httpcore
 import httpx
 
-from agent.base.addresses import is_private_host, is_private_peer
+from agent.base.addresses import is_loopback_host, is_private_host, is_private_peer
 from agent.base.errors import Failure
 
 USER_AGENT = f"personal-searcher/{version('personal-searcher')}"
@@ -56,6 +56,8 @@ class Fetcher:
             # An upstream proxy resolves names itself, so only the name can be checked.
             False: transport() if upstream_proxy else _PublicTransport(authorities),
         }
+        # To an upstream proxy, loopback would mean its own machine.
+        self._local = transport(proxy=None)
 
     async def fetch(
         self,
@@ -82,12 +84,12 @@ class Fetcher:
         except httpx.ProxyError as error:
             raise FetchError("the upstream proxy refused the connection") from error
         except httpx.ConnectError as error:
-            raise FetchError(self._connection_fault(error)) from error
+            raise FetchError(self._connection_fault(error, request.url.host)) from error
         except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, ValueError, zlib.error) as error:
             raise FetchError("the answer was broken or cut short") from error
 
     async def aclose(self) -> None:
-        for pool in self._pools.values():
+        for pool in (*self._pools.values(), self._local):
             await pool.aclose()
 
     async def _send(
@@ -101,8 +103,9 @@ class Fetcher:
             if request.url.host != first_host:
                 for name in set(request.headers) - HARMLESS_HEADERS:
                     del request.headers[name]
+            pool = self._local if trusted and is_loopback_host(first_host) else self._pools[trusted]
             client = httpx.AsyncClient(
-                transport=self._pools[trusted], cookies=cookies, timeout=None, trust_env=False
+                transport=pool, cookies=cookies, timeout=None, trust_env=False
             )
             response = await client.send(request, stream=True)
             try:
@@ -122,10 +125,11 @@ class Fetcher:
         if not trusted and is_private_host(request.url.host):
             raise FetchError(PRIVATE)
 
-    def _connection_fault(self, error: httpx.ConnectError) -> str:
+    def _connection_fault(self, error: httpx.ConnectError, host: str) -> str:
         if "CERTIFICATE_VERIFY_FAILED" in str(error):
             return "its certificate is not trusted"
-        return f"{'the upstream proxy' if self._proxied else 'the server'} could not be reached"
+        is_proxied = self._proxied and not is_loopback_host(host)
+        return f"{'the upstream proxy' if is_proxied else 'the server'} could not be reached"
 
 
 def retry_after(response: httpx.Response, now: float) -> float | None:

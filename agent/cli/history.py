@@ -1,12 +1,10 @@
 """`personal-searcher history`."""
 
-from datetime import datetime
-
 import click
 
 from agent.cli.client import service
 from agent.cli.output import json_option, print_json, print_line
-from agent.cli.search import QUERY_SETTINGS, print_result
+from agent.cli.search import QUERY_SETTINGS, print_reading
 
 
 @click.command(context_settings=QUERY_SETTINGS)
@@ -43,11 +41,6 @@ def command(
     if time := found["time"]:
         meaning = f"“{time['phrase']}” means pages opened {time['description']}"
         print_line(f"{meaning}; --no-dates takes it as words.", err=True)
-    for number, page in enumerate(found["results"], start=1):
-        day = datetime.fromisoformat(page["read_at"]).astimezone().date()
-        note = " · ".join(filter(None, (f"{page['verb']} {day}", page["topic"])))
-        print_result(number, page, note)
-    if not found["results"]:
-        click.echo("Nothing that you have read matches.")
+    print_reading(found["results"])
     if count := found["unindexed"]:
         print_line(f"The addresses and notes of {count:,} pages are still being indexed.", err=True)

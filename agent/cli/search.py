@@ -1,6 +1,7 @@
 """`personal-searcher search`."""
 
 import textwrap
+from datetime import datetime
 from typing import Any
 
 import click
@@ -21,6 +22,7 @@ QUERY_SETTINGS = {"ignore_unknown_options": True, "help_option_names": ["--help"
 @click.option("--plain", is_flag=True, help="Leave the profile out.")
 @click.option("--page", default=1, help="Which page of results, from 1.")
 @click.option("--also", multiple=True, metavar="ENGINE", help="Ask this engine too, this once.")
+@click.option("--time", default="", metavar="RANGE", help="Only the past day, week, month or year.")
 @json_option
 def command(
     query: tuple[str, ...],
@@ -29,19 +31,42 @@ def command(
     plain: bool,
     page: int,
     also: tuple[str, ...],
+    time: str,
     as_json: bool,
 ) -> None:
     """Search the web, ranked by your profile.
 
-    QUERY may hold "exact phrases", -unwanted words and site:example.com.
+    QUERY may hold "exact phrases", -unwanted words and site:example.com. Its first or last
+    word may be a bang such as !w, an engine such as @wikipedia, or @reading.
     """
     options = {"threshold": threshold, "personal": not plain, "topic": topic, "page": page}
-    found = service.search.search(query=query_of(query), also=also, **options)
+    found = service.search.search(query=query_of(query), also=also, time=time, **options)
     if as_json:
         print_json(found)
-        return
+    elif found["redirect"]:
+        print_line(found["redirect"])
+    elif found["reading"] is not None:
+        print_reading(found["reading"])
+    else:
+        _print_web(found, plain)
+
+
+def print_reading(pages: list[dict[str, Any]]) -> None:
+    for number, page in enumerate(pages, start=1):
+        day = datetime.fromisoformat(page["read_at"]).astimezone().date()
+        note = " · ".join(filter(None, (f"{page['verb']} {day}", page["topic"])))
+        print_result(number, page, note)
+    if not pages:
+        click.echo("Nothing that you have read matches.")
+
+
+def _print_web(found: dict[str, Any], plain: bool) -> None:
+    if found["did_you_mean"]:
+        print_line(f"Did you mean: {found['did_you_mean']}", err=True)
     for number, result in enumerate(found["results"], start=1):
         print_result(number, result, _reason(result, found["personalised"]))
+    if ignoring := found["ignored_time"]:
+        print_line(f"The time range was ignored by {', '.join(ignoring)}.", fg="yellow", err=True)
     engines = found["engines"]
     failures = {name: each for name, each in engines.items() if each["detail"]}
     for name, failure in failures.items():
@@ -58,7 +83,7 @@ def command(
     if found["hidden"]:
         click.echo(f"{len(found['hidden'])} more below the threshold; --threshold 0 shows them.")
     elif not found["results"]:
-        click.echo("No results.")
+        click.echo("This page only repeats earlier ones." if found["repeats"] else "No results.")
     if found["sense"] == "missing":
         click.echo("None of these is in the sense that you have read about.")
     elif found["results"] and not (found["personalised"] or plain):
@@ -92,4 +117,5 @@ def _reason(result: dict[str, Any], personalised: bool) -> str:
     pages = (page for page in result["because"] if not is_placeholder(page["url"]))
     because = ", ".join(f"you {page['verb']} “{page['title'] or page['url']}”" for page in pages)
     relevance = f"{result['relevance']:.0%}" if personalised else ""
-    return " · ".join(filter(None, (relevance, result["reason"], result["topic"], because)))
+    parts = (result["date"], relevance, result["reason"], result["topic"], because)
+    return " · ".join(filter(None, parts))

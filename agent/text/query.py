@@ -70,9 +70,7 @@ def parse(typed: str) -> Query:
     >>> query.plain, query.unwanted
     ('sourdough starter rye', ('discard',))
     """
-    if len(typed) > MAX_QUERY_LENGTH:
-        raise BadUsage(f"The query is too long: the limit is {MAX_QUERY_LENGTH:,} characters.")
-    text = one_line(typed).translate(QUOTES)
+    text = checked_line(typed)
     wanted: list[str] = []
     phrases: list[str] = []
     unwanted: list[str] = []
@@ -93,6 +91,13 @@ def parse(typed: str) -> Query:
     return Query(
         text, tuple(wanted), tuple(phrases), tuple(unwanted), tuple(sites), tuple(unwanted_sites)
     )
+
+
+def checked_line(typed: str) -> str:
+    """The query on one line and with plain quotes, unless it is too long."""
+    if len(typed) > MAX_QUERY_LENGTH:
+        raise BadUsage(f"The query is too long: the limit is {MAX_QUERY_LENGTH:,} characters.")
+    return one_line(typed).translate(QUOTES)
 
 
 def _site(word: str) -> Site | None:

@@ -3,6 +3,7 @@
 import threading
 import time
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -148,8 +149,9 @@ def test_the_slider_folds_and_unfolds_in_place(desk, tab):
     tab.keyboard.press("Home")
     tab.wait_for_selector(f"{SHOWN} >> nth=7")
     tab.keyboard.press("End")
-    tab.wait_for_selector("text=8 results below your threshold")
-    assert "threshold=1" in tab.url
+    tab.wait_for_selector("text=8 results that may not fit")
+    assert tab.url == desk.product.ui("/search?q=agents&threshold=1")
+    assert tab.evaluate("document.activeElement.labels[0].innerText") == "Show only the best"
     assert len([each for each in desk.web.asked[asked:] if "agents" in each.url]) == 0
 
 
@@ -193,6 +195,45 @@ def test_the_keyboard_opens_the_exact_address_and_the_click_is_counted(desk, tab
     tab.wait_for_url(address)
     assert [each.headers["Referer"] for each in desk.web.asked if each.url == address] == [None]
     assert eventually(lambda: desk.product.sql("SELECT rank FROM clicks")) == [(2,)]
+
+
+def test_the_first_web_result_is_in_the_top_third_of_a_laptop_screen(desk, tab):
+    tab.set_viewport_size({"width": 1366, "height": 768})
+    hosts = set()
+    tab.on("request", lambda request: hosts.add(urlsplit(request.url).hostname))
+    tab.goto(desk.product.ui("/search?q=agents"))
+    assert tab.locator(".read li").count()
+    title = tab.locator(SHOWN).first.bounding_box()
+    assert title["y"] + title["height"] <= 768 / 3
+    assert hosts == {desk.product.home.ui_host}
+
+
+def test_the_menu_gives_the_focus_back(desk, tab):
+    tab.goto(desk.product.ui("/search?q=agents&threshold=0"))
+    focused = "document.activeElement.closest('.result')?.querySelector('summary:focus')?.ariaLabel"
+    menu = tab.locator(".actions > summary").nth(2)
+    name = menu.get_attribute("aria-label")
+    menu.focus()
+    for key in ("Enter", "Tab", "Escape"):
+        tab.keyboard.press(key)
+    assert tab.evaluate(focused) == name
+    for notice in ("Lowered", "No rule now"):
+        tab.keyboard.press("Enter")
+        tab.locator(".actions[open]").get_by_role("button", name="Lower").press("Enter")
+        tab.wait_for_selector(f"#said >> text={notice}")
+        assert tab.evaluate(focused) == name
+
+
+def test_a_bang_typed_in_the_box_leaves_without_a_trace_of_us(desk, tab):
+    address = "https://github.com/search?q=a%26b"
+    desk.web[address] = "<title>Arrived</title>"
+    tab.goto(desk.product.ui("/search"))
+    tab.fill("[name=q]", "a&b !gh")
+    tab.keyboard.press("Enter")
+    tab.wait_for_url(address)
+    assert [each.headers["Referer"] for each in desk.web.asked if each.url == address] == [None]
+    tab.go_back()
+    assert tab.url == desk.product.ui("/search")
 
 
 def test_it_works_without_javascript(desk, playwright):

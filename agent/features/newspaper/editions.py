@@ -217,7 +217,7 @@ def _note(
         if top in outline.lineages[rule.consequent]:
             return f"You usually read this after {outline.topics[rule.antecedent].label}"
     share = round(100 * forecast.get(top, 0))
-    return f"{share}% of the forecast for this hour" if share else "Seldom read at this hour"
+    return f"About {share}% of what you read at this hour" if share else "Seldom read at this hour"
 
 
 def _item_json(

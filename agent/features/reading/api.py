@@ -1,6 +1,7 @@
 """What other features may use of the reading."""
 
 from agent.features.reading.history import ReadPage, good_answers
+from agent.features.reading.history import search as search_reading
 from agent.features.reading.related import related_reading
 from agent.features.reading.stored_pages import set_note, stored
 from agent.features.reading.time_phrases import TimePhrase, understood

@@ -8,15 +8,18 @@ import httpx
 
 from agent.base.addresses import is_web
 from agent.base.fetch import Fetcher, FetchError, FetchTimeout, TooManyRedirects, retry_after
+from agent.features.search.challenges import is_challenge
 from agent.features.search.engines.contract import Engine, Hit, Listing, NoAnswer, Question, Status
-from agent.text.query import one_line
+from agent.features.search.engines.dates import split_date
+from agent.features.search.engines.markup import CHALLENGE
+from agent.text.query import one_line, tokens
 
 MAX_BYTES = 3_000_000  # the largest real answer is a tenth of this
 MAX_PARTS = 20_000  # tags and objects, which take the time to parse; real pages have 4,000
 MAX_HITS = 100
 MAX_TITLE, MAX_SNIPPET = 200, 400  # together they are a short text, whose description is cached
 REFUSALS = {
-    202: "it asked for proof of a human",
+    202: CHALLENGE,
     402: "its quota is spent",
     403: "it turns this client away",
     429: "it has had too many requests",
@@ -46,9 +49,20 @@ async def ask(
 
 def interpret(engine: Engine, response: httpx.Response, question: Question) -> Listing:
     """Tell results from an empty list, a block, an error and a page that is none of these."""
+    try:
+        return _listing(engine, response, question)
+    except NoAnswer as failure:
+        if is_challenge(response):
+            raise NoAnswer(Status.BLOCKED, CHALLENGE, failure.rest) from None
+        raise
+
+
+def _listing(engine: Engine, response: httpx.Response, question: Question) -> Listing:
     code = response.status_code
-    if advice := {401: "it refused the key", **dict(engine.advice)}.get(code):
-        raise NoAnswer(Status.ERROR, advice)
+    if code == httpx.codes.UNAUTHORIZED:
+        raise NoAnswer(Status.ERROR, "it refused the key", in_settings=True)
+    if advice := dict(engine.advice).get(code):
+        raise NoAnswer(Status.ERROR, advice, in_settings=engine.needs == "key")
     if code in REFUSALS:
         raise NoAnswer(Status.BLOCKED, REFUSALS[code], _retry_after(response))
     if response.content.count(b"<") + response.content.count(b"{") > MAX_PARTS:
@@ -59,10 +73,13 @@ def interpret(engine: Engine, response: httpx.Response, question: Question) -> L
         listing = None
     if not response.is_success:
         raise NoAnswer(Status.ERROR, f"it answered with HTTP {code}", _retry_after(response))
-    hits = [tidy(hit) for hit in listing.hits[:MAX_HITS] if _is_valid(hit)] if listing else []
+    hits = [_dated(tidy(h)) for h in listing.hits[:MAX_HITS] if _is_valid(h)] if listing else []
     if listing is None or (listing.hits and not hits):
         raise NoAnswer(Status.UNRECOGNISED, "its answer was not in the expected form")
-    return replace(listing, hits=hits, rest=max(0, listing.rest))
+    correction = one_line(listing.correction) if isinstance(listing.correction, str) else ""
+    if len(correction) > MAX_TITLE or tokens(correction) == tokens(question.query.text):
+        correction = ""
+    return replace(listing, hits=hits, rest=max(0, listing.rest), correction=correction)
 
 
 def _readdress(request: httpx.Request, base: httpx.URL) -> None:
@@ -87,9 +104,13 @@ def _is_valid(hit: Hit) -> bool:
 
 def tidy(hit: Hit) -> Hit:
     url = hit.url.strip()
-    return Hit(
-        url, _cut(hit.title, MAX_TITLE) or _cut(url, MAX_TITLE), _cut(hit.snippet, MAX_SNIPPET)
-    )
+    title = _cut(hit.title, MAX_TITLE) or _cut(url, MAX_TITLE)
+    return replace(hit, url=url, title=title, snippet=_cut(hit.snippet, MAX_SNIPPET))
+
+
+def _dated(hit: Hit) -> Hit:
+    day, snippet = split_date(hit.snippet)
+    return replace(hit, snippet=snippet, published=hit.published or day)
 
 
 def _cut(text: str, length: int) -> str:

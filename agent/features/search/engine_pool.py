@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 
 from agent.base import config, faults
 from agent.base.addresses import host_of
@@ -18,7 +19,14 @@ from agent.base.rate_limiter import RateLimiter
 from agent.core.agent import Agent
 from agent.features.search.asking import ask
 from agent.features.search.decoys import is_decoy
-from agent.features.search.engines.contract import Engine, Listing, NoAnswer, Question, Status
+from agent.features.search.engines.contract import (
+    TIME_RANGES,
+    Engine,
+    Listing,
+    NoAnswer,
+    Question,
+    Status,
+)
 from agent.features.search.engines.registry import engine_named
 from agent.features.search.merging import Answer, Candidate, merge
 from agent.text.query import Query, parse
@@ -56,10 +64,11 @@ class Route:
         return f"{host_of(url)}, as you configured" if url else self.engine.recipient
 
 
-def routes(settings: config.Settings, also: Sequence[config.EngineName] = ()) -> list[Route]:
+def routes(settings: config.Settings, names: Sequence[config.EngineName] = ()) -> list[Route]:
+    """Those of the named engines, or else of the engines in use."""
     return [
         Route(engine_named(name), settings.engines.get(name, config.Engine()), settings.network)
-        for name in dict.fromkeys([*settings.engines_in_use, *also])
+        for name in dict.fromkeys(names or settings.engines_in_use)
     ]
 
 
@@ -101,14 +110,16 @@ class Engines:
         query: Query,
         page: int = 1,
         *,
-        also: Sequence[config.EngineName] = (),
+        names: Sequence[config.EngineName] = (),
+        time: str = "",
         afresh: bool = False,
         again: bool = False,
     ) -> dict[Engine, asyncio.Future[Answer]]:
         """Ask each engine for a page. Coming to a search `again` does not retry its failures."""
         settings = self._agent.settings
         answers = {}
-        for route in routes(settings, also):
+        today = datetime.fromtimestamp(self._agent.now(), UTC).date()
+        for route in routes(settings, names):
             question = Question(
                 query,
                 language=settings.profile.languages[0],
@@ -118,6 +129,8 @@ class Engines:
                 key=route.settings.key,
                 contact=settings.search.contact,
             )
+            if time in route.engine.time_ranges:
+                question = replace(question, time=time, since=today - timedelta(TIME_RANGES[time]))
             answers[route.engine] = self._shared(route, question, afresh=afresh, again=again)
         return answers
 
@@ -165,7 +178,7 @@ class Engines:
             listing = await self._ask(route, question)
         except NoAnswer as failure:
             self._note_failure(route, failure)
-            return Answer(engine, failure.status, Listing([]), failure.detail)
+            return Answer(engine, failure.status, Listing([]), failure.detail, failure.in_settings)
         except Exception as error:  # A fault in one adapter costs only its own results.
             log.error("Asking %s failed: %s", engine.name, faults.describe(error))
             return Answer(engine, Status.ERROR, Listing([]), "its answer could not be read")
@@ -181,7 +194,8 @@ class Engines:
     async def _ask(self, route: Route, question: Question) -> Listing:
         engine, timeout = route.engine, self._agent.settings.search.timeout
         if engine.needs and not getattr(route.settings, engine.needs):
-            raise NoAnswer(Status.ERROR, f"set engines.{engine.name}.{engine.needs} to use it")
+            advice = f"set engines.{engine.name}.{engine.needs} to use it"
+            raise NoAnswer(Status.ERROR, advice, in_settings=True)
         if not route.settings.url:  # The user's own server is not rate-limited.
             limiter = self._limiters.setdefault(route, RateLimiter(BURST, engine.interval))
             wait = limiter.reserve(self._agent.now(), max_wait=timeout)
@@ -195,7 +209,7 @@ class Engines:
         return await ask(fetcher, engine, question, url=route.settings.url, timeout=timeout)
 
     def _is_decoy(self, engine: Engine, question: Question, listing: Listing) -> bool:
-        query, describer = question.query.plain, self._agent.describer
+        query, describer = listing.correction or question.query.plain, self._agent.describer
         return is_decoy(
             query, listing.hits, question.language, describer, suspect=engine.sends_decoys
         )

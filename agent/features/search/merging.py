@@ -20,6 +20,7 @@ class Answer:
     status: Status
     listing: Listing
     detail: str = ""
+    in_settings: bool = False  # whether the user can mend the failure there
 
     @property
     def hits(self) -> list[Hit]:
@@ -90,6 +91,6 @@ def _combined(seen: list[_Sighting]) -> Candidate:
     original = next((hit for hit in hits if key_of(hit.url) == original_key(hit.url)), hits[0])
     snippet = next((hit.snippet for hit in hits if hit.snippet), "")
     ranks = {each.engine.kind: each.rank for each in sorted(seen, key=lambda each: -each.rank)}
-    return Candidate(
-        key_of(original.url), Hit(original.url, hits[0].title, snippet), engines, ranks
-    )
+    published = next((hit.published for hit in hits if hit.published), None)
+    hit = Hit(original.url, hits[0].title, snippet, published)
+    return Candidate(key_of(original.url), hit, engines, ranks)

@@ -14,6 +14,7 @@ from urllib.parse import unquote, urlencode
 from zlib import crc32
 
 from markupsafe import Markup
+from starlette.datastructures import URL, QueryParams
 from starlette.requests import Request
 
 from agent.base.addresses import path_of, site_of
@@ -22,14 +23,16 @@ from agent.core.agent import Agent
 from agent.core.rendering import agent_of, page_context, templates
 from agent.core.rules import Rule
 from agent.features.reading.api import Highlighter, good_answers
+from agent.features.search import shortcuts
 from agent.features.search.clicks import ShownPage
 from agent.features.search.engine_pool import Engines
+from agent.features.search.engines.contract import TIME_RANGES, Engine
 from agent.features.search.engines.registry import engine_named
 from agent.features.search.ranking.meaning import Sense
 from agent.features.search.ranking.ranker import Reason
 from agent.features.search.refinements import wider
 from agent.features.search.results import Result, Search, narrower_queries
-from agent.features.search.search import MAX_PAGE, Outcome, stream_outcomes
+from agent.features.search.search import MAX_PAGE, Outcome, ignoring, start, stream_outcomes
 from agent.text.query import one_line
 
 SEAM = "<!-- pieces -->"  # where search/web.html is cut
@@ -39,6 +42,9 @@ LITTLE_LEFT = 3
 OTHER_SENSES = 3  # named in the line above the results
 FALLBACK = "keenable"  # the general engine that needs no key, which is offered when none answers
 HUES = 8  # of the sites' initials, in search.css
+PARAMETERS = ("q", "topic", "time", "threshold", "page", "sense", "also")
+# What the slider shows from each threshold upwards. Below 0.5 lies what has a cause to be folded.
+THRESHOLD_WORDS = {0: "everything", 0.01: "doubtful too", 0.5: "what fits", 0.6: "only the best"}
 
 
 @dataclass
@@ -62,8 +68,40 @@ class PageHelpers:
 
     def link(self, **changes: object) -> str:
         """This search with some of its parameters changed, or dropped where they are empty."""
-        params = {**self.request.query_params, **changes}
-        return "/search?" + urlencode({name: value for name, value in params.items() if value})
+        given = self.request.query_params
+        params = {name: list(filter(None, given.getlist(name))) for name in PARAMETERS} | changes
+        return "/search?" + urlencode(
+            {k: value for k, value in params.items() if value}, doseq=True
+        )
+
+    def link_to(self, text: str) -> str:
+        """Another query, put to the same engine if this one names one."""
+        only = f"@{self.search.only} " if self.search.only else ""
+        return self.link(q=only + text, sense="", page="", also="")
+
+    @property
+    def is_return(self) -> bool:
+        """Whether the user only changes the view of a search, and so should not wait for its
+        failed engines again. Reloading it, or asking for the very same address, does retry them.
+        """
+        headers, params = self.request.headers, self.request.query_params
+        before = QueryParams(URL(headers.get("referer", "")).query)
+        is_in_place = headers.get("sec-fetch-dest") == "empty"
+        is_repeat = before == params or "cache-control" in headers
+        return before.get("q") == params.get("q") and (is_in_place or not is_repeat)
+
+    @property
+    def verticals(self) -> dict[str, str]:
+        return shortcuts.verticals(self.search.query.text, self.agent.settings)
+
+    @property
+    def ignoring_time(self) -> list[Engine]:
+        names = dict.fromkeys(self.search.engine_names(self.agent.settings))
+        return ignoring(self.search.time, map(engine_named, names))
+
+    @property
+    def threshold_words(self) -> str:
+        return THRESHOLD_WORDS[max(at for at in THRESHOLD_WORDS if at <= self.search.threshold)]
 
     @property
     def reading_link(self) -> str:
@@ -97,9 +135,10 @@ async def stream(
     engines: Engines, shown_page: ShownPage, view: PageHelpers, context: Mapping[str, Any]
 ) -> AsyncIterator[str]:
     agent, search = view.agent, view.search
-    again = "again" in view.request.query_params
-    asked = engines.start(search.query, search.page, also=search.also, again=again)
-    head, tail = _piece("search/web.html", view, shown_page=shown_page, **context).split(SEAM)
+    asked = start(agent, engines, search, again=view.is_return)
+    choices = {"time_ranges": TIME_RANGES, "threshold_words": THRESHOLD_WORDS}
+    frame = _piece("search/web.html", view, shown_page=shown_page, **choices, **context)
+    head, tail = frame.split(SEAM)
     yield head
     try:
         pages = []

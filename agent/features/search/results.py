@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from agent.base.addresses import site_of
-from agent.base.config import EngineName
+from agent.base.config import EngineName, Settings
 from agent.core import sites
 from agent.core.agent import Agent
 from agent.core.rules import Rule, overrule, rule_for, ruling_site
@@ -27,7 +28,7 @@ USUAL_PAGES = 3
 
 @dataclass(frozen=True)
 class Search:
-    """What was asked for. Only `query`, `page` and `also` concern the engines."""
+    """What was asked for. Of all this, an engine learns `query`, `page` and `time`."""
 
     query: Query
     threshold: float
@@ -35,6 +36,11 @@ class Search:
     topic_id: int | None = None
     page: int = 1
     also: tuple[EngineName, ...] = ()  # to be asked this once, beside those of the settings
+    only: EngineName | None = None  # to be asked in their place
+    time: str = ""  # one of `TIME_RANGES`, or none
+
+    def engine_names(self, settings: Settings) -> tuple[EngineName, ...]:
+        return (*([self.only] if self.only else settings.engines_in_use), *self.also)
 
 
 @dataclass(frozen=True)
@@ -43,6 +49,7 @@ class Result:
     url: str
     title: str
     snippet: str
+    published: date | None
     engines: tuple[str, ...]
     plain_rank: int  # its place, from 1, in the engines' merged order
     relevance: float
@@ -98,6 +105,7 @@ def rank(
             url=candidate.hit.url,
             title=candidate.hit.title,
             snippet=candidate.hit.snippet,
+            published=candidate.hit.published,
             engines=candidate.engines,
             plain_rank=index + 1,
             relevance=judgement.relevance,

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from typing import Any
+from urllib.parse import urlencode
 
 from starlette.datastructures import QueryParams
 from starlette.requests import Request
@@ -15,7 +16,7 @@ from agent.core import feedback, sites
 from agent.core.operations import bind
 from agent.core.rendering import agent_of, back, render, templates
 from agent.core.topic_choices import topic_choices
-from agent.features.search import engine_pool, page, search
+from agent.features.search import bang_routes, engine_pool, page, search, shortcuts
 from agent.features.search.clicks import ClickTracker
 from agent.features.search.engine_pool import Engines
 from agent.features.search.engines.registry import engine_named
@@ -38,12 +39,16 @@ async def show_search(engines: Engines, tracker: ClickTracker, request: Request)
     if not text.strip():
         return render(request, "search/start.html", rules=sites.rules(agent.store), **context)
     try:
+        if address := shortcuts.redirect(text, agent.settings):
+            return bang_routes.leave_for(request, address)
+        if (words := shortcuts.for_reading(text)) is not None:
+            return RedirectResponse(f"/reading?{urlencode({'q': words})}", 303)
         planned = await asyncio.to_thread(search.plan, agent, text, **_options(params))
     except BadUsage as error:
         context |= {"rules": sites.rules(agent.store), "problem": str(error)}
         return render(request, "search/start.html", 400, **context)
     view = page.PageHelpers(request, planned)
-    context["routes"] = engine_pool.routes(agent.settings, planned.also)
+    context["routes"] = engine_pool.routes(agent.settings, planned.engine_names(agent.settings))
     response = StreamingResponse(
         page.stream(engines, tracker.new(), view, context), media_type="text/html"
     )
@@ -87,7 +92,9 @@ async def keep_threshold(request: Request) -> Response:
     threshold = (await request.form()).get("threshold", "")
     with_number = {"search.threshold": _number(float, "threshold", str(threshold))}
     settings = config.change(agent_of(request).home, with_number)
-    return back(request, f"Searches now start at a threshold of {settings.search.threshold:g}.")
+    return back(
+        request, f"Every search now shows this much (threshold {settings.search.threshold:g})."
+    )
 
 
 async def add_engine(request: Request) -> Response:
@@ -111,6 +118,7 @@ def _options(params: QueryParams) -> dict[str, Any]:
         "topic": "" if topic == NO_PROFILE else topic,
         "page": _number(int, "page", params.get("page") or "1"),
         "also": params.getlist("also"),
+        "time": params.get("time", ""),
     }
 
 
@@ -129,6 +137,7 @@ def routes(engines: Engines, tracker: ClickTracker) -> list[BaseRoute]:
         Route("/search/sites", rule_site, methods=["POST"]),
         Route("/search/threshold", keep_threshold, methods=["POST"]),
         Route("/search/engines", add_engine, methods=["POST"]),
+        *bang_routes.routes,
         Route("/api/search", bind(answer_api, engines)),
         Route("/opensearch.xml", describe_engine),
     ]

@@ -14,9 +14,12 @@ from agent.core.agent import Agent
 from agent.core.fetched_pages import fetch_page
 from agent.core.rules import Rule, rule_for
 from agent.core.topic_choices import topic_named
+from agent.features.reading.api import search_reading
+from agent.features.search import shortcuts
 from agent.features.search.copies import original_key
+from agent.features.search.corrections import correction_of
 from agent.features.search.engine_pool import Engines, candidates_in
-from agent.features.search.engines.contract import Engine, Kind
+from agent.features.search.engines.contract import TIME_RANGES, Engine, Kind
 from agent.features.search.merging import Answer, Candidate
 from agent.features.search.ranking.meaning import Sense
 from agent.features.search.results import Ranked, Result, Search, rank, with_senses
@@ -36,12 +39,24 @@ class Outcome:
     ranked: Ranked
     answers: list[Answer]
     left_out: int  # by the query's operators or by blocked sites
+    repeats: int = 0  # left out because an earlier page had them
+    wants_general: bool = True  # false if the query says where to search
     complete: bool = False
+    correction: str = ""  # the query as it was probably meant
 
     @property
     def lacks_general(self) -> bool:
         """No general engine has answered, not even to say that it found nothing."""
-        return all(each.failed for each in self.answers if each.engine.kind is Kind.GENERAL)
+        general = (each for each in self.answers if each.engine.kind is Kind.GENERAL)
+        return self.wants_general and all(each.failed for each in general)
+
+
+UNASKED = Outcome(Ranked([], False, Sense.UNKNOWN), [], 0, wants_general=False)
+
+
+def ignoring(time: str, engines: Iterable[Engine]) -> list[Engine]:
+    """The engines that cannot keep to this time range."""
+    return [engine for engine in engines if time and time not in engine.time_ranges]
 
 
 def plan(
@@ -53,8 +68,9 @@ def plan(
     topic: str = "",
     page: int = 1,
     also: Sequence[config.EngineName] = (),
+    time: str = "",
 ) -> Search:
-    """Check what was asked for. `topic` is an id or a label."""
+    """Check what was asked for. `text` may name one engine; `topic` is an id or a label."""
     threshold = agent.settings.search.threshold if threshold is None else threshold
     if not 0 <= threshold <= 1:
         raise BadUsage("The threshold must be a number from 0 to 1.")
@@ -62,8 +78,18 @@ def plan(
         raise BadUsage(f"The page must be a number from 1 to {MAX_PAGE}.")
     if unknown := set(also) - set(config.ENGINE_NAMES):
         raise BadUsage(f"There is no engine {min(unknown)!r:.40}.")
+    if time and time not in TIME_RANGES:
+        raise BadUsage(f"The time range must be one of {', '.join(TIME_RANGES)}.")
     topic_id = topic_named(agent.learner, topic) if topic else None
-    return Search(parse(text), threshold, personal, topic_id, page, tuple(also))
+    only, text = shortcuts.engine_in(text)
+    return Search(parse(text), threshold, personal, topic_id, page, tuple(also), only, time)
+
+
+def start(
+    agent: Agent, engines: Engines, search: Search, *, again: bool = False
+) -> dict[Engine, asyncio.Future[Answer]]:
+    names = search.engine_names(agent.settings)
+    return engines.start(search.query, search.page, names=names, time=search.time, again=again)
 
 
 async def stream_outcomes(
@@ -77,7 +103,7 @@ async def stream_outcomes(
     earlier = [
         answer
         for page in range(1, search.page)
-        for answer in engines.start(search.query, page, also=search.also, again=True).values()
+        for answer in start(agent, engines, replace(search, page=page), again=True).values()
     ]
     seen = {
         original_key(hit.url) for answer in await asyncio.gather(*earlier) for hit in answer.hits
@@ -99,7 +125,12 @@ async def stream_outcomes(
             await asyncio.wait(waiting.values(), timeout=GRACE)
     outcome = await _outcome(agent, search, [answer.result() for answer in asked.values()], seen)
     results = await asyncio.to_thread(with_senses, agent, search.query, outcome.ranked.results)
-    yield replace(outcome, ranked=replace(outcome.ranked, results=results), complete=True)
+    yield replace(
+        outcome,
+        ranked=replace(outcome.ranked, results=results),
+        complete=True,
+        correction=await asyncio.to_thread(correction_of, agent, search, outcome.answers),
+    )
 
 
 def _is_worth_showing(draft: Outcome, awaited: Iterable[Engine]) -> bool:
@@ -110,9 +141,20 @@ def _is_worth_showing(draft: Outcome, awaited: Iterable[Engine]) -> bool:
 
 async def search(agent: Agent, engines: Engines, /, query: str, **options: Any) -> dict[str, Any]:
     """The complete search, as `search --json` prints it. `options` are those of `plan`."""
+    if address := shortcuts.redirect(query, agent.settings):
+        return _outcome_as_json(UNASKED) | {"redirect": address}
+    if (words := shortcuts.for_reading(query)) is not None:
+        found = await asyncio.to_thread(
+            search_reading, agent, words, topic=options.get("topic", "")
+        )
+        return _outcome_as_json(UNASKED) | {"reading": found["results"]}
     planned = await asyncio.to_thread(plan, agent, query, **options)
-    asked = engines.start(planned.query, planned.page, also=planned.also)
+    asked = start(agent, engines, planned)
     *_, outcome = [outcome async for outcome in stream_outcomes(agent, engines, planned, asked)]
+    return _outcome_as_json(outcome, planned.time)
+
+
+def _outcome_as_json(outcome: Outcome, time: str = "") -> dict[str, Any]:
     return {
         "results": [_as_json(result) for result in outcome.ranked.results if result.shown],
         "hidden": [_as_json(result) for result in outcome.ranked.results if not result.shown],
@@ -127,19 +169,34 @@ async def search(agent: Agent, engines: Engines, /, query: str, **options: Any) 
             for answer in outcome.answers
         },
         "left_out": outcome.left_out,
+        "repeats": outcome.repeats,
         "lacks_general": outcome.lacks_general,
+        "ignored_time": [
+            engine.name for engine in ignoring(time, (a.engine for a in outcome.answers))
+        ],
+        "did_you_mean": outcome.correction or None,
+        "redirect": None,
+        "reading": None,
     }
 
 
 async def _outcome(agent: Agent, search: Search, answers: list[Answer], seen: set[str]) -> Outcome:
     query = search.query
-    candidates = [c for c in candidates_in(answers, query) if original_key(c.hit.url) not in seen]
+    merged = candidates_in(answers, query)
+    candidates = [each for each in merged if original_key(each.hit.url) not in seen]
     wants_texts = search.personal and agent.settings.search.full_text
     full_texts = await _full_texts(agent, candidates) if wants_texts else {}
     ranked = await asyncio.to_thread(rank, agent, search, candidates, full_texts)
     refused = {key_of(h.url) for each in answers for h in each.hits if not h.obeys(query)}
     refused -= {each.key for each in candidates}
-    return Outcome(ranked, answers, len(refused) + len(candidates) - len(ranked.results))
+    left_out = len(refused) + len(candidates) - len(ranked.results)
+    return Outcome(
+        ranked,
+        answers,
+        left_out,
+        repeats=len(merged) - len(candidates),
+        wants_general=not search.only,
+    )
 
 
 async def _full_texts(agent: Agent, candidates: Sequence[Candidate]) -> dict[str, Document]:
@@ -165,6 +222,7 @@ def _as_json(result: Result) -> dict[str, Any]:
         "url": result.url,
         "title": result.title,
         "snippet": result.snippet,
+        "date": result.published and result.published.isoformat(),
         "relevance": round(result.relevance, 4),
         "topic": result.topic,
         "engines": result.engines,

@@ -7,12 +7,15 @@ from agent.features.search.engines.markup import BROWSER, checked, hit_at, soup_
 
 URL = "https://www.bing.com/search"
 DECOY_REGIONS = {"", "us", "cn", "ru"}  # naming one of these brings unrelated results every time
+FILTERS = {"day": 'ex1:"ez1"', "week": 'ex1:"ez2"', "month": 'ex1:"ez3"'}
 
 
 def request(question: Question) -> httpx.Request:
     params = {"q": question.query.text, "setlang": question.language, "adlt": question.safe}
     if question.region not in DECOY_REGIONS:
         params["cc"] = question.region
+    if question.time:
+        params["filters"] = FILTERS[question.time]
     return httpx.Request("GET", URL, params=params, headers=BROWSER)
 
 
@@ -31,7 +34,8 @@ def read(response: httpx.Response, question: Question) -> Listing:
         )
         for result in page.select("#b_results > li.b_algo")
     )
-    return Listing(checked(hits, page, blocked="div.captcha, #turnstile-widget", empty="li.b_no"))
+    found = checked(hits, page, blocked="div.captcha, #turnstile-widget", empty="li.b_no")
+    return Listing(found, correction=text_of(page, "#sp_requery a"))
 
 
 def _read_feed(response: httpx.Response) -> Listing:
@@ -44,5 +48,12 @@ def _read_feed(response: httpx.Response) -> Listing:
 
 
 ENGINE = Engine(
-    "bing", "Bing", "bing.com (Microsoft)", request, read, interval=4, sends_decoys=True
+    "bing",
+    "Bing",
+    "bing.com (Microsoft)",
+    request,
+    read,
+    interval=4,
+    sends_decoys=True,
+    time_ranges=FILTERS,
 )

@@ -2,7 +2,7 @@
 
 import httpx
 
-from agent.features.search.engines.contract import Engine, Listing, Question, hits_in
+from agent.features.search.engines.contract import TIME_RANGES, Engine, Listing, Question, hits_in
 from agent.features.search.engines.markup import without_markup
 
 URL = "https://api.search.brave.com/res/v1/web/search"
@@ -25,6 +25,8 @@ def request(question: Question) -> httpx.Request:
         "safesearch": question.safe,
         "result_filter": "web",
     }
+    if question.time:
+        params["freshness"] = f"p{question.time[0]}"
     headers = {"X-Subscription-Token": question.key, "Accept": "application/json"}
     return httpx.Request("GET", URL, params=params, headers=headers)
 
@@ -33,8 +35,10 @@ def read(response: httpx.Response, question: Question) -> Listing:
     answer = response.json()
     if "web" not in answer and answer["type"] == "search":
         return Listing([])
-    hits = without_markup(hits_in(answer["web"]["results"], "description"))
-    return Listing(hits, more=answer.get("query", {}).get("more_results_available", False))
+    hits = without_markup(hits_in(answer["web"]["results"], "description", "page_age"))
+    query = answer.get("query", {})
+    more = query.get("more_results_available", False)
+    return Listing(hits, more, correction=query.get("altered") or "")
 
 
 ENGINE = Engine(
@@ -44,5 +48,6 @@ ENGINE = Engine(
     request,
     read,
     needs="key",
+    time_ranges=TIME_RANGES,
     advice=((422, "it refused the key, the region or the language"),),
 )

@@ -3,17 +3,20 @@
 Deadlines, pacing, caching, failures and merging are shared, so an adapter has none of them.
 """
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime
 from enum import StrEnum
 from typing import Any
 
 import httpx
 
+from agent.features.search.engines.dates import day_of
 from agent.text.document import Document
 from agent.text.query import Query, one_line
 
 OPENING = 200  # characters
+TIME_RANGES = {"day": 1, "week": 7, "month": 31, "year": 366}  # in days
 
 
 class Status(StrEnum):
@@ -37,11 +40,14 @@ class Kind(StrEnum):
 class NoAnswer(Exception):
     """An engine gave no list of results. `detail` is a clause for the user to read."""
 
-    def __init__(self, status: Status, detail: str, rest: float = 0) -> None:
+    def __init__(
+        self, status: Status, detail: str, rest: float = 0, *, in_settings: bool = False
+    ) -> None:
         super().__init__(detail)
         self.status = status
         self.detail = one_line(detail)[:200]
         self.rest = rest  # seconds for which the engine asked to be left alone
+        self.in_settings = in_settings  # whether the user can mend it there
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,20 @@ class Question:
     cursor: tuple[tuple[str, str], ...] = ()  # from the listing of the page before
     key: str = ""
     contact: str = ""
+    time: str = ""  # one of the engine's `time_ranges`, or none
+    since: date | None = None  # the first day of that range
+
+    @property
+    def since_seconds(self) -> int:
+        """`since` as Unix time."""
+        since = self.since
+        return int(datetime(*since.timetuple()[:3], tzinfo=UTC).timestamp()) if since else 0
+
+    @property
+    def without_bangs(self) -> str:
+        """For engines that would send a query with "!g" or a lone "!" on to another site."""
+        words = self.query.text.split()
+        return " ".join(word if word.startswith("!=") else word.strip("!") for word in words)
 
     @property
     def locale(self) -> str:
@@ -69,6 +89,7 @@ class Hit:
     url: str
     title: str
     snippet: str = ""
+    published: date | None = None
 
     def obeys(self, query: Query) -> bool:
         return query.admits(self.url, f"{self.title} {self.snippet}")
@@ -85,6 +106,7 @@ class Listing:
     more: bool = False  # whether there is a further page
     cursor: tuple[tuple[str, str], ...] = ()  # what the engine wants back with a request for it
     rest: float = 0  # seconds for which the engine asked to be left alone
+    correction: str = ""  # the query as the engine would spell it
 
 
 @dataclass(frozen=True)
@@ -102,10 +124,17 @@ class Engine:
     sends_decoys: bool = False  # known to answer for the first word alone
     blocks_by_looping: bool = False  # refuses a client by redirecting it for ever
     advice: tuple[tuple[int, str], ...] = ()  # HTTP statuses that mean a fault the user can mend
+    time_ranges: Collection[str] = field(default=(), compare=False)  # those that it can keep to
 
 
-def hits_in(items: Iterable[Mapping[str, Any]], snippet: str, url: str = "url") -> list[Hit]:
-    """Hits from JSON objects that have a `title`, and the named fields."""
+def hits_in(items: Iterable[Mapping[str, Any]], snippet: str, published: str = "") -> list[Hit]:
+    """Hits from JSON objects that have a `url`, a `title`, and the named fields."""
     return [
-        Hit(item.get(url) or "", item.get("title") or "", item.get(snippet) or "") for item in items
+        Hit(
+            item.get("url") or "",
+            item.get("title") or "",
+            item.get(snippet) or "",
+            day_of(item.get(published)),
+        )
+        for item in items
     ]

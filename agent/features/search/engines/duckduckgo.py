@@ -1,11 +1,13 @@
 """DuckDuckGo's pages without JavaScript, in their "html" and "lite" layouts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import httpx
 
-from agent.features.search.engines.contract import Engine, Hit, Listing, Question
+from agent.features.search.engines.contract import TIME_RANGES, Engine, Hit, Listing, Question
+from agent.features.search.engines.dates import day_of
 from agent.features.search.engines.markup import BROWSER, checked, hit_at, soup_of, text_of
 
 if TYPE_CHECKING:
@@ -33,13 +35,13 @@ COUNTRIES = {"gb": "uk", "sa": "xa", "si": "sl"}
 
 
 def request(question: Question) -> httpx.Request:
-    # A !bang would redirect the query to another site.
-    words = (word.strip("!") for word in question.query.text.split())
     params = {
-        "q": " ".join(words)[:MAX_QUERY_LENGTH],
+        "q": question.without_bangs[:MAX_QUERY_LENGTH],
         "kl": _region(question),
         "kp": SAFE[question.safe],
     }
+    if question.time:
+        params["df"] = question.time[0]
     return httpx.Request("GET", URL, params=params | dict(question.cursor), headers=HEADERS)
 
 
@@ -61,13 +63,18 @@ def read(response: httpx.Response, question: Question) -> Listing:
     button = page.select_one('form input[value^="Next"]')
     fields = button.find_parents("form")[0].select("input[type=hidden][name]") if button else []
     cursor = tuple((str(field["name"]), str(field.get("value", ""))) for field in fields)
-    return Listing(hits, more=bool(cursor), cursor=cursor)
+    return Listing(
+        hits, more=bool(cursor), cursor=cursor, correction=text_of(page, "#did_you_mean a")
+    )
 
 
 def _html_hits(page: Tag) -> Iterator[Hit]:
     for result in page.select(".web-result:not(.result--ad)"):
         link, snippet = result.select_one("a.result__a"), text_of(result, ".result__snippet")
-        yield hit_at(link, URL, text_of(result, "a.result__a"), snippet)
+        hit = hit_at(link, URL, text_of(result, "a.result__a"), snippet)
+        yield replace(
+            hit, published=day_of(text_of(result, ".result__extras__url > span:last-child"))
+        )
 
 
 def _lite_hits(page: Tag) -> Iterator[Hit]:
@@ -77,5 +84,12 @@ def _lite_hits(page: Tag) -> Iterator[Hit]:
 
 
 ENGINE = Engine(
-    "duckduckgo", "DuckDuckGo", "duckduckgo.com", request, read, index="bing", interval=5
+    "duckduckgo",
+    "DuckDuckGo",
+    "duckduckgo.com",
+    request,
+    read,
+    index="bing",
+    interval=5,
+    time_ranges=TIME_RANGES,
 )

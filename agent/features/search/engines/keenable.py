@@ -2,7 +2,8 @@
 
 import httpx
 
-from agent.features.search.engines.contract import Engine, Hit, Listing, Question
+from agent.features.search.engines.contract import TIME_RANGES, Engine, Hit, Listing, Question
+from agent.features.search.engines.dates import day_of
 
 URL = "https://api.keenable.ai/v1/search"
 GENERATED = "https://cards.keenable.ai/"  # answers that it wrote itself, and that expire
@@ -12,6 +13,8 @@ def request(question: Question) -> httpx.Request:
     body = {"query": question.query.text, "max_results": 20}
     if question.safe == "strict":
         body["safety_mode"] = "strict"
+    if question.since:
+        body["published_after"] = str(question.since)
     headers = {"X-Keenable-Title": "personal-searcher"}
     if question.key:
         return httpx.Request("POST", URL, json=body, headers=headers | {"X-API-Key": question.key})
@@ -24,6 +27,7 @@ def read(response: httpx.Response, question: Question) -> Listing:
             item.get("url") or "",
             item.get("title") or "",
             item.get("description") or item.get("snippet") or "",
+            day_of(item.get("published_at")),
         )
         for item in response.json()["results"]
     )
@@ -31,5 +35,11 @@ def read(response: httpx.Response, question: Question) -> Listing:
 
 
 ENGINE = Engine(
-    "keenable", "Keenable", "keenable.ai, which logs keyless queries", request, read, interval=4
+    "keenable",
+    "Keenable",
+    "keenable.ai, which logs keyless queries",
+    request,
+    read,
+    interval=4,
+    time_ranges=TIME_RANGES,
 )

@@ -1,6 +1,7 @@
 """Reading engines' HTML and XML with Beautiful Soup."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import httpx
@@ -64,4 +65,4 @@ def checked(hits: Iterable[Hit], page: Tag, *, blocked: str, empty: str) -> list
 
 def without_markup(hits: Iterable[Hit]) -> list[Hit]:
     """For the APIs whose titles and snippets are HTML."""
-    return [Hit(hit.url, plain(hit.title), plain(hit.snippet)) for hit in hits]
+    return [replace(hit, title=plain(hit.title), snippet=plain(hit.snippet)) for hit in hits]

@@ -5,6 +5,7 @@ from html import unescape
 import httpx
 
 from agent.features.search.engines.contract import (
+    TIME_RANGES,
     Engine,
     Hit,
     Kind,
@@ -13,6 +14,7 @@ from agent.features.search.engines.contract import (
     Question,
     Status,
 )
+from agent.features.search.engines.dates import day_of
 
 URL = "https://api.stackexchange.com/2.3/search/advanced"
 THROTTLED = 502  # its own code for that, sent with HTTP 400
@@ -27,6 +29,8 @@ def request(question: Question) -> httpx.Request:
         "page": str(question.page),
         "pagesize": "10",
     }
+    if question.since:
+        params["fromdate"] = str(question.since_seconds)
     if question.key:
         params["key"] = question.key
     return httpx.Request("GET", URL, params=params)
@@ -38,7 +42,12 @@ def read(response: httpx.Response, question: Question) -> Listing:
         status = Status.BLOCKED if answer["error_id"] == THROTTLED else Status.ERROR
         raise NoAnswer(status, answer["error_message"])
     hits = [
-        Hit(item["link"], unescape(item["title"]), ", ".join(item.get("tags", [])))
+        Hit(
+            item["link"],
+            unescape(item["title"]),
+            ", ".join(item.get("tags", [])),
+            day_of(item.get("creation_date")),
+        )
         for item in answer["items"]
     ]
     return Listing(hits, more=answer.get("has_more", False), rest=float(answer.get("backoff", 0)))
@@ -51,4 +60,5 @@ ENGINE = Engine(
     request,
     read,
     kind=Kind.SMALL_INDEX,
+    time_ranges=TIME_RANGES,
 )

@@ -48,7 +48,9 @@ def read(response: httpx.Response, question: Question) -> Listing:
         Hit(_address(page["title"], question), page["title"], plain(page.get("snippet", "")))
         for page in pages
     ]
-    return Listing(hits, more="continue" in answer)
+    # It also suggests another spelling of many a word that is right.
+    correction = "" if hits else found.get("searchinfo", {}).get("suggestion", "")
+    return Listing(hits, more="continue" in answer, correction=correction)
 
 
 def _site(question: Question) -> str:

@@ -14,6 +14,8 @@ def request(question: Question) -> httpx.Request:
     params = {"p": question.query.text, "vm": SAFE[question.safe]}
     if question.page > 1:
         params |= {"b": str((question.page - 1) * PAGE_SIZE + 1), "pz": str(PAGE_SIZE)}
+    if question.time:
+        params["btf"] = question.time[0]
     preferences = f"sB=v=1&vm={params['vm']}&fl=1&vl=lang_{question.language}&rw=new&userset=1"
     return httpx.Request("GET", URL, params=params, headers=BROWSER | {"Cookie": preferences})
 
@@ -36,5 +38,13 @@ def read(response: httpx.Response, question: Question) -> Listing:
 
 
 ENGINE = Engine(
-    "yahoo", "Yahoo", "yahoo.com", request, read, index="bing", interval=4, blocks_by_looping=True
+    "yahoo",
+    "Yahoo",
+    "yahoo.com",
+    request,
+    read,
+    index="bing",
+    interval=4,
+    blocks_by_looping=True,
+    time_ranges=("day", "week", "month"),
 )

@@ -2,28 +2,7 @@
 // arriving, so it listens on the document.
 
 import "./drafts.js";
-
-let latest; // the request for the controls' newest values
-
-// Ranks again in place, so that the slider keeps the focus. The engines' answers are cached.
-async function apply(form) {
-  const address = `/search?${new URLSearchParams(new FormData(form))}`;
-  if (document.readyState === "loading") return location.replace(address);
-  latest?.abort();
-  latest = new AbortController();
-  try {
-    const response = await fetch(address, { signal: latest.signal });
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    if (!page.querySelector("#found")) return location.replace(address);
-    for (const part of ["#found", ".tabs", ".search-box [name=topic]"]) {
-      document.querySelector(part).replaceWith(page.querySelector(part));
-    }
-    document.querySelector("#better").hidden = true;
-    history.replaceState(null, "", address);
-  } catch (error) {
-    if (error.name !== "AbortError") location.replace(address);
-  }
-}
+import "./in_place.js";
 
 // Links hold the exact address, so a click is reported beside it, with the results above it.
 function noteClick(event) {
@@ -46,14 +25,16 @@ function step(by) {
 
 function closeActions(except) {
   const open = document.querySelector(".actions[open]");
-  if (open && !open.contains(except)) open.open = false;
+  if (!open || open.contains(except)) return;
+  if (open.contains(document.activeElement)) open.querySelector("summary").focus();
+  open.open = false;
 }
 
 document.addEventListener("input", ({ target }) => {
-  if (target.id === "threshold") target.nextElementSibling.value = Number(target.value).toFixed(2);
-});
-document.addEventListener("change", ({ target }) => {
-  if (target.form?.matches("#controls")) apply(target.form);
+  if (target.id !== "threshold") return;
+  const [, words] = JSON.parse(target.dataset.words).findLast(([from]) => from <= target.value);
+  target.labels[0].firstElementChild.textContent = words;
+  target.nextElementSibling.value = Number(target.value).toFixed(2);
 });
 document.addEventListener("auxclick", noteClick);
 document.addEventListener("click", (event) => {

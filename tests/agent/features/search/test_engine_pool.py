@@ -189,9 +189,12 @@ def test_a_changed_address_takes_effect_at_once(web, agent, ask):
 @pytest.mark.parametrize("path", ["/searx", "/searx/", "/searx/search"])
 def test_the_users_own_searxng_may_be_private_and_mounted_anywhere(web, agent, ask, path):
     web["/searx/search"] = answer("searxng", AGENTS)
-    changes = {"network.upstream_proxy": "", "search.engines": ["searxng"]}
-    config.change(agent.home, changes | {"engines.searxng.url": web.url + path})
+    config.change(
+        agent.home, {"search.engines": ["searxng"], "engines.searxng.url": web.url + path}
+    )
     assert ask()["searxng"].status == "ok"
+    # Through the upstream proxy, the request would have named the whole address.
+    assert web.asked[0].url.startswith("/searx/search?")
 
 
 def test_a_missing_key_or_address_is_named_and_nothing_is_sent(web, agent, ask):

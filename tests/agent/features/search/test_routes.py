@@ -6,7 +6,7 @@ from bs4 import BeautifulSoup
 from agent.base.observation import Observation
 from profile_store import clicks, experiences, feedback
 from profile_store.records import DAY
-from tests.support.engines import AGENTS, play
+from tests.support.engines import AGENTS, answer, play
 from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE
 from tests.support.web import Reply
 
@@ -34,7 +34,9 @@ def test_the_page_and_the_api_agree(show, ui):
     page, found = show(), ui.get("/api/search?q=agents").json()
     assert links(page) == [result["url"] for result in found["results"]]
     assert links(page, ".fold") == [result["url"] for result in found["hidden"]]
-    assert f"{len(found['hidden'])} results below" in page.select_one(".fold summary").text
+    assert (
+        f"{len(found['hidden'])} results that may not fit" in page.select_one(".fold summary").text
+    )
     assert page.select_one(".why cite").text in {article.title for article in SOFTWARE}
     assert len(page.select(".read li")) == 3
 
@@ -124,7 +126,8 @@ def test_markup_from_engines_and_queries_stays_text(web, show):
 
 
 @pytest.mark.parametrize(
-    "params", ["q=-a", "q=" + "a" * 3000, "q=a&threshold=x", "q=a&page=1.5", "q=a&topic=99"]
+    "params",
+    ["q=-a", "q=" + "a" * 3000, "q=a&threshold=x", "q=a&page=1.5", "q=a&topic=99", "q=a&time=hour"],
 )
 def test_a_bad_search_gets_a_plain_message(ui, params):
     page, api = ui.get(f"/search?{params}"), ui.get(f"/api/search?{params}", headers={"Accept": ""})
@@ -195,3 +198,45 @@ def test_a_sites_first_result_and_the_badges_window_offer_the_usual_pages(agent,
     assert show("/search?q=portal").select_one(f".usual a[href='{usual}']").text == "<b>Trains"
     assert not show("/search?q=portal&topic=off").select(".usual")
     assert show(f"/page?url={addresses[0]}").select_one(f"a[href='{usual}']").text == "<b>Trains"
+
+
+def test_a_reload_retries_a_failed_engine_and_a_change_of_view_does_not(web, ui):
+    play(web, duckduckgo=AGENTS, mwmbl=Reply(status=500))
+    first, moved = "/search?q=agents", "/search?q=agents&threshold=0"
+
+    def times_asked(address, **headers):
+        ui.get(address, headers={"Referer": f"{ui.base_url}{first}", **headers})
+        return len(web.asked_of("api.mwmbl.org"))
+
+    assert [times_asked(first), times_asked(moved)] == [1, 1]
+    assert times_asked(moved, **{"Cache-Control": "max-age=0"}) == 2
+    assert times_asked(first) == 3
+
+
+def test_a_page_of_repeats_says_so_and_the_controls_stay_on_it(web, show):
+    form = "<form><input type=submit value=Next><input type=hidden name=s value=10></form>"
+    play(web, duckduckgo=Reply(answer("duckduckgo", AGENTS).body + form))
+    page = show("/search?q=agents&page=2&sense=Travel")
+    assert "Nothing new on this page" in page.text and "Nothing found" not in page.text
+    kept = {field["name"]: field["value"] for field in page.select("#controls [type=hidden]")}
+    assert kept == {"q": "agents", "page": "2", "sense": "Travel"}
+
+
+def test_a_missing_key_links_to_the_settings_and_healthy_engines_are_folded(show):
+    engines = show("/search?q=agents&also=brave").select_one("#engines")
+    assert engines.select_one(".failed a")["href"].startswith("/settings")
+    assert "CC BY-SA" in engines.select_one("details:not([open])").extract().text
+    assert "Wikipedia" not in engines.text
+
+
+def test_a_time_range_reaches_the_engines_that_have_one_and_names_the_rest(web, show, ui):
+    url, title, snippet = AGENTS[0]
+    play(web, duckduckgo=[(url, title, f"Mar 3, 2026 · {snippet}")])
+    page = show("/search?q=agents&time=week&threshold=0")
+    assert "Mwmbl, Wikipedia cannot keep to the past week" in page.text
+    assert page.select_one(".snippet:not(template *)").text.strip() == f"3 Mar 2026 · {snippet}"
+    found = ui.get("/api/search?q=agents&time=week&threshold=0").json()
+    assert found["ignored_time"] == ["mwmbl", "wikipedia"]
+    assert found["results"][0]["date"] == "2026-03-03"
+    show()
+    assert [each.query.get("df") for each in web.asked_of("html.duckduckgo.com")] == ["w", None]

@@ -3,6 +3,7 @@
 import csv
 import json
 from dataclasses import replace
+from datetime import date
 from urllib.parse import unquote_plus
 
 import httpx
@@ -103,6 +104,86 @@ def test_a_bang_does_not_send_the_query_elsewhere():
     assert "!" not in sent("duckduckgo", Question(parse("!g agents w!")))
 
 
+@pytest.mark.parametrize("name", ["duckduckgo", "searxng"])
+def test_an_operator_of_a_programming_language_is_no_bang(name):
+    assert "q=a != b g&" in sent(name, Question(parse("a != b !!g")))
+
+
+IN_A_WEEK = {
+    "arxiv": "submittedDate:[202603010000 TO ",
+    "bing": 'filters=ex1:"ez2"',
+    "brave": "freshness=pw",
+    "duckduckgo": "df=w",
+    "github": "pushed:>=2026-03-01",
+    "hackernews": "created_at_i>1772323200",
+    "kagi": '"after":"2026-03-01"',
+    "keenable": '"published_after":"2026-03-01"',
+    "searxng": "time_range=week",
+    "stackexchange": "fromdate=1772323200",
+    "yahoo": "btf=w",
+}
+
+
+@each_engine
+def test_an_engine_that_claims_a_time_range_is_sent_it(name):
+    assert ("week" in engine_named(name).time_ranges) == (name in IN_A_WEEK)
+    if expected := IN_A_WEEK.get(name):
+        assert expected in sent(name, replace(QUESTION, time="week", since=date(2026, 3, 1)))
+        assert expected not in sent(name, QUESTION)
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("duckduckgo", "<div id=did_you_mean><a>{}</a> <a>agents</a></div><i class=no-results>"),
+        ("bing", "<div id=sp_requery><a>{}</a></div><li class=b_no>"),
+        ("searxng", '{"results": [], "corrections": ["{}"]}'),
+        ("brave", '{"web": {"results": []}, "query": {"altered": "{}"}}'),
+        ("wikipedia", '{"query": {"search": [], "searchinfo": {"suggestion": "{}"}}}'),
+    ],
+)
+def test_an_engines_correction_is_read_unless_it_changes_nothing(name, body):
+    for said, expected in [("agendas", "agendas"), ("Agents", "")]:
+        request = httpx.Request("GET", ADDRESSES[name])
+        response = httpx.Response(200, content=body.replace("{}", said), request=request)
+        assert interpret(engine_named(name), response, QUESTION).correction == expected
+
+
+@each_engine
+@pytest.mark.parametrize("code", [200, 403, 503])
+def test_a_gateways_challenge_is_a_block_whatever_its_status(name, code):
+    assert read(name, "<html><title>Just a moment...</title>", code)[0] == "blocked"
+    assert read(name, "<html><script id=anubis_challenge></script>", code)[0] == "blocked"
+
+
+def test_a_page_about_challenges_is_not_one():
+    assert read("bing", "<title>captcha - Search</title><p>A captcha")[0] == "unrecognised"
+    assert read("mwmbl", answer("mwmbl", [(AGENTS[0][0], "Verify you are human", "")]).body)[1]
+
+
+@each_engine
+def test_real_challenges_before_any_engine_are_blocks(shared, name):
+    for site in ("ecosia", "mojeek", "searxng", "startpage"):
+        [file] = (shared / "engines" / "captures" / site).glob("*blocked*")
+        assert {read(name, file.read_bytes(), code)[0] for code in (200, 403)} == {"blocked"}, site
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "day"),
+    [
+        ("duckduckgo", "duckduckgo-html/2026-07-results-wrapped.html", "2025-07-16"),
+        ("bing", "bing/2026-07-results-http.html", "2025-07-16"),
+        ("yahoo", "yahoo/2026-04-results.html", "2026-03-13"),
+        ("brave", "brave-api/2024-03-results-a.json", "2022-06-08"),
+        ("searxng", "searxng/2026-results-excerpt.json", "2024-08-19"),
+    ],
+)
+def test_real_answers_give_their_dates(shared, name, file, day):
+    _, hits = read(name, (shared / "engines" / "captures" / file).read_bytes())
+    assert day in {str(hit.published) for hit in hits}
+    assert not any("·" in hit.snippet[:15] for hit in hits)
+
+
 @each_engine
 def test_results_are_read_in_order_as_plain_text(name):
     results = [("https://a.example/guide/?x=1&y=2", "Vec<T> & <b>", ""), *AGENTS]
@@ -196,7 +277,8 @@ def test_a_lite_result_without_a_snippet_does_not_take_the_next_ones():
     ]
 
 
-FIELDS = "results url title description data search web query items hits link extract value"
+FIELDS = """corrections page_age time results url title description data search web query items
+hits link extract value"""
 JSON = st.recursive(
     st.none() | st.integers() | st.sampled_from(["https://a.example/", "\ud800\x1b", ""]),
     lambda inner: (
