@@ -174,7 +174,7 @@ def test_a_feed_can_have_a_password_which_its_links_do_not_get(agent, web, run_a
 
 def test_a_private_address_is_fetched_only_once_the_user_has_typed_it(agent, web, run_async):
     inside = f"{web.url}/feed"
-    web[inside] = rss(BAKING_NEWS)
+    web["/feed"] = rss(BAKING_NEWS)  # Loopback is asked directly, so the request has only a path.
     sources.add_opml(agent.store, opml([inside]))
     run_async(app_of(agent).newspaper.poller.refresh())
     assert "private" in listed(agent)[inside]["problem"]
