@@ -11,6 +11,7 @@ FRAGMENT_WORDS = 6
 FRAGMENT_LENGTH = 120
 
 _SENTENCE_START = re.compile(r"[.!?]\s+|[。！？]|\n\s*")
+_LAYOUT = re.compile(r"^(?:#{1,6}|-) ", re.MULTILINE)  # Stored before headings and list items.
 # Extraction adds such marks, or spaces around them, so the page's own text may differ there.
 _PLAIN_RUN = re.compile(r"\w(?:[\w'’.-]*\w)?(?: \w(?:[\w'’.-]*\w)?)*")
 
@@ -28,7 +29,8 @@ def excerpt(text: str, passage: tuple[int, int]) -> str:
     end = max(start + LENGTH, last)
     if end < len(text):
         end = max(text.rfind(" ", max(end - LEAD, last), end), 0) or end
-    return "…" * bool(start) + one_line(text[start:end]) + "…" * (end < len(text))
+    shown = one_line(_LAYOUT.sub("", text[start:end]))
+    return "…" * bool(start) + shown + "…" * (end < len(text))
 
 
 def link(url: str, text: str, passage: tuple[int, int]) -> str:

@@ -107,3 +107,8 @@ def test_a_time_is_explained_and_can_be_taken_as_words(agent, show):
     assert titles(page) == []
     page = show(page.find("a", string="Take it as words")["href"])
     assert (titles(page), page.select("#time")) == (["Yesterday"], [])
+
+
+def test_a_snippet_has_no_marks_of_layout(agent, show):
+    agent.learner.learn([Observation(GUIDE.url, NOON, "Rye", "## Mix\n\n- flour\n- C# water")])
+    assert show("/reading?q=mix").select_one(".match p").text == "Mix flour C# water"
