@@ -63,7 +63,8 @@ function echoes(texts) {
 // Seconds east of UTC. A Firefox that resists fingerprinting claims to be in Reykjavik.
 function utcOffset() {
   const offset = -60 * new Date().getTimezoneOffset();
-  if (offset) return offset;
+  // Only there is Intl worth asking: its first use costs as much as the rest of this script.
+  if (offset || !navigator.userAgent.includes("Firefox")) return offset;
   return Intl.DateTimeFormat().resolvedOptions().timeZone === "Atlantic/Reykjavik" ? null : 0;
 }
 
