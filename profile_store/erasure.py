@@ -135,8 +135,8 @@ def overwrite(db: Connection) -> None:
     SQLite zeroes deleted rows. Their words stay in the text index until that is merged, and the
     file keeps its old pages until a checkpoint. `scrub` makes sure of all this afterwards.
     """
-    db.exec_driver_sql("INSERT INTO texts (texts) VALUES ('optimize')")
-    db.exec_driver_sql("INSERT INTO texts_extra (texts_extra) VALUES ('optimize')")
+    for index in ("texts", "texts_extra", "texts_spelled"):
+        db.exec_driver_sql(f"INSERT INTO {index} ({index}) VALUES ('optimize')")
     state.put(db, _ERASED_BYTES, "in the file")
     db.detach()  # Keep the setting below out of the connection pool.
     db.exec_driver_sql("PRAGMA wal_autocheckpoint = 1")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import Connection
 
-from profile_store.separators import joined, separated
+from profile_store.separators import joined, quoted
 
 type Ids = NDArray[np.int64]
 
@@ -71,8 +71,8 @@ def any_of(phrases: Iterable[str], prefixes: Iterable[str] = ()) -> str:
     >>> any_of(["NOT rye"], prefixes=["sourd"])
     '"NOT rye" OR "sourd"*'
     """
-    whole = (_quoted(spelling) for phrase in phrases for spelling in spellings(phrase))
-    begun = (f"{_quoted(spelling)}*" for prefix in prefixes for spelling in spellings(prefix))
+    whole = (quoted(spelling) for phrase in phrases for spelling in spellings(phrase))
+    begun = (f"{quoted(spelling)}*" for prefix in prefixes for spelling in spellings(prefix))
     return " OR ".join([*whole, *begun])
 
 
@@ -94,7 +94,7 @@ def holding(db: Connection, expression: str) -> Ids:
 
 def known_words(db: Connection, words: Sequence[str]) -> list[str]:
     """Those of the words that some page holds, in any English inflection."""
-    rows = db.exec_driver_sql(_KNOWN, {"values": json.dumps(list(map(_quoted, words)))})
+    rows = db.exec_driver_sql(_KNOWN, {"values": json.dumps(list(map(quoted, words)))})
     return [words[index] for index in rows.scalars()]
 
 
@@ -147,7 +147,3 @@ def page(db: Connection, id: int) -> FoundPage | None:
 def _ids(db: Connection, query: str, **parameters: object) -> Ids:
     listed = db.exec_driver_sql(query, parameters).scalar()
     return np.fromstring(listed or "", np.int64, sep=",")
-
-
-def _quoted(term: str) -> str:
-    return '"{}"'.format(separated(term).replace('"', '""'))

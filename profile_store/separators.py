@@ -19,3 +19,8 @@ def separated(text: str) -> str:
 def joined(text: str) -> str:
     """Text from an index, as it was written."""
     return text.replace(_SEPARATOR, "")
+
+
+def quoted(term: str) -> str:
+    """A phrase for FTS5, in which nothing is an operator."""
+    return '"{}"'.format(separated(term).replace('"', '""'))

@@ -1,6 +1,7 @@
 """The owner-only folder that holds the settings, the profile and the secrets."""
 
 import hashlib
+import hmac
 import math
 import os
 import secrets
@@ -98,6 +99,14 @@ class Home:
     def ui_host(self) -> str:
         """A name of our own, because a cookie for 127.0.0.1 is sent to every port on it."""
         return hashlib.sha256(f"host {self.token}".encode()).hexdigest()[:12] + ".localhost"
+
+    @cached_property
+    def suggestion_key(self) -> str:
+        """Opens completion alone. It is for the browser's address bar, which sends no cookie."""
+        return hmac.new(self.token.encode(), b"suggest", "sha256").hexdigest()[:32]
+
+    def is_suggestion_key(self, text: str) -> bool:
+        return hmac.compare_digest(text.encode(errors="replace"), self.suggestion_key.encode())
 
     def ui_url(self, port: int, path: str = "/") -> str:
         return f"http://{self.ui_host}:{port}{path}"

@@ -101,6 +101,8 @@ def page_context(request: Request) -> dict[str, Any]:
         "words_only": agent.describer.words_only,
         # On a phone, a focused search box would hide half of the page behind the keyboard.
         "autofocus": "" if "Mobi" in request.headers.get("user-agent", "") else "autofocus",
+        # It cannot be revoked for one device, so only the token's holder gets it.
+        "suggestion_key": agent.home.suggestion_key if request.state.has_token else "",
         "notice": notice,
         "notice_is_problem": kind == "problem",
     }

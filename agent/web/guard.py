@@ -52,7 +52,8 @@ HEADERS = {
 
 class Guard:
     """Leaves two facts in `request.state`, each None for the token's holder on this machine:
-    the `public_address` that the request came through, and the `device` whose key it has."""
+    the `public_address` that the request came through, and the `device` whose key it has.
+    A third, `has_token`, is true for that holder alone, on open paths too."""
 
     def __init__(self, app: ASGIApp, agent: Agent, registry: Registry) -> None:
         self._app = app
@@ -79,6 +80,7 @@ class Guard:
             await send(message)
 
         request.state.public_address = request.state.device = None
+        request.state.has_token = False
         is_public = scope["server"][1] == self._registry.port
         response = self._check_public(scope) if is_public else self._check_local(request)
         return await (response or self._app)(scope, receive, send_guarded)
@@ -105,15 +107,20 @@ class Guard:
             return PlainTextResponse("This is not a name of the agent.", 403)
         if response := _check_origin(request, f"http://{authority}"):
             return response
+        has_cookies = host == self._home.ui_host
+        has_cookie = has_cookies and self._is_token(request.cookies.get(COOKIE, ""))
+        request.state.has_token = has_cookie or self._is_token(_bearer(request))
         if path.startswith(OPEN_PATHS_HERE) or path == pairing.PATH:
             return None
-        has_cookies = host == self._home.ui_host
         if not pairing.is_from_extension(request):
             if self._is_token(_bearer(request)):
                 return None
+            key = request.query_params.get("key", "")
+            if path == "/api/suggest" and self._home.is_suggestion_key(key):
+                return None
             if self._is_token(request.query_params.get("token", "")):
                 return self._sign_in(request, host)
-            if has_cookies and self._is_token(request.cookies.get(COOKIE, "")):
+            if has_cookie:
                 return _check_change_by_cookie(request)
         return self._check_key(request, has_cookies)
 

@@ -236,6 +236,23 @@ def test_a_bang_typed_in_the_box_leaves_without_a_trace_of_us(desk, tab):
     assert tab.url == desk.product.ui("/search")
 
 
+def test_the_box_completes_by_keyboard_and_no_keystroke_leaves(desk, tab):
+    tab.goto(desk.product.ui("/"))
+    asked = len(desk.web.asked)
+    tab.locator("[name=q]").press_sequentially("sourd")
+    first = tab.get_by_role("option", name="sourdough", exact=True)
+    first.wait_for()
+    tab.wait_for_load_state("networkidle")
+    tab.keyboard.press("ArrowDown")
+    assert tab.input_value("[name=q]") == "sourdough"
+    tab.keyboard.press("Escape")
+    assert tab.input_value("[name=q]") == "sourd" and not first.is_visible()
+    assert not [each for each in desk.web.asked[asked:] if "sou" in each.url]
+    tab.keyboard.type("o")
+    first.click()
+    tab.wait_for_url(desk.product.ui("/search?q=sourdough"))
+
+
 def test_it_works_without_javascript(desk, playwright):
     play(desk.web, duckduckgo=AGENTS)
     with browser_for(playwright, desk.product, desk.web, java_script_enabled=False) as browser:

@@ -16,7 +16,7 @@ from agent.core import feedback, sites
 from agent.core.operations import bind
 from agent.core.rendering import agent_of, back, render, templates
 from agent.core.topic_choices import topic_choices
-from agent.features.search import bang_routes, engine_pool, page, search, shortcuts
+from agent.features.search import bang_routes, completion, engine_pool, page, search, shortcuts
 from agent.features.search.clicks import ClickTracker
 from agent.features.search.engine_pool import Engines
 from agent.features.search.engines.registry import engine_named
@@ -63,6 +63,12 @@ async def answer_api(engines: Engines, request: Request) -> Response:
     return JSONResponse(found)
 
 
+async def answer_suggest(request: Request) -> Response:
+    typed = request.query_params.get("q", "")
+    found = await asyncio.to_thread(completion.suggest, agent_of(request), typed)
+    return JSONResponse([typed, found], media_type="application/x-suggestions+json")
+
+
 async def note_click(tracker: ClickTracker, request: Request) -> Response:
     numbers = [
         int(each) for each in re.findall(r"\d{1,6}", request.query_params.get("results", ""))
@@ -106,7 +112,14 @@ async def add_engine(request: Request) -> Response:
 
 
 def describe_engine(request: Request) -> Response:
-    description = templates.get_template("search/opensearch.xml").render(base=request.base_url)
+    """Anyone may ask, so the key for suggestions goes only to those who could have it anyway."""
+    home = agent_of(request).home
+    is_known = request.state.has_token or home.is_suggestion_key(
+        request.query_params.get("key", "")
+    )
+    description = templates.get_template("search/opensearch.xml").render(
+        base=request.base_url, key=home.suggestion_key if is_known else ""
+    )
     return Response(description, media_type="application/opensearchdescription+xml")
 
 
@@ -139,5 +152,6 @@ def routes(engines: Engines, tracker: ClickTracker) -> list[BaseRoute]:
         Route("/search/engines", add_engine, methods=["POST"]),
         *bang_routes.routes,
         Route("/api/search", bind(answer_api, engines)),
+        Route("/api/suggest", answer_suggest),
         Route("/opensearch.xml", describe_engine),
     ]

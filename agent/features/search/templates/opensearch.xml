@@ -5,4 +5,5 @@
   <InputEncoding>UTF-8</InputEncoding>
   <Image type="image/svg+xml">{{ base }}static/icon.svg</Image>
   <Url type="text/html" method="get" template="{{ base }}search?q={searchTerms}"/>
+  <Url type="application/x-suggestions+json" method="get" template="{{ base }}api/suggest?q={searchTerms}{% if key %}&amp;key={{ key }}{% endif %}"/>
 </OpenSearchDescription>
