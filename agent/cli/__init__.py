@@ -33,6 +33,7 @@ COMMANDS = {
     "resume": "Learn from it again.",
     "tunnels": "Manage the sites that the proxy leaves encrypted.",
     "devices": "Pair or remove phones, browsers and extensions.",
+    "mcp": "Let an assistant search your reading and the web.",
     "settings": "Show or change settings.",
     "export": "Write the profile to a file.",
     "forget": "Erase pages, sites, topics, a time range or everything.",
