@@ -376,12 +376,18 @@ def _parse(text: str, path: Path) -> Settings:
     except (ValueError, RecursionError) as error:
         raise BadUsage(f"{path} is not valid TOML: {error}.") from error
     if settings.proxy.port == settings.ui.port:
-        raise BadUsage(f"{path}: proxy.port and ui.port are both {settings.ui.port}; change one.")
+        raise BadUsage(
+            f"{path}: proxy.port and ui.port are both {settings.ui.port}; change one.",
+            fields={"ui.port": "Give a port other than the proxy’s."},
+        )
     if settings.devices.address and settings.devices.port in (
         settings.proxy.port,
         settings.ui.port,
     ):
-        raise BadUsage(f"{path}: devices.port must differ from proxy.port and ui.port.")
+        raise BadUsage(
+            f"{path}: devices.port must differ from proxy.port and ui.port.",
+            on_page=f"Port {settings.devices.port} is needed for other machines; choose another.",
+        )
     return settings
 
 

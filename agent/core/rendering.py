@@ -1,6 +1,8 @@
 """What every page needs: the agent, the templates, and a way back after a form."""
 
+import asyncio
 import math
+import secrets
 import time
 from datetime import datetime
 from pathlib import Path
@@ -15,10 +17,12 @@ from agent.base.addresses import is_web, site_of
 from agent.base.home import Home
 from agent.base.observation import is_placeholder
 from agent.core.agent import Agent
+from agent.core.refused_forms import RefusedForm
 from agent.text.titles import without_site_name
 from profile_store.records import DAY
 
 LONGEST_NOTICE = 400  # Characters; a cookie holds 4 KB.
+NOTICE_SECONDS = 60  # For the browser to follow the redirect.
 POLICY = (
     "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; "
     "frame-ancestors 'none'; object-src 'none'"
@@ -92,7 +96,7 @@ def ui_address(request: Request) -> str:
 def page_context(request: Request) -> dict[str, Any]:
     """What base.html needs."""
     agent = agent_of(request)
-    kind, _, notice = unquote(request.cookies.get("notice", "")).partition(":")
+    kind, notice = _notice(request)
     return {
         "request": request,
         "settings": agent.settings,
@@ -104,27 +108,56 @@ def page_context(request: Request) -> dict[str, Any]:
         # It cannot be revoked for one device, so only the token's holder gets it.
         "suggestion_key": agent.home.suggestion_key if request.state.has_token else "",
         "notice": notice,
-        "notice_is_problem": kind == "problem",
+        "notice_is_problem": kind != "done",
     }
 
 
-def render(request: Request, name: str, /, status: int = 200, **context: Any) -> Response:
+def render(
+    request: Request,
+    name: str,
+    /,
+    status: int = 200,
+    refused: RefusedForm | None = None,
+    **context: Any,
+) -> Response:
+    """A page. A form that was `refused`, here or just before a redirect, is filled in again."""
+    refused = refused or request.app.state.refused_forms.pop(_notice(request)[0], None)
+    if refused:
+        context |= {"notice": refused.message, "notice_is_problem": True}
     html = templates.get_template(name).render(page_context(request) | context)
+    if refused:
+        html = refused.put_into(html)
     response = HTMLResponse(html.encode(errors="replace"), status)
     if "notice" in request.cookies:
         response.delete_cookie("notice")
     return response
 
 
-def back(request: Request, notice: str = "", *, to: str = "", problem: bool = False) -> Response:
+def back(request: Request, notice: str = "", *, to: str = "", kind: str = "done") -> Response:
     """Return to the page that sent a form, or go `to` another, with a notice at its top."""
     referer = request.headers.get("referer", "")
     is_ours = referer.startswith(str(request.base_url))
     response = RedirectResponse(to or (referer if is_ours else "/"), 303)
     if notice:
-        value = f"{'problem' if problem else 'done'}:{notice[:LONGEST_NOTICE]}"
-        response.set_cookie("notice", quote(value, safe="", errors="replace"), 30, httponly=True)
+        value = quote(f"{kind}:{notice[:LONGEST_NOTICE]}", safe="", errors="replace")
+        response.set_cookie("notice", value, NOTICE_SECONDS, httponly=True)
     return response
+
+
+async def back_to_form(request: Request, error: Exception) -> Response:
+    """Return to a refused form. Its input may hold a key, so it waits here, not in a cookie."""
+    refused = RefusedForm.of(request.url.path, await request.form(), error)
+    await request.close()
+    waiting, ticket = request.app.state.refused_forms, secrets.token_urlsafe()
+    waiting[ticket] = refused
+    asyncio.get_running_loop().call_later(NOTICE_SECONDS, waiting.pop, ticket, None)
+    return back(request, refused.message, kind=ticket)
+
+
+def _notice(request: Request) -> tuple[str, str]:
+    """The kind, which is "done" or the ticket of a refused form, and the text."""
+    kind, _, notice = unquote(request.cookies.get("notice", "")).partition(":")
+    return kind, notice
 
 
 def refusal(request: Request, message: str, status: int) -> Response:

@@ -1,5 +1,6 @@
 """A card: some of a person's topics, in words that they can read before they hand it over."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -81,12 +82,20 @@ class Card(_Part):
         return self
 
 
+def is_card(content: str) -> bool:
+    """Whether the text claims to be a card, even a damaged one."""
+    return bool(re.search(rf'"format"\s*:\s*"{FORMAT}"', content)) and content.lstrip()[0] == "{"
+
+
 def read(content: str) -> Card:
     """A card from someone else, which may hold anything."""
     if len(content) > MAX_BYTES:
         raise Failure(f"A card can be {MAX_BYTES // 1000} kB at most.")
     if FORMAT not in content:
-        raise Failure("That is not a card; `personal-searcher card make` writes one.")
+        raise Failure(
+            "That is not a card; `personal-searcher card make` writes one.",
+            on_page="That is not a card. Ask for the file that “Download the card” gives.",
+        )
     try:
         return Card.model_validate_json(content)
     except ValidationError as error:

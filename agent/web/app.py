@@ -17,9 +17,9 @@ from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
 from agent.application import Application
-from agent.base.errors import EXPECTED, BadUsage
+from agent.base.errors import EXPECTED, BadUsage, page_message
 from agent.core import jobs
-from agent.core.rendering import back, refusal
+from agent.core.rendering import back_to_form, refusal
 from agent.features.browsing import routes as browsing_routes
 from agent.features.browsing import window_routes
 from agent.features.data import routes as data_routes
@@ -75,6 +75,7 @@ def create_app(application: Application, devices_port: int | None = None) -> Sta
         lifespan=lifespan,
     )
     app.state.agent = agent
+    app.state.refused_forms = {}
     return app
 
 
@@ -114,10 +115,12 @@ def _never_queue_for_a_thread() -> None:
     anyio.to_thread.current_default_thread_limiter().total_tokens = math.inf
 
 
-def _expected_error(request: Request, error: Exception) -> Response:
-    if request.method == "POST" and "text/html" in request.headers.get("accept", ""):
-        return back(request, str(error), problem=True)
-    return refusal(request, str(error), 400 if isinstance(error, BadUsage) else 422)
+async def _expected_error(request: Request, error: Exception) -> Response:
+    is_page = "text/html" in request.headers.get("accept", "")
+    if is_page and request.method == "POST":
+        return await back_to_form(request, error)
+    message = page_message(error) if is_page else str(error)
+    return refusal(request, message, 400 if isinstance(error, BadUsage) else 422)
 
 
 def _http_error(request: Request, error: Exception) -> Response:

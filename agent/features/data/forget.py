@@ -8,7 +8,7 @@ from typing import Any
 
 from agent.base import config, scratch
 from agent.base.addresses import former_keys, is_web, key_of, site_of
-from agent.base.errors import BadUsage
+from agent.base.errors import BadUsage, in_field
 from agent.base.tunnels import Tunnels
 from agent.core.agent import Agent
 from agent.core.events import Forgotten
@@ -37,7 +37,7 @@ def forget(
     """Erase what meets every condition given, and keep imports from bringing it back."""
     scope = Scope(
         key=None if url is None else _key(url),
-        site=None if site is None else config.require_site(site),
+        site=None if site is None else _site(site),
         topic_ids=None if topic is None else _branch(agent.learner, topic),
         span=_span(agent, since, until),
         other_keys=frozenset() if url is None else _other_keys(agent.store, url),
@@ -153,6 +153,12 @@ def _block_reimport(db: Connection, scope: Scope, keys: Collection[str], now: fl
     forgotten.add(db, ((forgotten.digest(subject), span) for subject, span in spans.items()))
 
 
+@in_field("site")
+def _site(text: str) -> str:
+    return config.require_site(text)
+
+
+@in_field("url")
 def _key(url: str) -> str:
     if not is_web(whole := config.whole_address(url)):
         raise BadUsage(f"{url!r:.80} is not a web address.")
@@ -167,12 +173,14 @@ def _other_keys(store: Store, url: str) -> frozenset[str]:
     return frozenset((own | former_keys(config.whole_address(url))) - {key})
 
 
+@in_field("topic")
 def _branch(learner: Learner, topic_id: int) -> list[int]:
     with learner.reading() as profile:
         profile.hierarchy.require(topic_id)
         return profile.hierarchy.branch(topic_id)
 
 
+@in_field("since")
 def _span(agent: Agent, since: float | None, until: float | None) -> Span | None:
     if since is None and until is None:
         return None

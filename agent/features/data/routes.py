@@ -12,7 +12,8 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import BaseRoute, Route
 from starlette.types import Receive, Scope, Send
 
-from agent.base.errors import BadUsage
+from agent.base.errors import BadUsage, in_field
+from agent.core.refused_forms import RefusedForm
 from agent.core.rendering import agent_of, back, counted, render
 from agent.features.data import export, forget
 from profile_store import topics
@@ -24,10 +25,23 @@ def show(request: Request) -> Response:
     """With conditions in the query, shows what they would erase, and the button that does it."""
     agent = agent_of(request)
     typed = {name: text for name in FIELDS if (text := request.query_params.get(name))}
-    preview = forget.forget(agent, dry_run=True, **_scope(typed)) if typed else None
+    preview = refused = None
+    try:
+        if request.query_params.keys() & FIELDS:
+            preview = forget.forget(agent, dry_run=True, **_scope(typed))
+    except BadUsage as error:
+        refused = RefusedForm.of("/data", request.query_params, error)
     with agent.store.reading() as db:
         known = sorted(topics.load(db), key=lambda topic: topic.label)
-    return render(request, "data/data.html", typed=typed, preview=preview, topics=known)
+    return render(
+        request,
+        "data/data.html",
+        400 if refused else 200,
+        refused,
+        typed=typed,
+        preview=preview,
+        topics=known,
+    )
 
 
 async def erase(request: Request) -> Response:
@@ -79,10 +93,15 @@ def _scope(typed: Mapping[str, Any]) -> dict[str, Any]:
         return datetime.fromisoformat(text).timestamp()
 
     readers: dict[str, Any] = {"topic": int, "since": moment, "until": moment, "everything": bool}
-    try:
-        return {name: readers.get(name, str)(typed[name]) for name in FIELDS if typed.get(name)}
-    except ValueError as error:
-        raise BadUsage("The topic or a time could not be read.") from error
+    scope = {}
+    for name in filter(typed.get, FIELDS):
+        try:
+            scope[name] = readers.get(name, str)(typed[name])
+        except (ValueError, OverflowError, OSError) as error:
+            with in_field(name):
+                wanted = "a topic" if name == "topic" else "a date and a time"
+                raise BadUsage(f"{typed[name]!r:.80} could not be read as {wanted}.") from error
+    return scope
 
 
 routes: list[BaseRoute] = [

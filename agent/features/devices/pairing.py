@@ -46,9 +46,9 @@ def keys_unusable(request: Request) -> Response:
     return refusal(request, "The agent cannot use its keys; see `personal-searcher devices`.", 503)
 
 
-def show(request: Request, problem: str = "", status: int = 200) -> Response:
+def show(request: Request, problem: str = "", status: int = 200, link: str = "") -> Response:
     page = templates.get_template("devices/pair.html")
-    return HTMLResponse(page.render(request=request, problem=problem), status)
+    return HTMLResponse(page.render(request=request, problem=problem, link=link), status)
 
 
 async def claim(keys: Keys, attempts: WrongAttempts, request: Request) -> Response:
@@ -64,13 +64,17 @@ async def claim(keys: Keys, attempts: WrongAttempts, request: Request) -> Respon
         if not (invited := keys.invited(code)):
             attempts.note(request)
         elif is_form and invited.role is Role.OBSERVE:
-            return show(request, "This link is for the extension. Paste it there instead.", 400)
+            return show(
+                request, "This link is for the extension. Paste it there instead.", 400, link
+            )
         role = Role.OBSERVE if is_extension else None
         paired = await asyncio.to_thread(keys.pair, code, role) if invited else None
     except Failure:
         return keys_unusable(request)
     if not paired:
-        return show(request, WRONG_LINK, 403) if is_form else refusal(request, WRONG_LINK, 403)
+        return (
+            show(request, WRONG_LINK, 403, link) if is_form else refusal(request, WRONG_LINK, 403)
+        )
     device, key = paired
     if not is_form:
         return JSONResponse({"name": device.name, "role": device.role, "key": key})

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from agent.base.errors import EXPECTED, Failure
+from agent.base.errors import EXPECTED, Failure, page_message
 from agent.base.faults import describe
 from agent.core.agent import Agent
 from agent.features.importing import imports
@@ -49,7 +49,7 @@ class BackgroundImport:
             try:
                 self.report = await imports.run(self._agent, paths, self._on_progress, **options)
             except EXPECTED as error:
-                self.problem = str(error)
+                self.problem = page_message(error)
             except Exception as error:
                 log.error("%s", describe(error))
                 self.problem = f"The import failed with {type(error).__name__}."

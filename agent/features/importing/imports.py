@@ -90,9 +90,10 @@ def add_interests(agent: Agent, typed: str) -> Report:
     phrases = [storable_line(part) for part in re.split(r"[,;\n，、]", typed)]
     labels = list({each.casefold(): each for each in phrases if re.search(r"\w", each)}.values())
     if not 0 < len(labels) <= MAX_INTERESTS or max(map(len, labels)) > MAX_LENGTH:
+        too_long = [f" “{each[:30]}…” is too long." for each in labels if len(each) > MAX_LENGTH]
         raise BadUsage(
             f"Give 1 to {MAX_INTERESTS} interests of at most {MAX_LENGTH} characters each, "
-            "with commas between them."
+            f"with commas between them.{''.join(too_long[:1])}"
         )
     seeds = [seeding.Seed(label) for label in labels]
     learned = seeding.seed_topics(agent, seeds, READ, TYPED, "Typed in as an interest")

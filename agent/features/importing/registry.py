@@ -25,6 +25,7 @@ from agent.features.importing.formats import (
     takeout_history,
 )
 from agent.features.importing.source import Source
+from agent.profile import card
 
 
 class Importer(Protocol):
@@ -83,6 +84,12 @@ def read(source: Source, importers: tuple[Importer, ...] = IMPORTERS) -> list[En
     readings = [
         list(each.read(part)) for part in parts for each in importers if each.recognises(part)
     ]
+    if not readings and card.is_card(source.opening):
+        raise Failure(
+            f"{source.name} is a card. "
+            "Use it with `personal-searcher compare` or `personal-searcher card seed`.",
+            on_page=f"{source.name} is someone’s card. Choose it alone, to compare it with yours.",
+        )
     if not readings:
         raise Failure(f"{source.name} is {_describe_unknown(source)}")
     return [
@@ -101,8 +108,6 @@ def _describe_unknown(source: Source) -> str:
         return "an archive with no history or bookmarks in it. Save a spreadsheet as CSV."
     if source.opening.startswith("<"):
         return "HTML or XML, but not a list of bookmarks. From Google Takeout, ask for JSON."
-    if "personal-searcher-card" in source.opening:
-        return "a card. Use it with `personal-searcher compare` or `personal-searcher card seed`."
     if source.json is not None:
         return 'JSON, but not a known export. A pages file has one object with a "url" a line.'
     return "not a history, a bookmark export, a pages file or a CSV with a column of addresses."

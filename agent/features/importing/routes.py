@@ -19,6 +19,7 @@ from agent.features.data.api import allow_again
 from agent.features.importing import imports
 from agent.features.importing.background_import import BackgroundImport
 from agent.features.importing.subject_routes import from_subjects
+from agent.features.topics.api import compare_if_card
 from agent.profile.ontology.subjects import subjects
 from profile_store import experiences, forgotten
 
@@ -61,6 +62,8 @@ async def from_files(job: BackgroundImport, request: Request) -> Response:
         files = [f for f in form.getlist("file") if isinstance(f, UploadFile) and f.filename]
         if not files:
             raise BadUsage("Choose a file first.")
+        if len(files) == 1 and (comparison := await compare_if_card(request, files[0])):
+            return comparison
         with ExitStack() as uploads:
             folder = uploads.enter_context(scratch.folder())
             paths = await asyncio.to_thread(_save, files, folder)

@@ -144,5 +144,6 @@ def _following(db: Connection, topic_id: int) -> Source:
     if source := sources.following(db, topic_id):
         return source
     raise BadUsage(
-        f"Topic {topic_id} is not followed; `personal-searcher feeds follow` starts that."
+        f"Topic {topic_id} is not followed; `personal-searcher feeds follow` starts that.",
+        on_page="This topic is not followed. You can follow it on its page in your profile.",
     )

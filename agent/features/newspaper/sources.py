@@ -225,7 +225,10 @@ def _check_capacity(db: Connection, more: int) -> None:
 def required(db: Connection, source_id: int) -> Source:
     if source := sources.get(db, source_id):
         return source
-    raise BadUsage(f"There is no source {source_id}; `personal-searcher feeds` lists them.")
+    raise BadUsage(
+        f"There is no source {source_id}; `personal-searcher feeds` lists them.",
+        on_page="That source is no longer in your list.",
+    )
 
 
 def name_of(source: Source) -> str:

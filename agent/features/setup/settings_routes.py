@@ -1,7 +1,9 @@
 """The settings page."""
 
 import asyncio
+from collections.abc import Mapping
 
+from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
@@ -10,6 +12,10 @@ from agent.base import config, setting_text
 from agent.core.rendering import agent_of, back, render
 from agent.features.data.api import purge_excluded
 from agent.features.search.api import engine_named
+
+# Prefixes of a setting's name: the field with its value when the page was opened, and a key's box.
+SHOWN = "shown:"
+REMOVE = "remove:"
 
 
 async def show(request: Request) -> Response:
@@ -20,23 +26,31 @@ async def show(request: Request) -> Response:
 
 async def save(request: Request) -> Response:
     form = await request.form()
-    # A checkbox sends nothing when it is off, so each has a hidden field before it.
-    typed = {name: str(form.getlist(name)[-1]) for name in form}
-    if "search.engines" in form:
-        present = agent_of(request).settings.engines_in_use
-        ticked = [str(name) for name in form.getlist("search.engines")]
-        typed["search.engines"] = ",".join(
-            name for name in dict.fromkeys([*present, *ticked]) if name in ticked
-        )
-    # Keys are never shown, so an empty box leaves one as it is.
-    typed = {name: text for name, text in typed.items() if text or not name.endswith(".key")}
-    changed = setting_text.change(agent_of(request).home, typed)
+    shown = {name.removeprefix(SHOWN): str(form[name]) for name in form if name.startswith(SHOWN)}
+    typed = _typed(form, shown, agent_of(request).settings)
+    changed = await asyncio.to_thread(setting_text.change, agent_of(request).home, typed, shown)
     await asyncio.to_thread(purge_excluded, agent_of(request))
     if any(name.startswith(("proxy.", "ui.", "devices.", "network.")) for name in changed):
         return back(request, "Saved. Restart the agent for that to take effect.")
     if any(name.startswith("profile.") for name in changed):
         return back(request, "Saved. If that changes the model, your pages are studied again.")
     return back(request, "Saved." if changed else "Nothing was changed.")
+
+
+def _typed(form: FormData, shown: Mapping[str, str], settings: config.Settings) -> dict[str, str]:
+    # A checkbox sends nothing when it is off, so each has a hidden field before it.
+    typed = {name: str(form[name]) for name in form if not name.startswith((SHOWN, REMOVE))}
+    if "search.engines" in form:
+        order = shown.get("search.engines", ",".join(settings.engines_in_use)).split(",")
+        ticked = [str(name) for name in form.getlist("search.engines")]
+        typed["search.engines"] = ",".join(
+            name for name in dict.fromkeys([*order, *ticked]) if name in ticked
+        )
+    # Saved keys are never shown, so an empty box leaves one as it is.
+    removed = {name.removeprefix(REMOVE): "" for name in form if name.startswith(REMOVE)}
+    return removed | {
+        name: text for name, text in typed.items() if text.strip() or not name.endswith(".key")
+    }
 
 
 routes: list[BaseRoute] = [Route("/settings", show), Route("/settings", save, methods=["POST"])]

@@ -11,7 +11,7 @@ from starlette.routing import BaseRoute, Route
 from agent.base.errors import BadUsage
 from agent.core.rendering import agent_of, back, counted, render
 from agent.features.topics import cards, inspection
-from agent.profile.card import MAX_BYTES
+from agent.profile.card import MAX_BYTES, is_card
 
 
 def show(request: Request) -> Response:
@@ -30,8 +30,19 @@ async def make(request: Request) -> Response:
 
 
 async def compare(request: Request) -> Response:
-    compared = await asyncio.to_thread(cards.compare, agent_of(request), await _uploaded(request))
-    return render(request, "topics/comparison.html", **compared)
+    return await _comparison(request, await _uploaded(request))
+
+
+async def compare_if_card(request: Request, file: UploadFile) -> Response | None:
+    """The answer to a file that was uploaded on another page, if it is a card."""
+    content = await _text_of(file)
+    await file.seek(0)
+    return await _comparison(request, content) if is_card(content) else None
+
+
+async def _comparison(request: Request, content: str) -> Response:
+    compared = await asyncio.to_thread(cards.compare, agent_of(request), content)
+    return render(request, "topics/comparison.html", card=content, **compared)
 
 
 async def seed(request: Request) -> Response:
@@ -40,10 +51,17 @@ async def seed(request: Request) -> Response:
 
 
 async def _uploaded(request: Request) -> str:
-    async with request.form(max_files=1) as form:
-        if not isinstance(file := form.get("card"), UploadFile) or not file.size:
-            raise BadUsage("Choose a card's file first.")
-        return (await file.read(4 * MAX_BYTES)).decode("utf-8-sig", "replace")
+    async with request.form(max_files=1, max_part_size=4 * MAX_BYTES) as form:
+        match form.get("card"):
+            case UploadFile() as file if file.size:
+                return await _text_of(file)
+            case str(content) if content:  # From the comparison, which holds the card.
+                return content
+        raise BadUsage("Choose a card's file first.")
+
+
+async def _text_of(file: UploadFile) -> str:
+    return (await file.read(4 * MAX_BYTES)).decode("utf-8-sig", "replace")
 
 
 routes: list[BaseRoute] = [

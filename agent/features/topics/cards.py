@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from agent.base.addresses import key_of
 from agent.base.config import whole_address
-from agent.base.errors import BadUsage
+from agent.base.errors import BadUsage, in_field
 from agent.core import seeding, topic_storage
 from agent.core.agent import Agent
 from agent.core.recording import CARD
@@ -30,7 +30,8 @@ def make(
 ) -> dict[str, Any]:
     """A card of these topics, their subtopics that are not muted, and some pages that were read."""
     if not topic_ids:
-        raise BadUsage("Choose at least one topic for the card.")
+        with in_field("topic"):
+            raise BadUsage("Choose at least one topic for the card.")
     recommend = list(map(whole_address, recommend))
     with agent.learner.reading() as profile, agent.store.reading() as db:
         tree = profile.hierarchy
@@ -52,13 +53,18 @@ def make(
         ]
         read = experiences.learned_by_key(db, map(key_of, recommend))
     if unknown := [url for url in recommend if key_of(url) not in read]:
-        raise BadUsage(f"Only pages in your history can be recommended, and {unknown[0]} is not.")
+        with in_field("recommend"):
+            raise BadUsage(
+                f"Only pages in your history can be recommended, and {unknown[0]} is not."
+            )
     pages = [{"url": page.url, "title": page.title} for page in read.values()]
     content = {"name": name, "topics": topics, "recommendations": pages}
     try:
         return Card.model_validate({"format": cards.FORMAT, "version": 1, **content}).model_dump()
     except ValidationError as error:
-        raise BadUsage(f"That card cannot be made: {cards.problem_in(error)}.") from error
+        part = next(iter(error.errors()[0]["loc"]), "")
+        with in_field({"name": "name", "recommendations": "recommend"}.get(str(part), "topic")):
+            raise BadUsage(f"That card cannot be made: {cards.problem_in(error)}.") from error
 
 
 def compare(agent: Agent, content: str) -> dict[str, Any]:

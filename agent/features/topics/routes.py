@@ -11,6 +11,7 @@ from starlette.routing import BaseRoute, Route
 
 from agent.base.errors import BadUsage, Failure
 from agent.core.agent import Agent
+from agent.core.refused_forms import RefusedForm
 from agent.core.rendering import agent_of, back, render
 from agent.features.topics import editing, explaining, inspection, routines
 from agent.features.topics.double_clicks import DoubleClicks
@@ -53,7 +54,8 @@ async def explain(request: Request) -> Response:
     try:
         verdict = await explaining.explain(agent_of(request), subject)
     except Failure as error:
-        return render(request, "topics/explain.html", status=422, subject=subject, problem=error)
+        refused = RefusedForm.of(request.url.path, await request.form(), error)
+        return render(request, "topics/explain.html", 422, refused)
     return render(request, "topics/explain.html", subject=subject, verdict=verdict)
 
 

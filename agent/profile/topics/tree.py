@@ -31,7 +31,10 @@ class Changes:
 def known(topics: Mapping[int, Topic], topic_id: int) -> Topic:
     """Look up a topic by an id that the user gave."""
     if topic_id not in topics:
-        raise BadUsage(f"There is no topic {topic_id}; `personal-searcher profile` lists them.")
+        raise BadUsage(
+            f"There is no topic {topic_id}; `personal-searcher profile` lists them.",
+            on_page="That topic is gone: topics merge as you read more.",
+        )
     return topics[topic_id]
 
 

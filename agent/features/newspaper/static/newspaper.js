@@ -1,5 +1,7 @@
 // Reports followed links, and rates or marks an item without losing the reader's place.
 
+import { post } from "./calls.js";
+
 for (const story of document.querySelectorAll(".story")) {
   let reported = false;
   for (const kind of ["click", "auxclick"]) {
@@ -15,9 +17,12 @@ for (const story of document.querySelectorAll(".story")) {
     event.preventDefault();
     const pressed = event.submitter;
     const action = pressed.getAttribute("formaction") ?? form.action;
-    const answer = await fetch(action, { method: "POST", body: new FormData(form, pressed) });
-    if (!answer.ok) {
-      form.querySelector("output").textContent = (await answer.json()).error;
+    const output = form.querySelector("output");
+    output.value = "";
+    try {
+      await post(action, new FormData(form, pressed));
+    } catch (error) {
+      output.value = error.message;
       return;
     }
     for (const button of form.querySelectorAll("button")) {

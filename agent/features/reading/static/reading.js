@@ -1,5 +1,7 @@
 // Results follow the typing, and the reader opens at the query's words. Both pages work without this.
 
+import { call } from "./calls.js";
+
 const form = document.querySelector("#ask");
 let latest; // The request for what is in the form now.
 
@@ -8,7 +10,7 @@ async function search() {
   latest?.abort();
   latest = new AbortController();
   try {
-    const response = await fetch(address, { signal: latest.signal });
+    const response = await call(address, { signal: latest.signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     // Half a query, such as a lone minus term, is no reason to show an error.
     if (!response.ok) return;
@@ -17,7 +19,9 @@ async function search() {
     }
     history.replaceState(null, "", address);
   } catch (error) {
-    if (error.name !== "AbortError") throw error;
+    if (error.name === "AbortError") return;
+    const notice = { className: "notice bad", role: "alert", textContent: error.message };
+    document.querySelector("#found").replaceChildren(Object.assign(document.createElement("p"), notice));
   }
 }
 
