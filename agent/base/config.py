@@ -17,7 +17,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from agent.base.addresses import is_web, site_of
-from agent.base.errors import BadUsage, Failure
+from agent.base.errors import BadUsage, Failure, in_field
 from agent.base.home import Home, stamp_of
 
 EngineName = Literal[
@@ -275,7 +275,8 @@ def checked_bang(name: str, address: str) -> dict[str, str]:
         return Settings(bangs={name: address}).bangs
     except ValidationError as error:
         fault = error.errors()[0]
-        raise BadUsage(_explain(fault["loc"], fault["input"])) from error
+        with in_field("name" if fault["loc"][-1] == "[key]" else "address"):
+            raise BadUsage(_explain(fault["loc"], fault["input"])) from error
 
 
 def change(home: Home, values: Mapping[str, object]) -> Settings:

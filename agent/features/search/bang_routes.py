@@ -6,6 +6,7 @@ from starlette.routing import BaseRoute, Route
 
 from agent.base import config
 from agent.base.errors import BadUsage
+from agent.core.refused_forms import RefusedForm
 from agent.core.rendering import agent_of, back, render
 from agent.features.search import shortcuts
 
@@ -34,11 +35,11 @@ async def save_bang(request: Request) -> Response:
         [(name, address)] = config.checked_bang(**typed).items()
         config.change(agent_of(request).home, {f"bangs.{name}": address})
     except BadUsage as error:
-        return _page(request, 400, typed=typed, problem=str(error))
+        return _page(request, 400, RefusedForm.of(request.url.path, form, error))
     return back(request, f"Saved !{name}." if address else f"!{name} is off.", to="/search/bangs")
 
 
-def _page(request: Request, status: int = 200, **context: object) -> Response:
+def _page(request: Request, status: int = 200, refused: RefusedForm | None = None) -> Response:
     settings = agent_of(request).settings
     groups: dict[str, dict[str, list[str]]] = {}
     for heading, group in shortcuts.built_in().items():
@@ -47,7 +48,7 @@ def _page(request: Request, status: int = 200, **context: object) -> Response:
                 groups.setdefault(heading, {}).setdefault(address, []).append(name)
     given = {name for group in shortcuts.built_in().values() for name in group}
     own = {name: address for name, address in settings.bangs.items() if address or name in given}
-    return render(request, "search/bangs.html", status, groups=groups, own=own, **context)
+    return render(request, "search/bangs.html", status, refused, groups=groups, own=own)
 
 
 routes: list[BaseRoute] = [

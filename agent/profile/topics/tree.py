@@ -33,7 +33,7 @@ def known(topics: Mapping[int, Topic], topic_id: int) -> Topic:
     if topic_id not in topics:
         raise BadUsage(
             f"There is no topic {topic_id}; `personal-searcher profile` lists them.",
-            on_page="That topic is gone: topics merge as you read more.",
+            on_page=f"There is no topic {topic_id} now: topics merge as you read more.",
         )
     return topics[topic_id]
 

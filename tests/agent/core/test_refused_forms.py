@@ -77,6 +77,7 @@ def test_every_refused_form_keeps_its_input_and_names_the_field(agent, ui):
         ("/settings", "ui.port", "7001", {"proxy.port": "7001"}, "Port of these pages: Give"),
         ("/devices", "devices.address", "http://a.example/x", {}, "Address: Give an https address"),
         ("/devices", "name", " ", {"role": "manage"}, "Name:"),
+        ("/search/bangs", "address", "a.example", {"name": "a"}, "Address: The bang"),
         ("/data", "site", "a b", {"since": earlier, "topic": topic}, "A site:"),
         ("/data", "url", "ftp://a.example", {}, "One page:"),
         ("/data", "since", later, {"until": earlier}, "From: The time range is empty"),
@@ -152,7 +153,7 @@ def test_a_saved_key_stays_until_it_is_removed(agent, ui):
 @pytest.mark.parametrize("path", ["/sources/99/remove", "/profile/99/rename"])
 def test_a_page_does_not_answer_with_a_command(ui, path):
     notice = parsed(ui.post(path)).select_one(".notice.bad").text
-    assert notice.startswith("That ")
+    assert notice.startswith("There is no ")
     assert "personal-searcher" not in notice
 
 
