@@ -17,7 +17,7 @@ from profile_store.separators import joined, quoted, separated
 OPENING = 5000  # characters, from which a page's terms are taken
 MAX_TERMS = 12
 # Only the newest matches are looked at, so a common prefix costs no more than a rare one.
-TITLES_RANKED, PAGES_COUNTED = 150, 40
+PAGES_RANKED, PAGES_COUNTED = 80, 24
 
 _TERM = re.compile(r"\b[^\W\d_]{5,24}\b")
 _SAVE = "INSERT OR REPLACE INTO texts_spelled (rowid, title, site, terms) VALUES (?, ?, ?, ?)"
@@ -51,13 +51,13 @@ def index(db: Connection, texts: Mapping[int, Text], sites: Mapping[int, str]) -
 
 def titles(db: Connection, words: Sequence[str], prefix: str, most: int) -> list[tuple[str, str]]:
     """The titles that hold the words and one that begins so, with their addresses. Best first."""
-    values = {"expression": _all_of("title", words, prefix), "limit": TITLES_RANKED, "most": most}
+    values = {"expression": _all_of("title", words, prefix), "limit": PAGES_RANKED, "most": most}
     return [(title, url) for title, url in db.exec_driver_sql(_TITLES, values)]
 
 
-def sites(db: Connection, prefix: str) -> Counter[str]:
-    """The sites in whose names a word begins so, each with a count of its pages."""
-    values = {"expression": _all_of("site", [], prefix), "limit": PAGES_COUNTED}
+def sites(db: Connection, words: Sequence[str], prefix: str) -> Counter[str]:
+    """The sites whose names hold the words and one that begins so, with counts of their pages."""
+    values = {"expression": _all_of("site", words, prefix), "limit": PAGES_RANKED}
     return Counter(db.exec_driver_sql(_SITES, values).scalars().all())
 
 

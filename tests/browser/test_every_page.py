@@ -11,7 +11,14 @@ LONG = "unbreakable" * 5
 PAGES = [
     *("/", "/newspaper/earlier", "/newspaper/unread", "/sources", "/look-ahead"),
     f"/page?url={SOFTWARE[0].url}",
-    *("/search", "/search?q=agents", "/reading", "/search?q=agents&in=read"),
+    *(
+        "/search",
+        "/search?q=agents",
+        "/search?q=agemts&time=day",
+        "/search/bangs",
+        "/reading",
+        "/search?q=agents&in=read",
+    ),
     *("/profile", "/profile/unsorted", "/profile/explain", "/profile/cards"),
     *(
         "/import",

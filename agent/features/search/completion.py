@@ -1,8 +1,10 @@
 """Completing a query from the user's own titles, sites and terms. Nothing is sent or kept."""
 
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from agent.base.config import ENGINE_NAMES, Settings
 from agent.base.observation import is_placeholder
@@ -17,8 +19,9 @@ from profile_store.database import Connection
 
 MAX_SUGGESTIONS = 8
 MAX_SITES, MAX_TERMS = 2, 3
+TITLES_READ = 10  # a few are lost as repeats
 MAX_TYPED = 200  # characters; more is pasted text
-MAX_TITLE = 80
+MAX_TITLE, MAX_TERM = 80, 24
 SHORTEST_PREFIX = 2
 # Neither completed nor looked up: a bang, an engine's name, a minus term and a site.
 OPERATOR = re.compile(r"[!@-]\w|site:", re.IGNORECASE)
@@ -56,8 +59,6 @@ def _completions(db: Connection, parts: list[str], begun: str, language: str) ->
     *words, prefix = re.split(" +", fold(text).lstrip())
     if not words and len(prefix) < SHORTEST_PREFIX and prefix.isascii():
         return
-    if not parts:
-        yield from _sites(db, begun)[:MAX_SITES]
     head = " ".join([*parts, begun[: len(begun) - len(prefix)]])
     titles = [" ".join([*operators, title]) for title in _titles(db, words, prefix)]
     terms = _terms(db, words, prefix, language) or (
@@ -66,18 +67,22 @@ def _completions(db: Connection, parts: list[str], begun: str, language: str) ->
     # A word of several pages is likelier than any one title, and a word of one page is less so.
     best = terms.most_common(MAX_TERMS)
     yield from (head + term for term, pages in best if pages > 1)
+    yield from [] if parts else _sites(db, begun)[:MAX_SITES]
     yield from titles
     yield from (head + term for term, _ in best)
 
 
 def _sites(db: Connection, begun: str) -> list[str]:
     begun = begun.lower().removeprefix("www.")
-    first = next(iter(fold(begun).split()), "")
-    if len(first) < SHORTEST_PREFIX:
+    if len(begun) < SHORTEST_PREFIX or not (labels := fold(begun).split()):
         return []
+    # The last part may belong to the site's ending, which is not in the index.
+    found = spelled.sites(db, labels[:-1], labels[-1])
+    if labels[:-1]:
+        found += spelled.sites(db, labels[:-1], "")
     return [
         site
-        for site, _ in spelled.sites(db, first).most_common()
+        for site, _ in found.most_common()
         if f".{begun}" in f".{site}" and not is_placeholder(f"https://{site}/")
     ]
 
@@ -86,7 +91,7 @@ def _titles(db: Connection, words: Sequence[str], prefix: str) -> list[str]:
     """In lower case and without the site's name. Those that begin as the query does come first."""
     wanted = [*words, prefix]
     titles = []
-    for title, url in spelled.titles(db, words, _indexed(prefix), 2 * MAX_SUGGESTIONS):
+    for title, url in spelled.titles(db, words, _indexed(prefix), TITLES_READ):
         title = one_line(SYNTAX.sub("", without_site_name(title, url).lower()))
         if len(title) > MAX_TITLE:
             title = title[: MAX_TITLE + 1].rsplit(" ", 1)[0]
@@ -102,10 +107,16 @@ def _terms(db: Connection, words: Sequence[str], prefix: str, language: str) -> 
     terms: Counter[str] = Counter()
     if not prefix or not (words or _indexed(prefix)):
         return terms
-    begins = re.compile(rf"(?<!\S){re.escape(prefix)}\S{{1,24}}(?!\S)")
-    for text in spelled.wordings(db, words, _indexed(prefix)):
-        found = (text[slice(*match.span())].lower() for match in begins.finditer(fold(text)))
-        terms.update(dict.fromkeys(found, 1))
+    texts = spelled.wordings(db, words, _indexed(prefix))
+    # Folded in one go, for speed. Every character keeps its place.
+    whole, ends = " ".join(texts), list(accumulate(len(text) + 1 for text in texts))
+    folded = f" {fold(whole)} "
+    found, start = {}, -1
+    while (start := folded.find(f" {prefix}", start + 1)) >= 0:
+        term = whole[start : folded.index(" ", start + 1) - 1].lower()
+        if len(prefix) < len(term) <= MAX_TERM:
+            found[bisect(ends, start), term] = term
+    terms.update(found.values())
     return Counter(
         {t: pages for t, pages in terms.items() if t not in words and not is_stop_word(t, language)}
     )

@@ -44,7 +44,7 @@ FALLBACK = "keenable"  # the general engine that needs no key, which is offered 
 HUES = 8  # of the sites' initials, in search.css
 PARAMETERS = ("q", "topic", "time", "threshold", "page", "sense", "also")
 # What the slider shows from each threshold upwards. Below 0.5 lies what has a cause to be folded.
-THRESHOLD_WORDS = {0: "everything", 0.01: "doubtful too", 0.5: "what fits", 0.6: "only the best"}
+THRESHOLD_WORDS = {0: "everything", 0.01: "poor fits too", 0.5: "what fits", 0.6: "only the best"}
 
 
 @dataclass

@@ -39,6 +39,7 @@ def test_titles_sites_terms_and_shortcuts_are_completed(agent):
         "spra": ["spraint"],
         "fresh spra": ["fresh spraint"],
         "wikip": ["en.wikipedia.org", "wikipedia"],
+        "en.wik": ["en.wikipedia.org", "en.wikipedia"],
         "rivers.ex": ["rivers.example"],
         "kelp site:riv": ["kelp site:rivers.example"],
         "cafe cr": ["café crème at home", "cafe crème"],
