@@ -12,7 +12,7 @@ from tests.support.chromium import browser_for
 from tests.support.engines import ADDRESSES, AGENTS, answer, play
 from tests.support.pages import AGENTS_RESULTS, BAKING, SOFTWARE
 from tests.support.product import PATIENCE, Product, eventually, make_home
-from tests.support.web import Web
+from tests.support.web import Reply, Web
 
 ENGINES = ["duckduckgo", "keenable", "mwmbl"]
 OWN_SENSE = [result[1:] for result in AGENTS_RESULTS if result[0] == "software"]
@@ -153,6 +153,24 @@ def test_the_slider_folds_and_unfolds_in_place(desk, tab):
     assert tab.url == desk.product.ui("/search?q=agents&threshold=1")
     assert tab.evaluate("document.activeElement.labels[0].innerText") == "Show only the best"
     assert len([each for each in desk.web.asked[asked:] if "agents" in each.url]) == 0
+
+
+def test_the_slider_keeps_the_focus_while_loading_and_a_reload_asks_again(desk, tab):
+    released = threading.Event()
+    play(
+        desk.web, duckduckgo=AGENTS, mwmbl=lambda _: (released.wait(PATIENCE), Reply(status=500))[1]
+    )
+    before = len(desk.web.asked_of("api.mwmbl.org"))
+    tab.goto(desk.product.ui("/search?q=AGents"), wait_until="commit")
+    tab.wait_for_selector(SHOWN)
+    tab.press("#threshold", "Home")
+    released.set()
+    tab.wait_for_url("**threshold=0")
+    assert tab.evaluate("document.activeElement.id") == "threshold"
+    assert tab.locator(SHOWN).count() == len(AGENTS)
+    assert len(desk.web.asked_of("api.mwmbl.org")) == before + 1
+    tab.reload()
+    assert len(desk.web.asked_of("api.mwmbl.org")) == before + 2
 
 
 def test_the_next_query_is_ranked_as_the_controls_show(desk, tab):
