@@ -271,6 +271,12 @@ def test_the_box_completes_by_keyboard_and_no_keystroke_leaves(desk, tab):
     tab.wait_for_url(desk.product.ui("/search?q=sourdough"))
 
 
+def test_a_missing_key_leads_to_its_field(desk, tab):
+    tab.goto(desk.product.ui("/search?q=agents&also=brave"))
+    tab.get_by_role("link", name="Open Settings").click()
+    tab.wait_for_selector("[name='engines.brave.key']")
+
+
 def test_it_works_without_javascript(desk, playwright):
     play(desk.web, duckduckgo=AGENTS)
     with browser_for(playwright, desk.product, desk.web, java_script_enabled=False) as browser:
