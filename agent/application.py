@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from agent.features.newspaper.service import NewspaperService
     from agent.features.reading.service import ReadingService
     from agent.features.search.service import SearchService
+    from agent.features.sites.service import SitesService
     from agent.features.topics.service import TopicsService
 
 log = logging.getLogger(__name__)
@@ -75,6 +76,12 @@ class Application:
         return SearchService(self.agent)
 
     @cached_property
+    def sites(self) -> SitesService:
+        from agent.features.sites.service import SitesService
+
+        return SitesService(self.agent)
+
+    @cached_property
     def topics(self) -> TopicsService:
         from agent.features.topics.service import TopicsService
 
@@ -100,6 +107,7 @@ class Application:
             *self.importing.jobs,
             *self.newspaper.jobs,
             *self.reading.jobs,
+            *self.sites.jobs,
         ]
 
     def catch_up(self, with_model: bool) -> None:

@@ -14,6 +14,7 @@ from profile_store.experiences import aliases, cases, experiences, visits
 from profile_store.feedback import credit, followed_links, link_successes, passed_over
 from profile_store.forgotten import Span
 from profile_store.newspaper import items, make_all_stale
+from profile_store.rule_lists import rule_lists
 from profile_store.schema import among
 from profile_store.site_rules import site_rules
 from profile_store.sources import sources
@@ -100,7 +101,7 @@ def erase(db: Connection, scope: Scope, keys: dict[int, str]) -> None:
     make_all_stale(db)
     db.execute(delete(topic_edits))
     if scope == Scope():
-        for table in (sources, site_rules, topics):
+        for table in (sources, site_rules, rule_lists, topics):
             db.execute(delete(table))
 
 

@@ -1,7 +1,8 @@
 """The sites that the user has pinned, raised, lowered or blocked in searches."""
 
-from sqlalchemy import Column, Connection, String, Table, select
+from sqlalchemy import Column, Connection, String, Table, func, select
 
+from profile_store.experiences import experiences
 from profile_store.schema import metadata, upsert
 
 site_rules = Table(
@@ -22,3 +23,10 @@ def save(db: Connection, site: str, rule: str) -> None:
 
 def remove(db: Connection, site: str) -> None:
     db.execute(site_rules.delete().where(site_rules.c.site == site))
+
+
+def sites_containing(db: Connection, word: str) -> dict[str, int]:
+    """The number of stored pages on each site that has the word in its name."""
+    site = experiences.c.site
+    query = select(site, func.count()).where(site.contains(word, autoescape=True)).group_by(site)
+    return dict(db.execute(query).all())

@@ -141,6 +141,17 @@ def path_of(url: str) -> str:
     return parts.path + _route(parts.fragment)
 
 
+def request_parts(url: str) -> tuple[str, str, str]:
+    """The scheme, the host, and the path with its query.
+
+    >>> request_parts("HTTPS://A.example:8443?q=1#top")
+    ('https', 'a.example', '/?q=1')
+    """
+    parts = _split(url)
+    query = parts.query and f"?{parts.query}"
+    return parts.scheme.lower(), normal_host(parts.host), (parts.path or "/") + query
+
+
 def is_search(url: str) -> bool:
     """Whether the address holds a query that someone typed, on any site."""
     return bool(("?" in url and _SEARCH.search(url)) or _SEARCH_PATH.search(path_of(url)))

@@ -19,7 +19,7 @@ COMMANDS = {
     "search": "Search the web, ranked by your profile.",
     "history": "Search the pages that you have read.",
     "show": "Print the stored text of a page.",
-    "sites": "Pin, raise, lower or block sites in searches.",
+    "sites": "Pin, raise, lower or block sites; subscribe to lists.",
     "suggest": "Show your newspaper for this hour.",
     "feeds": "Manage the newspaper's feeds.",
     "look-ahead": "Explore a page's best links.",

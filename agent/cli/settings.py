@@ -26,6 +26,8 @@ def command(name: str | None, value: str | None, as_json: bool) -> None:
     from agent.base import config, setting_text
 
     home = Home.locate()
+    if name == "privacy.never" and value:
+        service.sites.check_never(value)
     if name and value is not None and "privacy.never" in setting_text.change(home, {name: value}):
         service.data.purge_excluded()
     shown = {

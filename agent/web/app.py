@@ -35,6 +35,7 @@ from agent.features.reading import routes as reading_routes
 from agent.features.search import routes as search_routes
 from agent.features.setup import routes as setup_routes
 from agent.features.setup import settings_routes, tunnel_routes
+from agent.features.sites import routes as sites_routes
 from agent.features.topics import card_routes
 from agent.features.topics import routes as topics_routes
 from agent.web import operations
@@ -86,6 +87,7 @@ def _routes(app: Application) -> list[BaseRoute]:
         *window_routes.routes(app.browsing),
         *extension_routes.routes(app.browsing.views),
         *search_routes.routes(app.search.engines, app.search.tracker),
+        *sites_routes.routes,
         *reading_routes.routes,
         *reading_api_routes.routes,
         *topics_routes.routes(),

@@ -27,6 +27,8 @@ PAGES = [
         "/devices",
         "/pair",
         "/tunnels",
+        "/sites",
+        "/search/sites?word=amazon&rule=block",
         "/data",
         "/data?everything=yes",
     ),

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from agent.base.addresses import host_of, is_web, site_of
 from agent.core import sites
 from agent.core.agent import Agent
-from agent.core.rules import overrule
+from agent.core.rules import Page, overrule
 from agent.features.browsing.marks import JudgedLink, Marks
 from agent.features.browsing.reports import ReportedResult, Results
 from agent.features.browsing.result_pages import layout_to_rank
@@ -47,10 +47,9 @@ def rank(agent: Agent, marks: Marks, message: Results, ui_address: str) -> Ranke
     ranking = judge_results(agent, message.query, candidates)
     settings = agent.settings
     order, shown = overrule(
-        [document.url for document in documents],
+        sites.rulings(agent.store, [Page(each.url, each.title) for each in documents]),
         ranking.order,
         ranking.shown(settings.search.threshold),
-        sites.rules(agent.store),
     )
     judged = [
         JudgedLink(

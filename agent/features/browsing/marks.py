@@ -11,7 +11,7 @@ from agent.base.privacy import exclusion
 from agent.base.rate_limiter import RateLimiter
 from agent.core import feedback, sites
 from agent.core.agent import Agent
-from agent.core.rules import Rule, rule_for
+from agent.core.rules import Page, Rule
 from agent.core.scoring import judge
 from agent.features.browsing.link_texts import descriptive
 from agent.features.browsing.private_windows import Unconfirmed
@@ -72,12 +72,13 @@ class Marks:
 
     def _strengths(self, url: str, links: list[Document]) -> dict[Document, float]:
         """The relevance of each link that gets a mark."""
-        agent, rules = self._agent, sites.rules(self._agent.store)
+        agent = self._agent
+        rulings = sites.rulings(agent.store, [Page(link.url, link.title) for link in links])
         candidates = [
             link
-            for link in links
+            for link, ruling in zip(links, rulings, strict=True)
             if not exclusion(link.url, agent.settings.privacy)
-            and rule_for(link.url, rules) not in (Rule.LOWER, Rule.BLOCK)
+            and ruling.rule not in (Rule.LOWER, Rule.BLOCK)
         ]
         ranking = judge(agent, candidates, Surface.LINKS)
         marked = ranking.shown()

@@ -8,7 +8,17 @@ from datetime import UTC, datetime
 
 from agent.features.data import export_format as lines
 from agent.features.data import page_histories
-from profile_store import aliases, experiences, feedback, habits, queries, sources, topics, transfer
+from profile_store import (
+    aliases,
+    experiences,
+    feedback,
+    habits,
+    queries,
+    rule_lists,
+    sources,
+    topics,
+    transfer,
+)
 from profile_store.database import Connection, Store
 
 # Spreadsheets run a cell that starts with =, +, - or @. Many also split cells at semicolons.
@@ -78,4 +88,5 @@ def _lines(db: Connection) -> Iterator[lines.Line]:
                 line.case = lines.CaseLine(model=page.model, terms=terms[page.id], vector=vector)
             yield line
     yield from map(lines.records.validate_python, transfer.plain_rows(db))
+    yield from map(lines.RuleListLine.model_validate, rule_lists.for_export(db))
     yield lines.EndLine()

@@ -142,6 +142,13 @@ class SiteRuleLine(Line):
     rule: Rule
 
 
+class RuleListLine(Line):
+    type: Literal["rule_list"] = "rule_list"
+    source: Printable
+    updated_at: Time
+    text: str
+
+
 class FeedLine(Line):
     type: Literal["feed"] = "feed"
     url: str
@@ -186,6 +193,7 @@ Record = (
     TopicLine
     | PageLine
     | SiteRuleLine
+    | RuleListLine
     | FeedLine
     | ClickLine
     | FollowedLinkLine

@@ -22,6 +22,7 @@ from agent.core.recording import Tally, admit, seen_since
 from agent.features.data import export_format as lines
 from agent.features.data import labels, page_histories
 from agent.features.data.restored_topics import adopt, edited_only_here
+from agent.features.sites.api import restore_list
 from agent.profile.cases import pack
 from agent.profile.experience_manager import (
     merge_histories,
@@ -51,7 +52,7 @@ def restore(agent: Agent, path: Path, progress: Progress) -> Tally:
             topics.append(record)
         elif isinstance(record, lines.PageLine):
             members[record.topic_id].append(key_of(record.url))
-        elif record.type in transfer.PLAIN:
+        elif not isinstance(record, lines.EndLine):
             plain.append(record)
     with path.open("rb") as file:
         digest = hashlib.file_digest(file, "sha256").hexdigest()
@@ -94,7 +95,9 @@ def _add_plain(
                 continue
         if isinstance(record, lines.FeedLine) and not is_web(record.url):
             continue
-        if was_empty or not isinstance(record, lines.ForgottenLine):
+        if isinstance(record, lines.RuleListLine):
+            restore_list(db, record.source, record.text, record.updated_at)
+        elif was_empty or not isinstance(record, lines.ForgottenLine):
             rows[record.type].append(record.model_dump(mode="json", exclude={"type"}))
     for kind, offered in rows.items():
         transfer.add_missing(db, kind, offered)

@@ -25,7 +25,7 @@ OBSERVING_CALLS = frozenset(
 # A route that is in neither of these lists is closed to a reading key.
 _READING_PAGES = (
     *("/", "/newspaper/*", "/sources", "/look-ahead"),
-    *("/search", "/search/bangs", "/api/search", "/api/suggest"),
+    *("/search", "/search/sites", "/search/bangs", "/api/search", "/api/suggest"),
     *("/reading", "/reading/*", "/api/history"),
     *("/page", "/profile", "/profile/*"),
 )

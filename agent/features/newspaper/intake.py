@@ -13,7 +13,7 @@ import numpy as np
 from agent.base.progress import Progress, no_progress
 from agent.core import sites
 from agent.core.agent import Agent
-from agent.core.rules import Rule, rule_for, ruling_site
+from agent.core.rules import Page, Rule
 from agent.core.scoring import judge
 from agent.features.newspaper import stories
 from agent.features.newspaper.people import People
@@ -25,8 +25,15 @@ from agent.profile.topics.classifiers import best_topics
 from agent.text.description import Description
 from agent.text.document import Document
 from agent.text.terms import weighted_terms
-from profile_store import experiences, habits, item_descriptions, newspaper, sources, state
-from profile_store.database import Connection
+from profile_store import (
+    experiences,
+    habits,
+    item_descriptions,
+    newspaper,
+    rule_lists,
+    sources,
+    state,
+)
 from profile_store.newspaper import Item, Verdict
 from profile_store.records import DAY, Experience
 
@@ -87,7 +94,8 @@ class Intake:
                 "day": habits.latest_visit(db, self._agent.now()) // DAY,
                 "pinned": [topic.id for topic in topics if topic.pinned],
                 "muted": [topic.id for topic in topics if topic.muted],
-                "blocked": sorted(site for site, rule in rules.items() if rule is Rule.BLOCK),
+                "rules": rules,
+                "lists": [each.digest for each in rule_lists.load(db)],
             }
             if fingerprint == state.get(db, "newspaper"):
                 return
@@ -115,7 +123,7 @@ class Intake:
             nearest = best_topics(
                 np.stack([each.vector for each in described]), profile.hierarchy.classifiers
             )
-        passed, rules = ranking.shown(), sites.rules(self._agent.store)
+        passed, blocked = ranking.shown(), _blocked(self._agent, items)
         with self._agent.store.writing() as db:
             topics = self._agent.habits.outline(db).topics
             read = experiences.by_id(db, (i for judged in ranking.judgements for i in judged.cases))
@@ -130,7 +138,7 @@ class Intake:
                 on_topic = subjects[index] in topics
                 verdict = _verdict(item, judged, index in passed, on_topic, read)
                 changes[item.id] = {
-                    "verdict": Verdict.EXCLUDED if _is_blocked(db, item, rules) else verdict,
+                    "verdict": Verdict.EXCLUDED if item.id in blocked else verdict,
                     "relevance": judged.relevance,
                     "merit": merit(judged.relevance, item.published_at),
                     "topic_id": topic_id,
@@ -179,12 +187,17 @@ def _source_terms(item: Item) -> Collection[str]:
     return () if item.followed else weighted_terms(Document(title=item.source))
 
 
-def _is_blocked(db: Connection, item: Item, rules: Mapping[str, Rule]) -> bool:
-    """Whether the item's site is blocked. Subscribing to that site's own feed overrides it."""
-    if rule_for(item.url, rules) is not Rule.BLOCK:
-        return False
-    source = sources.get(db, item.source_id)
-    return not source or ruling_site(source.url or "", rules) != ruling_site(item.url, rules)
+def _blocked(agent: Agent, items: Sequence[Item]) -> set[int]:
+    """The ids of blocked items. Subscribing to a feed that the same rule blocks overrides it."""
+    with agent.store.reading() as db:
+        feeds = {source.id: source.url or "" for source in sources.load(db)}
+    of_items = sites.rulings(agent.store, [Page(item.url, item.title) for item in items])
+    of_feeds = sites.rulings(agent.store, [Page(feeds.get(item.source_id, "")) for item in items])
+    return {
+        item.id
+        for item, ruling, its_feeds in zip(items, of_items, of_feeds, strict=True)
+        if ruling.rule is Rule.BLOCK and ruling != its_feeds
+    }
 
 
 def _verdict(

@@ -20,7 +20,7 @@ from agent.core.agent import Agent
 from agent.core.events import Forgotten
 from agent.core.fetched_pages import fetch_page
 from agent.core.link_safety import is_download, may_change_state
-from agent.core.rules import Rule, rule_for
+from agent.core.rules import Page
 from agent.core.scoring import judge
 from agent.features.newspaper.feeds import shortened
 from agent.profile.judging.relevance import Surface
@@ -147,7 +147,6 @@ class _Crawl:
         self._progress = progress
         self._queue: list[QueuedLink] = []
         self._seen = {key_of(exploration.url)}
-        self._rules = sites.rules(agent.store)
 
     async def run(self, links: Sequence[Document] | None) -> None:
         exploration = self._exploration
@@ -207,6 +206,9 @@ class _Crawl:
         self, links: Sequence[Document], via: tuple[str, ...], parent_relevance: float
     ) -> None:
         allowed = [link for link in links[:MAX_LINKS] if self._admit(link)]
+        allowed = await asyncio.to_thread(
+            sites.unblocked, self._agent.store, allowed, lambda link: Page(link.url, link.title)
+        )
         ranking = await asyncio.to_thread(judge, self._agent, allowed, Surface.LINKS)
         self._queue += [
             QueuedLink(link.url, judged.relevance + PARENT_WEIGHT * parent_relevance, via)
@@ -224,5 +226,4 @@ class _Crawl:
             or is_download(link.url)
             or is_private_host(host_of(link.url))
             or exclusion(link.url, self._agent.settings.privacy)
-            or rule_for(link.url, self._rules) is Rule.BLOCK
         )

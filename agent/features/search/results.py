@@ -8,7 +8,7 @@ from agent.base.addresses import site_of
 from agent.base.config import EngineName, Settings
 from agent.core import sites
 from agent.core.agent import Agent
-from agent.core.rules import Rule, overrule, rule_for, ruling_site
+from agent.core.rules import Page, Rule, overrule
 from agent.features.search import refinements
 from agent.features.search.engines.contract import Hit
 from agent.features.search.merging import Candidate
@@ -88,9 +88,9 @@ def rank(
         topic_id=search.topic_id,
         full_texts=full_texts,
     )
-    rules, embedded = sites.rules(agent.store), set(ranking.embedded)
-    urls = [each.hit.url for each in candidates]
-    order, shown = overrule(urls, ranking.order, ranking.shown(search.threshold), rules)
+    rulings = sites.rulings(agent.store, [Page(c.hit.url, c.hit.title) for c in candidates])
+    embedded = set(ranking.embedded)
+    order, shown = overrule(rulings, ranking.order, ranking.shown(search.threshold))
     with agent.learner.reading() as profile:
         labels = {topic.id: topic.label for topic in profile.hierarchy.topics.values()}
     with agent.store.reading() as db:
@@ -112,8 +112,8 @@ def rank(
             reason=ranking.reasons[index],
             is_embedded=index in embedded,
             shown=index in shown,
-            rule=rule_for(candidate.hit.url, rules),
-            ruled_site=ruling_site(candidate.hit.url, rules) or site_of(candidate.hit.url),
+            rule=rulings[index].rule,
+            ruled_site=rulings[index].site or site_of(candidate.hit.url),
             topic_id=topic_id,
             topic=None if topic_id is None else labels[topic_id],
             because=[pages[case] for case in judgement.cases if case in pages],

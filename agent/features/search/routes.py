@@ -86,14 +86,6 @@ async def rate_result(request: Request) -> Response:
     )
 
 
-async def rule_site(request: Request) -> Response:
-    form = await request.form()
-    rule, site = str(form.get("rule", "")), str(form.get("site", ""))
-    return back(
-        request, await asyncio.to_thread(sites.set_rule, agent_of(request).store, rule, [site])
-    )
-
-
 async def keep_threshold(request: Request) -> Response:
     threshold = (await request.form()).get("threshold", "")
     with_number = {"search.threshold": _number(float, "threshold", str(threshold))}
@@ -147,7 +139,6 @@ def routes(engines: Engines, tracker: ClickTracker) -> list[BaseRoute]:
         Route("/search", bind(show_search, engines, tracker)),
         Route("/search/clicks/{page_id}", bind(note_click, tracker), methods=["POST"]),
         Route("/search/rate", rate_result, methods=["POST"]),
-        Route("/search/sites", rule_site, methods=["POST"]),
         Route("/search/threshold", keep_threshold, methods=["POST"]),
         Route("/search/engines", add_engine, methods=["POST"]),
         *bang_routes.routes,

@@ -12,7 +12,7 @@ from agent.base.errors import BadUsage, Failure
 from agent.core import sites
 from agent.core.agent import Agent
 from agent.core.fetched_pages import fetch_page
-from agent.core.rules import Rule, rule_for
+from agent.core.rules import Page
 from agent.core.topic_choices import topic_named
 from agent.features.reading.api import search_reading
 from agent.features.search import shortcuts
@@ -201,8 +201,9 @@ async def _outcome(agent: Agent, search: Search, answers: list[Answer], seen: se
 
 async def _full_texts(agent: Agent, candidates: Sequence[Candidate]) -> dict[str, Document]:
     """Fetches the engines' top results. Fetching our own top would reveal the profile to sites."""
-    rules = sites.rules(agent.store)
-    allowed = [each for each in candidates if rule_for(each.hit.url, rules) is not Rule.BLOCK]
+    allowed = await asyncio.to_thread(
+        sites.unblocked, agent.store, candidates, lambda each: Page(each.hit.url, each.hit.title)
+    )
     documents = {}
 
     async def fetch(candidate: Candidate) -> None:

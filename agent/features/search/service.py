@@ -1,6 +1,5 @@
 """The search feature's long-lived parts, and its operations."""
 
-from agent.core import sites
 from agent.core.agent import Agent
 from agent.core.operations import Operation, bind
 from agent.features.search.clicks import ClickTracker
@@ -13,5 +12,3 @@ class SearchService:
         self.engines = Engines(agent)
         self.tracker = ClickTracker(agent)
         self.search = Operation(bind(search, agent, self.engines), needs_model=True)
-        self.rules = Operation(bind(sites.rules, agent.store))
-        self.set_rule = Operation(bind(sites.set_rule, agent.store))

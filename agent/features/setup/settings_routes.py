@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Route
 
 from agent.base import config, setting_text
+from agent.core import sites
 from agent.core.rendering import agent_of, back, render
 from agent.features.data.api import purge_excluded
 from agent.features.search.api import engine_named
@@ -28,6 +29,7 @@ async def save(request: Request) -> Response:
     form = await request.form()
     shown = {name.removeprefix(SHOWN): str(form[name]) for name in form if name.startswith(SHOWN)}
     typed = _typed(form, shown, agent_of(request).settings)
+    await asyncio.to_thread(sites.check_never, agent_of(request), typed.get("privacy.never", ""))
     changed = await asyncio.to_thread(setting_text.change, agent_of(request).home, typed, shown)
     await asyncio.to_thread(purge_excluded, agent_of(request))
     if any(name.startswith(("proxy.", "ui.", "devices.", "network.")) for name in changed):
