@@ -5,17 +5,10 @@ are bounded here, and the caller checks its deadline between groups.
 """
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
-
-import re2
+from typing import Any, NamedTuple
 
 GROUP_SIZE = 5000  # RE2's instructions. An ordinary expression has about 50.
 LONGEST_TEXT = 2000
-
-_OPTIONS = re2.Options()
-_OPTIONS.log_errors = False
-_OPTIONS.never_capture = True
-_OPTIONS.max_mem = 2**21
 
 
 class Pattern(NamedTuple):
@@ -30,9 +23,11 @@ class Group:
     """Expressions about one field, which are all matched in one pass."""
 
     def __init__(self, patterns: list[Pattern]) -> None:
+        import re2  # Most users have no list with expressions.
+
         self.field = patterns[0].field
         self._patterns = patterns
-        self._set = re2.Set.SearchSet(_OPTIONS)
+        self._set = re2.Set.SearchSet(_options())
         for pattern in patterns:
             self._set.Add(pattern.expression)
         self._set.Compile()
@@ -43,15 +38,16 @@ class Group:
 
 
 def size_of(expression: str) -> int:
-    """Raises ValueError for an expression that RE2 cannot take."""
+    """At most `GROUP_SIZE` can be matched. Raises ValueError for a syntax that RE2 lacks."""
+    import re2
+
     try:
-        size: int = re2.compile(expression, _OPTIONS).programsize
+        size: int = re2.compile(expression, _options()).programsize
     except re2.error as error:
+        if "pattern too large" in str(error):
+            return GROUP_SIZE + 1
         raise ValueError("the expression is invalid, or needs look-around or the like") from error
-    size += len(expression)  # RE2 does not count the plain text after a leading ^.
-    if size > GROUP_SIZE:
-        raise ValueError("the expression is too large")
-    return size
+    return size + len(expression.encode())  # RE2 does not count plain text after a leading ^.
 
 
 def grouped(patterns: Iterable[Pattern]) -> Iterator[Group]:
@@ -65,3 +61,13 @@ def grouped(patterns: Iterable[Pattern]) -> Iterator[Group]:
         size += pattern.size
     if members:
         yield Group(members)
+
+
+def _options() -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = True
+    options.max_mem = 2**21
+    return options

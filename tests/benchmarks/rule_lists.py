@@ -51,6 +51,9 @@ def run(bench):
     hostile = (f"/[ab]*a[ab]{{{chance.randint(200, 900)}}}{word()}/" for _ in range(EXPRESSIONS))
     lists.add(agent, "hostile.txt", "\n".join(hostile).encode())
     pages = [Page(f"https://a.example/{word('ab', 1900)}") for _ in range(100)]
-    [taken] = interleaved(lambda: sites.rulings(agent.store, pages), rounds=3)
-    yield Row("Rules for 100 results, with a list that is made to be slow", taken, floor=250)
+    work = "Rules for 100 results, with a list that is made to be slow"
+    yield Row(work, *interleaved(lambda: sites.rulings(agent.store, pages), rounds=3))
+    start = time.thread_time()
+    sites.rulings(agent.store, pages)
+    yield Row("The same, in processor time", 1000 * (time.thread_time() - start), floor=250)
     agent.store.close()

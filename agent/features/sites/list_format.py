@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agent.base.addresses import normal_host
-from agent.core.list_patterns import Pattern, size_of
+from agent.core.list_patterns import GROUP_SIZE, Pattern, size_of
 from agent.core.listings import encoded
 from agent.core.rules import Rule
 from agent.text.query import one_line
@@ -146,7 +146,9 @@ class _LineReader:
         self._patterns += 1  # Those that fail count too, since compiling them takes time.
         if self._patterns > MOST_PATTERNS or self._size > PATTERNS_SIZE:
             raise ValueError("the list has too many expressions")
-        self._size += (size := size_of(expression))
+        self._size += min(size := size_of(expression), GROUP_SIZE)
+        if size > GROUP_SIZE:
+            raise ValueError("the expression is too large")
         return Pattern(number, blocks, about, expression, size)
 
 

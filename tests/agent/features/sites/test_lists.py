@@ -71,6 +71,7 @@ def test_each_form_blocks_what_it_names_and_no_more(agent):
         ("/a(?!b)/", "look-around"),
         ("/(a/", "invalid"),
         ("/.{1000}/", "too large"),
+        (r"/\pL{900}/", "too large"),
     ],
 )
 def test_a_line_that_cannot_be_honoured_is_reported(line, reason):
