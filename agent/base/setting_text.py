@@ -73,7 +73,7 @@ def _faults(error: ValidationError) -> dict[str, str]:
             wanted = re.sub(r', in quotes|, or ""|[\[\]"]', "", field.description)
             is_quoted = path[-1] != "key" and fault["input"] not in ("", [])
             given = f", not “{fault['input']!s:.80}”" if is_quoted else ""
-            faults.setdefault(".".join(path), f"Give {wanted}{given}.")
+            faults.setdefault(".".join(path), f"Give {wanted}{given}. Nothing was saved.")
     return faults
 
 

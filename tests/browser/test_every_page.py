@@ -29,7 +29,8 @@ NOT_PAGES = (
 )
 NEED_A_QUERY = ("/page", "/reading/page")
 OTHER_STATES = (
-    *("/search?q=agents", "/search?q=agents&in=read", "/data?everything=yes"),
+    *("/search?q=agents", "/search?q=agents&in=read", "/search?q=agemts&time=day"),
+    "/data?everything=yes",
     f"/page?url={SOFTWARE[0].url}",
 )
 CARD = {
