@@ -19,7 +19,7 @@ _VIEWS = (
 _RUN = """async (options) => {
     const quick = { preload: false, resultTypes: ["violations"] };
     const { violations } = await axe.run({ ...options, ...quick });
-    return violations.map(({ id, nodes: [first] }) => `${id}: ${first.html} ${first.failureSummary}`);
+    return violations.map(({ id, nodes: [it] }) => `${id}: ${it.html} ${it.failureSummary}`);
 }"""
 
 

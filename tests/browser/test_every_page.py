@@ -25,12 +25,12 @@ pytestmark = pytest.mark.skipif(not shutil.which("npm"), reason="needs npm for a
 LONG = "unbreakable" * 5
 NOT_PAGES = (
     *("/api/*", "/bridge/*", "/export", "/newspaper.atom", "/opensearch.xml", "/proxy.pac"),
-    *("/setup/certificate", "/setup/history"),
+    *("/setup/certificate", "/setup/history", "/sites/export"),
 )
-NEED_A_QUERY = ("/page", "/reading/page")
+NEED_A_QUERY = ("/page", "/reading/page", "/search/sites")
 OTHER_STATES = (
     *("/search?q=agents", "/search?q=agents&in=read", "/search?q=agemts&time=day"),
-    "/data?everything=yes",
+    *("/search/sites?word=amazon&rule=block", "/data?everything=yes"),
     f"/page?url={SOFTWARE[0].url}",
 )
 CARD = {
@@ -133,7 +133,7 @@ def test_every_page_is_accessible_fits_a_phone_and_logs_no_error(
         product.run("sites", "block", f"{LONG}.test")
         product.run("tunnels", "add", f"{LONG}.test")
         inspector.check(*plain, *OTHER_STATES, f"/profile/{topic}", f"/sources/queries/{topic}")
-        inspector.check(*(f"{path}?url={awkward.url}" for path in NEED_A_QUERY))
+        inspector.check(*(f"{path}?url={awkward.url}" for path in ("/page", "/reading/page")))
         check_answers_to_forms(inspector)
 
     missed = [r.path for r in routes if not any(map(r.path_regex.match, inspector.visited))]
