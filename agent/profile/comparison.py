@@ -46,14 +46,14 @@ def shared_topics(
         return []
     ids, directions = list(wanted), np.stack(list(wanted.values()))
     named = {label_key(mine.topics[each].label): index for index, each in enumerate(ids)}
-    on = [ontology.covering(each[None]) for each in directions]
+    on = [ontology.nearest(each) for each in directions]
     found = []
     for theirs, vector in vectors.items():
         cosines = directions @ vector
         # A broad topic's terms can be too vague to be close even to its own pages.
         is_close = cosines.max() >= MIN_COSINE
         best = cosines.argmax() if is_close else named.get(label_key(topics[theirs].label))
-        subject = ontology.covering(vector[None])
+        subject = ontology.nearest(vector)
         common = [_common_subject(subject, each) for each in on]
         if best is None and (akin := [index for index, each in enumerate(common) if each]):
             best = max(akin, key=lambda index: cosines[index])

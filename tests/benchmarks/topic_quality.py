@@ -48,10 +48,10 @@ def run(bench):
     )
 
 
-def _readers(shared, describer):
+def _readers(shared, describer, seeds=HELD_OUT):
     """Each reader's topics, and the subject of each title."""
     articles, found = categories(shared), {"texts": [], "titles alone": []}
-    for read in (reading(articles, seed) for seed in HELD_OUT):
+    for read in (reading(articles, seed) for seed in seeds):
         about = {page.title: subject for page, subject in read.items()}
         found["texts"].append((_learned(read, describer), about))
         titles = [replace(page, text="") for page in read]
@@ -105,10 +105,11 @@ def _programmer(shared, describer):
 @click.command(help="Write topics drawn at random: the programmer's, and the held-out readers'.")
 @click.argument("file", type=click.File("w", "utf-8"))
 @click.option("--shared", type=Path, default=SHARED)
-def main(file, shared):
-    chance = random.Random(0)
+@click.option("--seed", default=HELD_OUT.start, help="The first reader's. Use a new one each time.")
+def main(file, shared, seed):
+    chance = random.Random(seed)
     describer = replay.SharedDescriber(config.Profile(languages=("en",)))
-    readers = _readers(shared, describer).values()
+    readers = _readers(shared, describer, range(seed, seed + len(HELD_OUT))).values()
     others = [topic for kind in readers for topics, _ in kind for topic in topics]
     drawn = _programmer(shared, describer)
     drawn += chance.sample(others, LABELS - len(drawn))

@@ -16,14 +16,24 @@ TEMPERATURE = 0.04  # A subject whose cosine is lower by this much is e times le
 NO_SUBJECT = 0.25  # A page that is no nearer than this to any subject is probably on none.
 OTHER_FIELD = 0.2  # By how much a page must prefer another field to be foreign to a topic's.
 
-# What a subject needs to cover a group.
+# What a field needs to be a group's.
 SHARP = 0.025  # The temperature here, at which most pages have one subject.
 MIN_SHARE = 0.35  # Of all the pages.
 CHANCE = 0.5  # This many pages more, since one of two or three is often there by chance.
-FIELD_LEAD = 1.5  # A field's share over the next one's.
-MAJORITY = 0.65  # Of the pages that are on it or on a subject beside it.
-OF_PARENT = 0.7  # Those count as at least this share of the pages on its parent.
-OF_PART = 0.2  # Of the pages of each subtopic.
+FIELD_LEAD = 1.5  # Its share over the next one's.
+
+# What one page needs to count for a subject, as cosines.
+SLACK = 0.08  # It may be this much nearer to some other subject, as bare titles often are.
+# Below a field: the least cosine, and the lead over the subjects beside it. One with nothing under
+# it claims more, and is often the nearest only because the right one is missing.
+BROAD, NARROW = (0.25, 0.0), (0.35, 0.05)
+
+OF_PART = 0.2  # A subject also needs this share of the pages of each subtopic.
+
+
+def is_clear_majority(count: int, total: int) -> bool:
+    """Whether a count is all, or over a standard error above half: 4 of 5, 7 of 10, 56 of 100."""
+    return count == total or bool(2 * count - total > total**0.5)
 
 
 class Ontology:
@@ -55,24 +65,32 @@ class Ontology:
         best = fields.max(axis=1, keepdims=True)
         return np.asarray((best > fields[:, of_topics] + OTHER_FIELD) & (best > pages @ topics.T))
 
-    def covering(
-        self, pages: Vector, parts: Sequence[Vector] = (), majority: float = MAJORITY
-    ) -> Subject | None:
-        """The narrowest subject that most of these pages are on, and each of their `parts` too."""
-        whole, *of_parts = (self.shares(each, SHARP).mean(axis=0) for each in (pages, *parts))
-        least = MIN_SHARE + CHANCE / max(len(pages), 2)
-        found: Subject | None = None
-        while choices := under(found):
-            columns = [each.index for each in choices]
-            best = choices[whole[columns].argmax()]
-            share = whole[best.index]
-            if found:  # Pages that are on the parent as a whole, or elsewhere, count for little.
-                needed = majority * max(whole[columns].sum(), OF_PARENT * whole[found.index])
-            else:  # A bare title often suits a wrong field, but such errors scatter.
-                needed = FIELD_LEAD * np.sort(whole[columns])[-2]
-            if share < max(least, needed) or any(p[best.index] < OF_PART for p in of_parts):
-                break
-            found = best
+    def field(self, pages: Vector) -> Subject | None:
+        """The field that these pages lean to. A bare title often errs, but such errors scatter."""
+        shares = of_fields(self.shares(pages, SHARP)).mean(axis=0)
+        least = max(MIN_SHARE + CHANCE / max(len(pages), 2), FIELD_LEAD * np.sort(shares)[-2])
+        return under(None)[shares.argmax()] if shares.max() >= least else None
+
+    def nearest(self, vector: Vector) -> Subject | None:
+        """The subject nearest to one page or topic, unless even its field is in doubt."""
+        subject = subjects()[self.cosines(vector[None]).argmax()]
+        return subject if subject.lineage[0] is self.field(vector[None]) else None
+
+    def covering(self, pages: Vector, parts: Sequence[Vector] = ()) -> Subject | None:
+        """The narrowest subject that a clear majority of the pages are on, and some of each part.
+
+        Pages count one by one, since a mean lets a few sure ones speak for the rest.
+        """
+        cosines = self.cosines(pages)
+        of_parts = [self.shares(each, SHARP).mean(axis=0) for each in parts]
+        found, choice = None, self.field(pages)
+        while (
+            choice
+            and is_clear_majority(_count_on(choice, cosines), len(pages))
+            and all(each[choice.index] >= OF_PART for each in of_parts)
+        ):
+            found = choice
+            choice = max(under(found), key=lambda each: _count_on(each, cosines), default=None)
         return found
 
 
@@ -82,6 +100,18 @@ NO_ONTOLOGY = Ontology()
 def of_fields(shares: Shares) -> Shares:
     """The columns of the fields alone."""
     return shares[:, [each.index for each in under(None)]]
+
+
+def _count_on(subject: Subject, cosines: Vector) -> int:
+    """How many pages are on a subject, or on one under it."""
+    siblings = under(subject.parent)
+    nearest, column = _nearest_in(cosines, siblings), siblings.index(subject)
+    needed = cosines.max(axis=1) - SLACK
+    if subject.parent:
+        least, lead = BROAD if under(subject) else NARROW
+        rival = np.delete(nearest, column, axis=1).max(axis=1, initial=0)
+        needed = np.maximum(needed, rival + lead).clip(least)
+    return int(np.count_nonzero(nearest[:, column] >= needed))
 
 
 def _nearest_in(cosines: Vector, siblings: tuple[Subject, ...]) -> Vector:

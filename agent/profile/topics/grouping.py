@@ -91,8 +91,8 @@ def gathered(groups: list[Rows], vectors: Matrix, ontology: Ontology, depth: int
     tops = [group for group in groups if not any(other > group for other in groups)]
     parts = defaultdict(list)
     for group in tops:
-        if subject := ontology.covering(vectors[list(group)]):
-            parts[subject.lineage[0]].append(group)
+        if field := ontology.field(vectors[list(group)]):
+            parts[field].append(group)
     shares = of_fields(ontology.shares(vectors))
     for row in set(range(len(vectors))).difference(*tops):
         if shares[row].max() >= SURELY:

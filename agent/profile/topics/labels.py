@@ -1,5 +1,6 @@
 """Finds the names that are true of some pages: their own words, or a subject of the ontology."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -7,9 +8,9 @@ from itertools import combinations, islice
 
 import numpy as np
 
-from agent.profile.ontology.mapping import Ontology
-from agent.profile.ontology.subjects import Subject, named, subjects, under
-from agent.profile.topics.phrases import PREFIX, Phrase, common_phrases
+from agent.profile.ontology.mapping import Ontology, is_clear_majority
+from agent.profile.ontology.subjects import Subject, named, subjects
+from agent.profile.topics.phrases import PREFIX, Phrase, common_phrases, stands_alone
 from agent.text.description import Describer
 from agent.text.document import Document
 from agent.text.encoder import Vector, unit
@@ -35,8 +36,9 @@ MIN_CONTRAST = (
     0.05  # By how much a subtopic's name must suit it better than the rest of its parent.
 )
 
-# Many pages that stand out within a field are on one subject, though some seem to be on others.
-LARGE, MAJORITY_WHEN_LARGE = 14, 0.45
+FIRST_NAME = 0.44  # A word whose cosine with the mean of these names is higher is one too.
+_FIRST_NAMES = ("James", "Mary", "Robert", "Anna", "Peter", "Sarah", "Ahmed", "Maria")
+_ADJECTIVE = re.compile(r"(ic|al|ar|ous|ive|ian|ish|ese|ern|ful|ed)$")
 
 _SHORT_TITLE = 40
 
@@ -80,7 +82,8 @@ class Namer:
         opening = _joint_opening(sample.pages)
         if len(sample.vectors) and self._describer.understands(opening):
             own, general = self._own_words(sample, phrases), self._subject(sample)
-            # "Comets and asteroids" reads better than the "Comet" of the titles.
+            general = {_without_idle_half(name, own, sample): general[name] for name in general}
+            # "Comets" reads better than the "Comet" of the titles.
             in_general = {word for name in general for word in label_key(name.text).split()}
             own = {name: own[name] for name in own if label_key(name.text) not in in_general}
             # The subjects' names are English, so pages in another language take them last.
@@ -104,23 +107,46 @@ class Namer:
         merits = {}
         for phrase in _covering(phrases, sample):
             merit, elsewhere = self._closeness(phrase.text, sample)
-            if merit >= max(MIN_MERIT, elsewhere + MIN_CONTRAST):
+            is_near = merit >= max(MIN_MERIT, elsewhere + MIN_CONTRAST)
+            if is_near and self._holds_for_most(phrase, sample) and self._is_name(phrase, sample):
                 bonus = TITLE_WEIGHT * (len(phrase.titled) / len(sample.pages) - MAJORITY)
                 merits[Name(_joined([phrase.text]))] = merit + bonus
         return merits
 
+    def _holds_for_most(self, phrase: Phrase, sample: Sample) -> bool:
+        """A page counts if its title has the phrase, or its text does more than in passing."""
+        about = phrase.titled | {page for page, times in phrase.times.items() if times > 1}
+        return is_clear_majority(len(about), len(sample.pages))
+
+    def _is_name(self, phrase: Phrase, sample: Sample) -> bool:
+        """A first name or an adjective is none, unless the pages use it alone, as with "Julia"."""
+        if len(phrase.stems) > 1:
+            return True
+        word = phrase.text
+        if 2 * sum(stands_alone(word, page) for page in sample.pages) >= len(phrase.pages):
+            return True
+        likeness = self._vectors(word)[0] @ unit(self._vectors(*_FIRST_NAMES).mean(axis=0))
+        return not (likeness > FIRST_NAME or _ADJECTIVE.search(word))
+
     def _subject(self, sample: Sample) -> dict[Name, float]:
         """The narrowest subject that covers the pages, if there is one, with its merit."""
-        parts, too_broad = [part.vectors for part in sample.parts], self._of_parent(sample)
-        subject = self.ontology.covering(sample.vectors, parts)
-        if subject in too_broad and subject in under(None) and len(sample.vectors) >= LARGE:
-            subject = self.ontology.covering(sample.vectors, parts, MAJORITY_WHEN_LARGE)
-            small = (each for each in parts if len(each) < MAJORITY * len(sample.vectors))
-            if subject in map(self.ontology.covering, small):
-                return {}  # It is the subject of one subtopic, and not of the whole.
+        subject = self.ontology.covering(sample.vectors, [part.vectors for part in sample.parts])
+        too_broad = self._of_parent(sample)
         if subject is None or subject in too_broad:
             return {}
+        if subject.parent and subject.parent not in too_broad and self._is_taken(subject, sample):
+            subject = subject.parent
         return {Name(subject.name, subject): self._closeness(subject.name, sample)[0]}
+
+    def _is_taken(self, subject: Subject, sample: Sample) -> bool:
+        """Whether a subject is one subtopic's, and suits that better than it does the whole."""
+
+        def share(vectors: Vector) -> float:
+            return float(self.ontology.shares(vectors)[:, subject.index].mean())
+
+        needed = share(sample.vectors) + MIN_CONTRAST
+        better = (part.vectors for part in sample.parts if share(part.vectors) > needed)
+        return subject in map(self.ontology.covering, better)
 
     def _of_parent(self, sample: Sample) -> set[Subject]:
         """The subjects that the parent stands for: under "Python", "Programming" says nothing."""
@@ -133,9 +159,13 @@ class Namer:
 
     def _closeness(self, text: str, sample: Sample) -> tuple[float, float]:
         """How near a name is in meaning to the pages, and to those that it must tell them from."""
-        [described] = self._describer.describe([Document(title=text)])
-        elsewhere = 0 if sample.rest is None else described.vector @ unit(sample.rest.mean(axis=0))
-        return float(described.vector @ unit(sample.vectors.mean(axis=0))), float(elsewhere)
+        [vector] = self._vectors(text)
+        elsewhere = 0 if sample.rest is None else vector @ unit(sample.rest.mean(axis=0))
+        return float(vector @ unit(sample.vectors.mean(axis=0))), float(elsewhere)
+
+    def _vectors(self, *texts: str) -> Vector:
+        described = self._describer.describe([Document(title=text) for text in texts])
+        return np.stack([each.vector for each in described])
 
 
 def describing_terms(pages: Sequence[Opening], idf: Callable[[str], float]) -> list[str]:
@@ -165,6 +195,15 @@ def _given_names(pages: Sequence[Opening]) -> list[str]:
     ):
         names.append(title)
     return [name for name in names if name.strip()]
+
+
+def _without_idle_half(name: Name, own: Collection[Name], sample: Sample) -> Name:
+    """Makes "Lakes" of "Rivers and lakes", if the pages say lake and no title says river."""
+    titled = {stem(word, "en") for page in sample.pages for word in words(page.title)}
+    halves = [each for each in name.text.split(" and ") if titled & set(label_key(each).split())]
+    if len(halves) == 1 and label_key(halves[0]) in {label_key(each.text) for each in own}:
+        return Name(_joined(halves), name.subject)
+    return name
 
 
 def _covers(phrases: Sequence[Phrase], sample: Sample) -> bool:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 from agent.base.addresses import site_of
 from agent.text.document import Document
@@ -38,6 +39,7 @@ class Phrase:
     stems: Stems
     pages: dict[int, float] = field(default_factory=dict)  # How prominent it is in each.
     titled: set[int] = field(default_factory=set)  # The pages that have it in their titles.
+    times: Counter[int] = field(default_factory=Counter)  # How often each page says it.
     spellings: Counter[Stems] = field(default_factory=Counter)
     score: float = 0
     text: str = ""
@@ -59,6 +61,7 @@ def common_phrases(
             for stems, spelling in _phrases(part, language, old):
                 phrase = found.get(stems) or found.setdefault(stems, Phrase(stems))
                 phrase.pages[index] = prominence
+                phrase.times[index] += 1
                 phrase.spellings[spelling] += 1
                 if part is title:
                     phrase.titled.add(index)
@@ -86,6 +89,15 @@ def is_telling(word: str, language: str) -> bool:
     """Whether a lower-case word could be part of a subject's name."""
     is_filler = is_stop_word(word, language) or word in _BOILERPLATE
     return not (is_filler or word[0].isdigit() or _PARTICLE.search(word))
+
+
+def stands_alone(word: str, page: Opening) -> bool:
+    """Whether an English page has a word that leads into no other, as "Solar" does into "wind"."""
+    return any(
+        this == word.lower() and not (following and is_telling(following, "en"))
+        for clause in _CLAUSE_END.split(f"{page.title}\n{page.text}")
+        for this, following in pairwise([*words(clause), ""])
+    )
 
 
 def _phrases(text: str, language: str, old: set[str]) -> Iterator[tuple[Stems, Stems]]:

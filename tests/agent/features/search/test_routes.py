@@ -93,7 +93,7 @@ def test_reading_is_searched_when_no_engine_answers_and_on_its_own(web, show):
 def test_a_folded_sense_is_one_click_away_and_asks_no_engine(web, show):
     senses = show().select(".senses a")
     asked = len(web.asked)
-    assert "Software agents" in senses[0].text and "yours" in senses[0].text
+    assert "Artificial intelligence" in senses[0].text and "yours" in senses[0].text
     [insurance] = [sense for sense in senses if "Insurance" in sense.text]
     assert "https://cover.example/agents" in links(show(insurance["href"]))
     assert len(web.asked) == asked

@@ -13,7 +13,7 @@ def test_results_are_grouped_by_sense_in_the_order_given(describer):
     kinds = [{AGENTS_RESULTS[index][0] for index in sense.members} for sense in senses]
     assert kinds == [{"travel"}, {"insurance"}, {"software"}]
     assert senses[1].label == "Insurance agents"
-    assert senses[2].label == "Software agents"
+    assert senses[2].label == "Artificial intelligence"
 
 
 def test_results_on_one_subject_have_no_senses(describer):

@@ -140,13 +140,14 @@ def test_less_like_this_takes_a_page_out_and_more_brings_it_back(agent):
 
 
 def test_a_forgotten_pages_words_leave_the_labels(agent):
-    titles = ["Zorblat loaves", "Baking zorblat loaves", "Shaping zorblat loaves", "Rye loaves"]
+    titles = ["Zorblat loaves", "Baking zorblat loaves", "Shaping zorblat loaves"]
+    titles += ["Scoring zorblat loaves", "Rye loaves"]
     now = time.time()
     agent.learner.learn(
         Observation(f"https://{n}.example/", now, title) for n, title in enumerate(titles)
     )
     assert topic_of(agent, "zorblat")
-    forget(agent, [1, 2, 3])
+    forget(agent, [1, 2, 3, 4])
     with agent.store.reading() as db:
         assert [topic.label for topic in stored.load(db)] == ["Rye loaves"]
 

@@ -3,7 +3,7 @@ import shutil
 import numpy as np
 
 from agent.base import config
-from agent.profile.ontology.mapping import Ontology
+from agent.profile.ontology.mapping import Ontology, is_clear_majority
 from agent.profile.ontology.subjects import named, subjects, under
 from agent.profile.topics.labels import AND, MAX_LENGTH, label_key
 from agent.text import model
@@ -33,6 +33,18 @@ def test_pages_are_mapped_onto_the_narrowest_subject_that_covers_them(describer)
     assert subject(MAMMALS).name == "Mammals"
     assert subject(MAMMALS + BIRDS).name == "Animals"
     assert subject(MAMMALS + DJANGO) is None
+
+
+def test_a_subject_of_only_half_the_pages_gives_way_to_a_broader_one(describer):
+    titles = ["Gorilla", "Chimpanzee", "Howler monkey", "Zebra", "Red fox", "Sperm whale"]
+    assert Ontology.of(describer).covering(vectors(describer, titles)).name == "Mammals"
+
+
+def test_the_fewer_the_pages_the_larger_the_share_that_is_a_clear_majority():
+    def least(total):
+        return next(count for count in range(total + 1) if is_clear_majority(count, total))
+
+    assert [least(total) for total in (1, 2, 3, 4, 5, 10, 100)] == [1, 2, 3, 4, 4, 7, 56]
 
 
 def test_a_recipe_is_foreign_to_a_topic_on_music(describer):

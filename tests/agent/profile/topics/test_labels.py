@@ -82,6 +82,32 @@ def test_a_parent_is_named_by_what_covers_all_its_children(describer):
     assert names(describer, both, parts=[DJANGO, POSTGRES[:3]]) == ["Computing"]
 
 
+def test_a_word_that_some_pages_say_only_in_passing_is_no_name(describer):
+    titles = ["Kestrel nests", "The kestrel", "Kestrel chicks", "Heron", "Barn owl", "Puffin"]
+    assert names(describer, titles, text="Unlike a kestrel, this bird is large.") == ["Birds"]
+
+
+@pytest.mark.parametrize(
+    "word, titles",
+    [
+        ("George", ["George Washington", "George Orwell", "George Harrison"]),
+        ("Volcanic", ["Volcanic ash", "Volcanic glass", "Volcanic winter"]),
+    ],
+)
+def test_a_lone_first_name_or_adjective_is_no_name(describer, word, titles):
+    assert word not in names(describer, titles)
+
+
+def test_a_first_name_that_stands_alone_is_a_name(describer):
+    assert "Julia" in names(describer, ["Arrays in Julia", "Why Julia is fast", "Julia macros"])
+
+
+def test_the_half_of_a_subjects_name_that_has_no_pages_is_dropped(describer):
+    comets = ["Comet Encke", "Halley's Comet", "Comet NEOWISE"]
+    assert names(describer, comets) == ["Comets"]
+    assert names(describer, [*comets, "Asteroid belt"]) == ["Comets and asteroids"]
+
+
 def test_a_child_repeats_neither_its_parent_nor_the_sites_boilerplate(describer):
     assert names(describer, DJANGO[::2], said=["Django"], rest=DJANGO[1::2]) == []
     assert names(describer, BIRDS[::2], said=["Birds"], rest=BIRDS[1::2]) == []
