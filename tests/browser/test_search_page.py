@@ -183,15 +183,14 @@ def test_the_next_query_is_ranked_as_the_controls_show(desk, tab):
     assert tab.url == desk.product.ui("/search?q=software")
 
 
-def test_a_typed_site_gets_only_the_rule_that_is_pressed(desk, tab):
+def test_enter_gives_a_typed_site_the_rule_that_is_chosen(desk, tab):
     tab.goto(desk.product.ui("/search"))
-    sent = []
-    tab.on("request", lambda request: request.method == "POST" and sent.append(request.post_data))
+    tab.get_by_label("Rule", exact=True).select_option("lower")
     tab.get_by_label("Site", exact=True).fill("spam.example")
     tab.keyboard.press("Enter")
-    tab.get_by_role("button", name="Block").click()
-    tab.wait_for_selector("text=Blocked spam.example.")
-    assert sent == ["site=spam.example&rule=block"]
+    tab.get_by_text("Lowered spam.example.").wait_for()
+    tab.get_by_role("button", name="Clear the rule for spam.example").click()
+    tab.get_by_text("No rule now for spam.example.").wait_for()
 
 
 def test_the_count_of_folded_results_reveals_them(desk, tab):
