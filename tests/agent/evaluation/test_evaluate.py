@@ -140,8 +140,8 @@ def test_import_then_search_gives_the_order_of_evaluate(product, web, tmp_path):
 @pytest.mark.parametrize(
     ("name", "counts"),
     [
-        # One list that is left unfolded moves a sample's F1 by .05, so this group is taken whole.
-        ("search", {"search-20": None, "drift": 40, "stranger": 20}),
+        # One list that is left unfolded moves a sample's F1 by .05, so two groups are taken whole.
+        ("search", {"search-20": None, "drift": None, "stranger": 10}),
         ("links", {"links": 5}),
         ("ratings", {"goats": 6}),
         ("languages", {"deu_Latn": 2, "spa_Latn": 2, "zho_Hans": 2}),
