@@ -104,6 +104,7 @@ def routes(job: BackgroundImport) -> list[BaseRoute]:
         Route("/import", bind(show, job)),
         Route("/import/browsers", bind(from_browsers, job), methods=["POST"]),
         Route("/import/files", bind(from_files, job), methods=["POST"], max_body_size=MAX_UPLOAD),
+        Route("/import/files", bind(show, job)),  # The forms on a card's comparison return here.
         Route("/import/allow-again", allow_forgotten, methods=["POST"]),
         Route("/import/interests", from_words, methods=["POST"]),
         Route("/import/subjects", from_subjects, methods=["POST"]),

@@ -227,7 +227,7 @@ def required(db: Connection, source_id: int) -> Source:
         return source
     raise BadUsage(
         f"There is no source {source_id}; `personal-searcher feeds` lists them.",
-        on_page="There is no such source in your list now.",
+        on_page=f"There is no source {source_id} in your list now.",
     )
 
 

@@ -1,5 +1,7 @@
 // The controls and the ⋯ menus change the list in place, so the focus and the scroll stay.
 
+import { STOPPED, call } from "./calls.js";
+
 const REPLACED = ["#found", ".tabs", ".search-box [name=topic]", ".search-box [name=time]"];
 const NOTICE_SECONDS = 8;
 const arrived = new Promise((resolve) => {
@@ -10,7 +12,7 @@ let latest; // the request for the controls' newest values
 let noticeTimer;
 
 async function pageFrom(address, options) {
-  const response = await fetch(address, { headers: { Accept: "text/html" }, ...options });
+  const response = await call(address, { headers: { Accept: "text/html" }, ...options });
   const text = await response.text();
   await arrived; // Until then the parser is still writing into the old list.
   return new DOMParser().parseFromString(text, "text/html");
@@ -31,8 +33,7 @@ function say(notice) {
 }
 
 function sayStopped() {
-  const textContent = "The agent did not answer, so nothing was changed. Is it running?";
-  say(Object.assign(document.createElement("p"), { className: "notice bad", textContent }));
+  say(Object.assign(document.createElement("p"), { className: "notice bad", textContent: STOPPED }));
 }
 
 async function applyControls({ form, name }) {
