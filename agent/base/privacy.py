@@ -155,7 +155,10 @@ def exclusion_patterns(privacy: Privacy) -> list[tuple[str, str, str | None]]:
     before_article = f"^((?!{_ARTICLE_PATH.pattern}).)*"
     for reason, rule in (_PATH_RULES | {"one-time link": _ONE_TIME_LINK}).items():
         rows += [("", before_article + rule.pattern, reason)]
-    return [*rows, ("", f"^{_PERSONAL_PATH.pattern}", "personal address")]
+    return [
+        *rows,
+        ("", f"^(?!{_ARTICLE_PATH.pattern}){_PERSONAL_PATH.pattern}", "personal address"),
+    ]
 
 
 def _path_exclusion(host: str, path: str) -> str | None:

@@ -71,6 +71,7 @@ def _welcome(home: Home, settings: Settings, with_proxy: bool, opening: bool) ->
             f"  in a browser that is already set up   {as_typed()} run --open",
             f"  or in your own, by its PAC address    {pac.served_url(port)}",
             f"  with a page that tests each step      {home.ui_url(port, '/setup')}",
+            f"Or with no proxy and no certificate:    {as_typed()} extension FOLDER",
             "",
         ]
     if address := settings.devices.address:

@@ -13,12 +13,20 @@ from agent.base.home import Home
 @click.command("setup")
 @click.option("--undo", is_flag=True, help="Remove everything that setup added.")
 @click.option("--no-login", is_flag=True, help="Prepare the browsers, but do not start at login.")
+@click.option(
+    "--login-only", is_flag=True, help="Only start at login, as the extension needs no more."
+)
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-def command(undo: bool, no_login: bool, yes: bool) -> None:
+def command(undo: bool, no_login: bool, login_only: bool, yes: bool) -> None:
     """Prepare your browsers for the proxy, and start at login."""
     home, ask = Home.locate(), not yes and sys.stdin.isatty()
     if undo:
         _undo(home, ask)
+    elif login_only:
+        from agent.features.setup import login
+
+        login.enable(home)
+        click.echo(f"personal-searcher starts when you log in ({login.entry()}).")
     else:
         _set_up(home, at_login=not no_login, ask=ask)
 

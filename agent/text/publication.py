@@ -69,6 +69,12 @@ _LABELLED_SECRET = re.compile(
     r"|(SECRET|PASSWORD|TOKEN|_KEY)=[\"']?[\w/+-]{8}"
 )
 
+PERSONAL_PATTERNS = {
+    "title": f"(^|{_TITLE_PARTS.pattern})({_PERSONAL_TITLE.pattern})($|{_TITLE_PARTS.pattern})",
+    "details": f"{_LABELLED_SECRET.pattern}|{_IBAN.pattern}",
+}
+"""For the extension, which puts a harmless example of each in a skeleton in place of the text."""
+
 _CODE_HOST = re.compile(r"\b(gitlab|gitea|forgejo|gogs|bitbucket)\b", re.IGNORECASE)
 _STAFF_HOST = re.compile(r"(^|[.-])(intranet|internal|staff|employees?|hr)\.[^.]+\.")
 _CONVERSATION_PATH = re.compile(

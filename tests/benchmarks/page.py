@@ -1,4 +1,7 @@
-"""The script's share of a page's main thread, and the time until marks are on screen."""
+"""The script's share of a page's main thread, and the time until marks are on screen.
+
+`extension.py` takes the same figures for the extension.
+"""
 
 import gzip
 import json
@@ -25,9 +28,7 @@ NOTE_FIRST_MARK = """new MutationObserver(() => {
 
 
 def run(bench):
-    articles = sorted((bench.shared / "pages" / "link-heavy").glob("wikipedia-*"))
-    # The one video's spinner would repaint the page after its load, more often in some runs.
-    bench.web[LINK_HEAVY] = b"".join(map(unzipped, articles)).replace(b"<video", b"<span")
+    bench.web[LINK_HEAVY] = link_heavy(bench)
     with sync_playwright() as playwright:
         for pages in bench.sizes:
             with (
@@ -38,6 +39,12 @@ def run(bench):
                 if pages == min(bench.sizes):  # The script's cost is the same for any profile.
                     with chromium(playwright, bench.web.url, [bench.web.ca_file]) as direct:
                         yield from main_thread(proxied, direct)
+
+
+def link_heavy(bench):
+    articles = sorted((bench.shared / "pages" / "link-heavy").glob("wikipedia-*"))
+    # The one video's spinner would repaint the page after its load, more often in some runs.
+    return b"".join(map(unzipped, articles)).replace(b"<video", b"<span")
 
 
 def main_thread(proxied, direct):
@@ -57,7 +64,7 @@ def main_thread(proxied, direct):
     yield Row("Longest task after that page's load", longest, floor=50)
 
 
-def traced(browser):
+def traced(browser, our_events=None):
     """Milliseconds of main-thread CPU up to the load event, in each task after, and in ours."""
     tab, events, finished = browser.new_page(), [], []
     session = browser.new_cdp_session(tab)
@@ -81,7 +88,7 @@ def traced(browser):
     )
     own = [e for e in events if (e["pid"], e["tid"]) == (loaded["pid"], loaded["tid"])]
     tasks = [e for e in own if e["name"] == "RunTask"]
-    ours = first_script(own)
+    ours = (our_events or first_script)(own)
     return {
         "load": sum(e.get("tdur", 0) / 1000 for e in tasks if e["ts"] <= loaded["ts"]),
         "links": links,
@@ -107,7 +114,7 @@ def is_ours(call):
     return call["args"]["data"].get("functionName") == "greetFrame"
 
 
-def marks_on_screen(bench, browser, pages):
+def marks_on_screen(bench, browser, pages, floor=1, target=0.5):
     """From the page's load event, with texts that neither side has embedded before.
 
     Another tab is open, as it usually is, so the frames' process is already running.
@@ -144,6 +151,6 @@ def marks_on_screen(bench, browser, pages):
         statistics.median(ours[1:]),
         baseline=statistics.median(embedding[1:]),
         against="embedding all their texts",
-        floor=1,
-        target=0.5,
+        floor=floor,
+        target=target,
     )

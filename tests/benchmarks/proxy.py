@@ -126,7 +126,7 @@ def page_load(bench):
     upstream = Http2Web(bench.web, folder)
     distant = proxy_peers.delayed(upstream.port, round_trip=0.04)
     bench.web["https://news.example/"] = Reply(
-        gzip.compress(_page_with_assets(bench)), headers={"Content-Encoding": "gzip"}
+        gzip.compress(page_with_assets(bench)), headers={"Content-Encoding": "gzip"}
     )
     product = bench.product()
     product.configure({"network.upstream_proxy": distant, "network.ca_file": str(upstream.ca_file)})
@@ -142,7 +142,7 @@ def page_load(bench):
     yield Row(name, through, "ms", plain, "direct", floor=1.10, target=1.02)
 
 
-def _page_with_assets(bench):
+def page_with_assets(bench):
     from lxml import html
 
     page = html.fromstring(gzip.decompress((bench.shared / FRONT_PAGE).read_bytes()))

@@ -118,7 +118,8 @@ class Tab:
         return next(iter(found.values()))
 
     def _run(self, script, argument):
-        value, *error = self._send("ExecuteAsyncScript", script=EVALUATE % script, args=[argument])
+        outcome = self._send("ExecuteAsyncScript", script=EVALUATE % script, args=[argument])
+        value, *error = outcome or (None, "The document was unloaded")
         if error:
             raise Error(*error)
         return value

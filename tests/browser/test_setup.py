@@ -105,6 +105,8 @@ def test_setup_keeps_a_tunnelled_page_away_from_this_machine(everyday, web):
     with start(*flags) as desk:
         assert probe(desk) == "reached"
         expect(set_up_page(desk).locator("#unguarded")).to_contain_text("Chromium")
+        expect(desk.browser.pages[0].locator("#by-proxy-state")).to_have_text("Finish step 1")
+        expect(desk.browser.pages[0].locator("#working")).to_be_hidden()
         assert "Chromium is open" in product.run("setup", status=1).stderr
     product.run("setup")
     web.asked.clear()

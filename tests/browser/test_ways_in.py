@@ -1,7 +1,7 @@
 """One set of cases for the proxy and the extension, each in Chromium and in Firefox."""
 
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -84,6 +84,13 @@ def ranked(tab, selector="article a"):
     return wait(tab, lambda: in_frame(tab, "results", script, selector))
 
 
+def has_asked_about_links(way, tab):
+    if way.relay:
+        return any(asked.url.endswith("/links") for asked in way.relay.asked)
+    calls = "performance.getEntriesByType('resource').map(it => it.name).join()"
+    return "/links" in in_frame(tab, "marks", calls)
+
+
 def click_in_results(tab, selector):
     box = "it => it.getBoundingClientRect().toJSON()"
     place = on_frame(tab, "results", box)
@@ -146,15 +153,13 @@ def test_a_page_is_the_same_to_its_scripts_with_and_without_marks(way):
     seen = []
     for is_marking in (True, False):
         way.product.configure({"pages.marks": is_marking})
+        if way.relay:
+            way.relay.asked.clear()
         tab = way.show(way.url("probe", "/?q=so-never-learned"), markup)
-        answered = "verdicts.size && [...verdicts.values()].every(it => 'strength' in it)"
-        wait(
-            tab,
-            lambda tab=tab, answered=answered: in_frame(tab, "marks", f"window.eval({answered!r})"),
-        )
-        assert (bool(marks(tab)), bool(marks(tab, ".read"))) == (is_marking, is_marking)
-        if not way.extension:
-            way.state(tab)
+        wait(tab, partial(has_asked_about_links, way, tab))
+        wait(tab, lambda tab=tab, wanted=is_marking: bool(marks(tab)) == wanted)
+        assert bool(marks(tab, ".read")) == is_marking
+        way.state(tab)
         seen.append(tab.evaluate(probes.ALL_THAT_SHOWS))
     assert seen[0] == seen[1]
     # The extension's script is in a world of its own, where the page's hooks catch nothing.
@@ -201,6 +206,8 @@ def test_results_that_answer_a_form_are_ranked_too(way):
 
 def test_what_is_read_is_learned_and_what_is_private_is_not(way):
     """Reading takes real seconds, so all the pages are open at once."""
+    app = way.open(way.url("app", "/v?id=1"), APP)
+    way.read(app, until=lambda: True)
     published = way.url("paper", "/stars")
     tags = signed_in.tags(published, STORY.title)
     for site in ("wiki", "shell", "paper"):
@@ -217,12 +224,10 @@ def test_what_is_read_is_learned_and_what_is_private_is_not(way):
     )
     legacy = Reply("<meta charset=gbk><title>天气</title><p>天气".encode("gbk"), "text/html")
     plain = way.open(way.url("plain").replace("https", "http"), legacy)
-    app = way.open(way.url("app", "/v?id=1"), APP)
-    way.read(*refused, *unwatched, until=lambda: True)
+    way.read(*refused, *unwatched, paper, plain, until=lambda: app.url in way.learned())
+    app.evaluate("window.show(2)")
     way.read(app, paper, plain)
     settles_on(paper, WANTED)
-    app.evaluate("window.show(2)")
-    way.read(app)
 
     learned = {url: text for url, text in way.learned().items() if way.name in url}
     assert STORY.text in learned.pop(published)

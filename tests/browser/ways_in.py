@@ -17,8 +17,8 @@ WAYS = [f"{way}-{browser}" for browser in ("chromium", "firefox") for way in ("p
 STATES = {"": "watching", "•": "seen", "✓": "learned", "–": "ignored", "II": "paused"}
 
 # A changing selection is the one sign of reading that needs neither the pointer nor the focus.
-KEEP_READING = """void setInterval(() => getSelection().isCollapsed
-    ? getSelection().selectAllChildren(document.body) : getSelection().empty(), 400)"""
+KEEP_READING = """void (window.reading ??= setInterval(() => getSelection().isCollapsed
+    ? getSelection().selectAllChildren(document.body) : getSelection().empty(), 400))"""
 HAS_STARTED = """chrome.contextMenus.update("passage", {}).then(() => true, () => false)"""
 TOOLBAR = """async url => {
   const tabId = (await chrome.tabs.query({})).findLast(tab => tab.url === url).id;
@@ -30,6 +30,7 @@ class Relay(Web):
     """Stands between the extension and the service, to show all that the extension sends."""
 
     def __init__(self, folder, product):
+        (folder := folder / "relay").mkdir()
         super().__init__(folder)
         self.is_away = False
         self._service = httpx.Client(

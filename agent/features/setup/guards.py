@@ -28,6 +28,8 @@ class Guard(Protocol):
     @property
     def folder(self) -> Path: ...
 
+    def may_be_open(self) -> bool: ...
+
     def holds(self, proxy_port: int) -> bool: ...
 
     def add(self, proxy_port: int) -> None: ...
@@ -43,6 +45,9 @@ class ChromiumGuard:
     folder: Path
 
     _PREFERENCE = "managed_local_network_access_ip_address_space_overrides"
+
+    def may_be_open(self) -> bool:
+        return any(os.path.lexists(self.folder / name) for name in ("SingletonLock", "lockfile"))
 
     def holds(self, proxy_port: int) -> bool:
         return self._state().get(self._PREFERENCE) == [chromium.as_public(proxy_port)]
@@ -68,7 +73,7 @@ class ChromiumGuard:
             return {}
 
     def _save(self, state: dict[str, Any]) -> None:
-        if any(os.path.lexists(self.folder / name) for name in ("SingletonLock", "lockfile")):
+        if self.may_be_open():
             raise BrowserIsOpen(f"{self.browser} is open, or was not closed properly.")
         _write(self._file, json.dumps(state).encode())
 
@@ -83,6 +88,9 @@ class FirefoxGuard:
     _SETTING = f'user_pref("{firefox.PROXY_SEES_LOOPBACK}", true);'.encode()
     _OUR_LINE = _SETTING + b" // Added by personal-searcher setup."
 
+    def may_be_open(self) -> bool:
+        return firefox.was_open(self.folder, time.time())
+
     def holds(self, proxy_port: int) -> bool:
         return self._OUR_LINE in _read(self._user_js) or self._SETTING in _read(self._prefs_js)
 
@@ -92,7 +100,7 @@ class FirefoxGuard:
     def remove(self) -> None:
         if self._OUR_LINE not in _read(self._user_js):
             return
-        if firefox.was_open(self.folder, time.time()):
+        if self.may_be_open():
             raise BrowserIsOpen(f"{self.browser} is open, or was not closed properly.")
         for file, line in ((self._prefs_js, self._SETTING), (self._user_js, self._OUR_LINE)):
             _write(file, re.sub(re.escape(line) + rb"\r?\n?", b"", _read(file)))

@@ -23,6 +23,8 @@ def page(unconfirmed: Unconfirmed, request: Request) -> Response:
     chosen = [Path(folder).expanduser() for folder in agent.settings.privacy.confirm_with]
     offered = {folder: BrowserProfile(str(folder), "", folder) for folder in chosen}
     offered |= {profile.folder: profile for profile in installed()}
+    unguarded = guards.missing(agent.settings.proxy.port)
+    is_firefox = "Firefox/" in request.headers.get("user-agent", "")
     response = render(
         request,
         "setup/setup.html",
@@ -31,7 +33,13 @@ def page(unconfirmed: Unconfirmed, request: Request) -> Response:
         probe=f"{PROXY_HOST}/frame?marks",
         pac_url=pac.served_url(request.scope["server"][1]),
         fingerprint=hashlib.sha256(authority.certificate(agent.home)).digest().hex(" ").upper(),
-        unguarded=sorted({guard.browser for guard in guards.missing(agent.settings.proxy.port)}),
+        unguarded=sorted({guard.browser for guard in unguarded}),
+        # A browser that is closed, or of the other family, cannot be the one that shows this page.
+        may_be_unguarded=any(
+            guard.may_be_open() and isinstance(guard, guards.FirefoxGuard) == is_firefox
+            for guard in unguarded
+        ),
+        browser="firefox" if is_firefox else "chromium",
         profiles=offered.values(),
         chosen=chosen,
         held_back=unconfirmed.pages,

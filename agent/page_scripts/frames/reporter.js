@@ -4,14 +4,24 @@
 // elements that `kept` selects stay all the same.
 function withoutValues(html, kept = ":not(*)") {
   const page = new DOMParser().parseFromString(html, "text/html");
-  const unwanted = "script, style, svg, template, textarea, select, output, [contenteditable]";
+  // An icon keeps its label, which may be all that calls a page private.
+  const unwanted = `script, style, svg > :not(title), template, textarea, select, output,
+    [contenteditable]`;
   for (const part of page.querySelectorAll(`:is(${unwanted}):not(${kept})`)) part.remove();
-  for (const field of page.querySelectorAll("input")) {
+  for (const field of page.querySelectorAll("input:not([type=submit], [type=button])")) {
     for (const name of field.getAttributeNames()) {
       if (!["type", "name", "id", "autocomplete"].includes(name)) field.removeAttribute(name);
     }
   }
   return page;
+}
+
+// Seconds east of UTC. A Firefox that resists fingerprinting claims to be in Reykjavik. Asked
+// here, because loading the time zones would take a page's own thread 20 ms.
+function utcOffset() {
+  const offset = -60 * new Date().getTimezoneOffset();
+  if (offset || !navigator.userAgent.includes("Firefox")) return offset;
+  return Intl.DateTimeFormat().resolvedOptions().timeZone === "Atlantic/Reykjavik" ? null : 0;
 }
 
 // Returns the function that passes a report on. With a new snapshot, that also takes the functions
@@ -25,7 +35,7 @@ function reporter(answered) {
   async function send(report, attached) {
     // A page can forge reports, so ignore those from a hidden tab.
     if (document.hidden && performance.now() > visibleUntil) return;
-    const answer = await call("report", { ...report, ...attached });
+    const answer = await call("report", { ...report, ...attached, utc_offset: utcOffset() });
     if (!answer) return;
     answered(answer, report);
     // A service that has been restarted needs the text again.

@@ -60,14 +60,6 @@ function echoes(texts) {
   });
 }
 
-// Seconds east of UTC. A Firefox that resists fingerprinting claims to be in Reykjavik.
-function utcOffset() {
-  const offset = -60 * new Date().getTimezoneOffset();
-  // Only there is Intl worth asking: its first use costs as much as the rest of this script.
-  if (offset || !navigator.userAgent.includes("Firefox")) return offset;
-  return Intl.DateTimeFormat().resolvedOptions().timeZone === "Atlantic/Reykjavik" ? null : 0;
-}
-
 function newView() {
   return {
     route: route(),
@@ -79,7 +71,6 @@ function newView() {
       url: location.href,
       seconds: 0,
       depth: 0,
-      utc_offset: utcOffset(),
       restricted: IS_RESTRICTED,
     },
   };

@@ -5,7 +5,14 @@ const RETEST_MS = 2000;
 const HISTORY_LOOKS = 10;
 const HISTORY_PAUSE_MS = 2500;
 const CHOOSE = "If this browser has a history, choose it below.";
+const WRITE_AGAIN = "Write its folder again, and reload it in the browser.";
+const EXTENSION_STATES = {
+  working: ["good", "Working"],
+  unpaired: ["bad", "Not paired", `The extension’s key was removed. ${WRITE_AGAIN}`],
+  away: ["bad", "Not connected", `The extension cannot reach the agent. ${WRITE_AGAIN}`],
+};
 
+const works = { proxy: false, extension: false };
 const { probe } = document.querySelector(".steps").dataset;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -13,6 +20,22 @@ function show(id, tone, text) {
   const chip = document.getElementById(id);
   chip.className = `chip ${tone}`;
   if (chip.textContent !== text) chip.textContent = text; // Or a screen reader repeats it.
+}
+
+function sumUp() {
+  const isWorking = works.proxy || works.extension;
+  document.getElementById("working").hidden = !isWorking;
+  document.getElementById("shortcut").hidden = isWorking;
+}
+
+// The extension notes on the root element whether the agent has answered it.
+function testExtension() {
+  const { extension } = document.documentElement.dataset;
+  const [tone, verdict, advice] = EXTENSION_STATES[extension] ?? ["", "Not in use"];
+  show("extension", tone, verdict);
+  Object.assign(document.getElementById("extension-advice"), { hidden: !advice, textContent: advice });
+  works.extension = extension === "working";
+  sumUp();
 }
 
 function reaches(scheme) {
@@ -26,8 +49,10 @@ async function testProxyAndTrust() {
   show("proxy", proxied ? "good" : "warn", proxied ? "Working" : "Not in use yet");
   if (proxied) show("trust", trusted ? "good" : "warn", trusted ? "Trusted" : "Not trusted yet");
   else show("trust", "", "Tested after step 2");
-  document.getElementById("working").hidden = !trusted;
-  document.getElementById("shortcut").hidden = trusted;
+  works.proxy = trusted && !document.getElementById("unguarded");
+  if (works.proxy) show("by-proxy-state", "good", "Working");
+  else show("by-proxy-state", proxied ? "warn" : "", proxied ? "Finish step 1" : "Not in use");
+  sumUp();
   if (!trusted) setTimeout(testProxyAndTrust, RETEST_MS);
 }
 
@@ -58,4 +83,6 @@ async function testHistory() {
 }
 
 testProxyAndTrust();
+testExtension();
+new MutationObserver(testExtension).observe(document.documentElement, { attributes: true });
 if (document.getElementById("history")) testHistory();

@@ -11,6 +11,9 @@ const STRUCTURE = new Set([
   "type",
 ]);
 const FILLER = "lorem ipsum dolor amet ";
+// The service refuses these as it would the real ones.
+const PERSONAL_TITLE = "Your orders";
+const PERSONAL_DETAIL = " PIN: 0000";
 const LONGEST_SIGN = 100;
 
 // `signs` has the patterns of the texts that stay, such as "Sign out" and "Private".
@@ -22,7 +25,22 @@ function skeletonOf(page, signs) {
     return "".padEnd(bare.length, FILLER);
   }
   // A page that has tags for sharing keeps its title and heading, to be compared with them.
-  const inClear = page.querySelector(SHARING_TAGS) ? "title, h1" : ":not(*)";
+  const isTagged = Boolean(page.querySelector(SHARING_TAGS));
+  const [title, details] = [new RegExp(signs.title, "i"), new RegExp(signs.details)];
+  let before = "";
+
+  function maskText({ data, parentElement }) {
+    if (parentElement.matches(LINKED_DATA)) return data.match(/"@type"\s*:\s*\[?\s*"[^"]*"/g) ?? "";
+    const text = data.replace(/\s+/g, " ").trim();
+    if (!text) return data;
+    // A label and its value may be in two cells.
+    const hasDetails = details.test(`${before} ${text}`);
+    before = hasDetails ? "" : text.slice(-LONGEST_SIGN);
+    if (hasDetails) return masked(data) + PERSONAL_DETAIL;
+    if (!parentElement.closest("title, h1")) return masked(data);
+    if (title.test(text.slice(0, 3 * LONGEST_SIGN))) return PERSONAL_TITLE;
+    return isTagged ? data : masked(data);
+  }
 
   function maskAttributes(element) {
     for (const attribute of element.attributes) {
@@ -39,9 +57,7 @@ function skeletonOf(page, signs) {
   for (let node; (node = nodes.nextNode()); ) {
     if (node instanceof Element) maskAttributes(node);
     else if (node instanceof Comment) node.data = "";
-    else if (!(node instanceof Text) || node.parentElement.closest(inClear)) continue;
-    else if (!node.parentElement.matches(LINKED_DATA)) node.data = masked(node.data);
-    else node.data = node.data.match(/"@type"\s*:\s*\[?\s*"[^"]*"/g) ?? "";
+    else if (node instanceof Text) node.data = maskText(node);
   }
   return page.documentElement.outerHTML;
 }
