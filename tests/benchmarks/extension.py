@@ -59,8 +59,17 @@ def extension_events(events):
 
     starts = [e["ts"] for e in events if e["name"] == "FunctionCall" and is_ours(e)]
     runs = [e for e in events if e["name"] == "EvaluateScript" and is_ours(e)]
-    outer = (e for e in events if e["name"] == "v8.callFunction")
-    return runs + [e for e in outer if any(0 <= at - e["ts"] <= e["dur"] for at in starts)]
+    calls = [e for e in events if e["name"] == "v8.callFunction"]
+    scripts = calls + [e for e in events if e["name"] == "EvaluateScript"]
+
+    def holds(event, at):
+        return 0 <= at - event["ts"] <= event["dur"]
+
+    # A trace does not say whose a promise is, so all that settle outside any call count as ours.
+    settling = (e for e in events if e["name"] == "RunMicrotasks" and "dur" in e)
+    apart = [e for e in settling if not any(holds(each, e["ts"]) for each in scripts)]
+    ours = [e for e in calls if any(holds(e, at) for at in starts)]
+    return runs + apart + [e for e in ours if not any(holds(each, e["ts"]) for each in apart)]
 
 
 def first_load(bench, playwright, extension):

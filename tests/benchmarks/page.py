@@ -70,7 +70,7 @@ def traced(browser, our_events=None):
     session = browser.new_cdp_session(tab)
     session.on("Tracing.dataCollected", lambda chunk: events.extend(chunk["value"]))
     session.on("Tracing.tracingComplete", finished.append)
-    categories = ["devtools.timeline", "disabled-by-default-devtools.timeline", "v8"]
+    categories = ["devtools.timeline", "disabled-by-default-devtools.timeline", "v8", "v8.execute"]
     session.send("Tracing.start", {"traceConfig": {"includedCategories": categories}})
     tab.goto(LINK_HEAVY)
     tab.wait_for_timeout(WATCHED_MS)
