@@ -38,7 +38,8 @@ def main_thread(bench, ours, plain):
     for kind, headers in {"": {}, ", if it is `no-store`": {"Cache-Control": "no-store"}}.items():
         bench.web[LINK_HEAVY] = Reply(link_heavy(bench), headers=headers)
         rounds = [
-            [traced(it, extension_events) for it in (ours, plain)] for _ in range(ROUNDS + 1)
+            [traced(it, extension_events) for it in (ours, plain)]
+            for _ in range((5 if kind else ROUNDS) + 1)
         ][1:]
         assert all(a["calls"] > 0 for a, _ in rounds), "the script's calls were not found"
         yield Row(

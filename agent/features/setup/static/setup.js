@@ -13,6 +13,7 @@ const EXTENSION_STATES = {
 };
 
 const works = { proxy: false, extension: false };
+let isProxied = false;
 const { probe } = document.querySelector(".steps").dataset;
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -23,7 +24,10 @@ function show(id, tone, text) {
 }
 
 function sumUp() {
-  const isWorking = works.proxy || works.extension;
+  const isUnsafe = isProxied && document.getElementById("unguarded");
+  const isWorking = (works.proxy || works.extension) && !isUnsafe;
+  // The proxy's warnings do not apply to a browser that has only the extension.
+  document.getElementById("by-proxy").classList.toggle("unused", works.extension && !isProxied);
   document.getElementById("working").hidden = !isWorking;
   document.getElementById("shortcut").hidden = isWorking;
 }
@@ -45,7 +49,7 @@ function reaches(scheme) {
 
 async function testProxyAndTrust() {
   const [plain, trusted] = await Promise.all([reaches("http"), reaches("https")]);
-  const proxied = plain || trusted;
+  const proxied = (isProxied = plain || trusted);
   show("proxy", proxied ? "good" : "warn", proxied ? "Working" : "Not in use yet");
   if (proxied) show("trust", trusted ? "good" : "warn", trusted ? "Trusted" : "Not trusted yet");
   else show("trust", "", "Tested after step 2");

@@ -43,7 +43,8 @@ async function request(url, message, headers, timeout) {
     signal: AbortSignal.timeout(timeout),
   }).catch(() => null);
   const answer = await response?.json().catch(() => undefined);
-  if (response?.status === 401 || response?.status === 429) throw new Unpaired();
+  // A key that has been wrong too often gets 429.
+  if (headers.Authorization && [401, 429].includes(response?.status)) throw new Unpaired();
   if (response?.status === 413) throw new Error("The page is too large for the agent.");
   if (answer === undefined || AWAY_STATUSES.includes(response.status)) throw new Away();
   if (!response.ok) throw new Error(answer.error);
