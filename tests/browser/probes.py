@@ -2,7 +2,7 @@
 
 # Runs before anything else that the page does, and notes whatever reaches it from our side.
 LISTENING = """<script>
-  const heard = [], roots = [];
+  var heard = [], roots = [];
   addEventListener('message', event => heard.push(event.data));
   const attach = Element.prototype.attachShadow;
   Element.prototype.attachShadow = function (options) {

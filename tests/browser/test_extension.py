@@ -133,8 +133,8 @@ def test_the_keyword_searches_the_reading(way, glanced):
         way.extension.evaluate(
             "chrome.omnibox.onInputEntered.dispatch('sourdough & yeast', 'newForegroundTab')"
         )
-    opened.value.get_by_text(BAKING[0].title).first.wait_for()
-    assert opened.value.url == way.product.ui("/reading?q=sourdough+%26+yeast")
+    expect(opened.value).to_have_url(way.product.ui("/reading?q=sourdough+%26+yeast"))
+    expect(opened.value.locator("main")).to_contain_text(BAKING[0].title)
 
 
 def test_the_set_up_page_tests_the_extension_and_a_removed_key_hands_over_to_the_proxy(way):

@@ -178,12 +178,11 @@ def test_results_are_ranked_and_folded_above_the_engines_own_list(way):
     assert "<img src=x>" in in_frame(tab, "results", "document.body.textContent")
     assert ranked(tab, "header a") == [way.product.ui("/search?q=agents")]
     assert tab.evaluate("document.querySelectorAll('personal-searcher + ol .b_algo').length") == 5
-    click_in_results(tab, "summary")
-    wait(tab, lambda: len(ranked(tab)) == 4)
+    in_frame(tab, "results", "document.querySelector('summary').click()")
+    assert len(ranked(tab)) == 4
     first = ranked(tab)[0]
-    in_frame(tab, "results", "document.querySelector('main').scrollTo(0, 0)")
-    click_in_results(tab, "article a")
-    wait(tab, lambda: tab.url == first)
+    # Firefox loses a click on a frame that it has not painted yet.
+    wait(tab, lambda: tab.url == first or click_in_results(tab, "article a"), pause=300)
 
 
 def test_lists_that_scripts_render_and_replace_are_followed(way):

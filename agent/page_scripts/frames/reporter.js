@@ -29,15 +29,20 @@ function utcOffset() {
 function reporter(answered) {
   let [latest, unsent, heldSince] = [null, null, null];
   let visibleUntil = 0;
+  let edges = 0; // Counts the starts and ends of calls with markup, so it is odd during one.
   // The last report of a view arrives just after its tab was hidden.
   document.addEventListener("visibilitychange", () => (visibleUntil = performance.now() + 2000));
 
   async function send(report, attached) {
     // A page can forge reports, so ignore those from a hidden tab.
     if (document.hidden && performance.now() > visibleUntil) return;
+    const edgesBefore = attached ? ++edges : edges;
     const answer = await call("report", { ...report, ...attached, utc_offset: utcOffset() });
+    if (attached) edges++;
     if (!answer) return;
     answered(answer, report);
+    // The service takes one piece of markup at a time, and an answer that overlaps one is stale.
+    if (!attached && (edges % 2 || edges !== edgesBefore)) return;
     // A service that has been restarted needs the text again.
     if (answer.held_since !== heldSince) [unsent, heldSince] = [latest, answer.held_since];
     if (unsent?.view !== report.view) return;
