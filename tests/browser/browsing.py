@@ -111,6 +111,12 @@ def on_frame(tab, role, script):
     return frame(tab, role).frame_element().evaluate(script)
 
 
+def click_in_frame(tab, role, selector):
+    if isinstance(tab, firefox.Tab):
+        return tab.click_in_frame(role, selector)
+    return frame(tab, role).click(selector)
+
+
 def badge(tab):
     """The badge's state, once the service has given it one."""
     return wait(tab, lambda: in_frame(tab, "badge", "document.querySelector('a').className"))

@@ -29,7 +29,6 @@ PREFERENCES = {
 EVALUATE = """const [argument, done] = arguments;
 Promise.resolve().then(() => (%s)).then(it => typeof it === "function" ? it(argument) : it)
   .then(value => done([value]), error => done([null, String(error)]))"""
-KEYS = {"Enter": "\ue007"}
 
 
 @contextmanager
@@ -83,7 +82,7 @@ class Tab:
     def __init__(self, browser, handle):
         self._browser, self._handle = browser, handle
         self._send = browser.marionette.send
-        self.mouse = self.keyboard = self
+        self.mouse = self
 
     def _enter(self):
         self._send("SwitchToWindow", handle=self._handle, focus=False)
@@ -110,6 +109,12 @@ class Tab:
         self._enter()
         return self._run(script, {"element-6066-11e4-a52e-4f735466cecf": self._iframe(role)})
 
+    def click_in_frame(self, role, selector):
+        self._enter()
+        self._send("SwitchToFrame", element=self._iframe(role))
+        (element,) = self._send("FindElement", using="css selector", value=selector).values()
+        self._send("ElementClick", id=element)
+
     def _iframe(self, role):
         css = {"using": "css selector"}
         (host,) = self._send("FindElement", **css, value=f"[data-role={role}]").values()
@@ -129,14 +134,6 @@ class Tab:
         self._act(
             "pointer", [move, *({"type": f"pointer{w}", "button": 0} for w in ("Down", "Up"))]
         )
-
-    def type(self, text):
-        self._act(
-            "key", [{"type": f"key{way}", "value": k} for k in text for way in ("Down", "Up")]
-        )
-
-    def press(self, key):
-        self.type(KEYS[key])
 
     def _act(self, kind, actions):
         self._send("SwitchToWindow", handle=self._handle)

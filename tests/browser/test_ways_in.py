@@ -10,11 +10,11 @@ from tests.browser.browsing import (
     APP,
     SECRET,
     bing_list,
+    click_in_frame,
     document,
     in_frame,
     links_to,
     marks,
-    on_frame,
     product_in,
     settles_on,
     wait,
@@ -89,13 +89,6 @@ def has_asked_about_links(way, tab):
         return any(asked.url.endswith("/links") for asked in way.relay.asked)
     calls = "performance.getEntriesByType('resource').map(it => it.name).join()"
     return "/links" in in_frame(tab, "marks", calls)
-
-
-def click_in_results(tab, selector):
-    box = "it => it.getBoundingClientRect().toJSON()"
-    place = on_frame(tab, "results", box)
-    inner = in_frame(tab, "results", f"s => ({box})(document.querySelector(s))", selector)
-    tab.mouse.click(place["x"] + inner["x"] + 30, place["y"] + inner["y"] + 10)
 
 
 @pytest.mark.parametrize(
@@ -181,8 +174,8 @@ def test_results_are_ranked_and_folded_above_the_engines_own_list(way):
     in_frame(tab, "results", "document.querySelector('summary').click()")
     assert len(ranked(tab)) == 4
     first = ranked(tab)[0]
-    # Firefox loses a click on a frame that it has not painted yet.
-    wait(tab, lambda: tab.url == first or click_in_results(tab, "article a"), pause=300)
+    click_in_frame(tab, "results", "article a")
+    wait(tab, lambda: tab.url == first)
 
 
 def test_lists_that_scripts_render_and_replace_are_followed(way):
