@@ -61,7 +61,8 @@ async def _uploaded(request: Request) -> str:
 
 
 async def _text_of(file: UploadFile) -> str:
-    return (await file.read(4 * MAX_BYTES)).decode("utf-8-sig", "replace")
+    data = await file.read(4 * MAX_BYTES)
+    return data.decode(json.detect_encoding(data), "replace")  # PowerShell's `>` writes UTF-16.
 
 
 routes: list[BaseRoute] = [

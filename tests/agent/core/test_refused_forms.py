@@ -157,10 +157,11 @@ def test_a_page_does_not_answer_with_a_command(ui, path):
     assert "personal-searcher" not in notice
 
 
-def test_a_card_on_the_import_page_is_compared_and_can_be_added(ui):
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_card_on_the_import_page_is_compared_and_can_be_added(ui, encoding):
     topics = [{"id": 1, "parent": None, "label": "Otters", "terms": ["otter", "river"]}]
     card = json.dumps({"format": "personal-searcher-card", "version": 1, "topics": topics})
-    page = parsed(ui.post("/import/files", files={"file": ("card.json", card)}))
+    page = parsed(ui.post("/import/files", files={"file": ("card.json", card.encode(encoding))}))
     assert page.h1.text == "What you share"
     form = page.select_one("form:has([name=card])")
     assert "Took on 1 new interest" in ui.post(form["action"], data=values_of(form)).text
