@@ -44,7 +44,7 @@ def main_thread(bench, ours, plain):
         assert all(a["calls"] > 0 for a, _ in rounds), "the script's calls were not found"
         yield Row(
             f"Extension's main-thread time, page of {rounds[0][0]['links']:,} links{kind}",
-            statistics.median(a["script"] for a, _ in rounds),
+            statistics.median(a["script"] - b["script"] for a, b in rounds),
             baseline=statistics.median(b["load"] for _, b in rounds),
             against="main-thread time of the page's own load",
             floor=None if kind else 0.03,
@@ -66,7 +66,8 @@ def extension_events(events):
     def holds(event, at):
         return 0 <= at - event["ts"] <= event["dur"]
 
-    # A trace does not say whose a promise is, so all that settle outside any call count as ours.
+    # A trace does not say whose a promise is, so all that settle outside any call count here.
+    # `main_thread` subtracts those of a browser without the extension.
     settling = (e for e in events if e["name"] == "RunMicrotasks" and "dur" in e)
     apart = [e for e in settling if not any(holds(each, e["ts"]) for each in scripts)]
     ours = [e for e in calls if any(holds(e, at) for at in starts)]
