@@ -134,7 +134,7 @@ def test_the_keyword_searches_the_reading(way, glanced):
             "chrome.omnibox.onInputEntered.dispatch('sourdough & yeast', 'newForegroundTab')"
         )
     expect(opened.value).to_have_url(way.product.ui("/reading?q=sourdough+%26+yeast"))
-    expect(opened.value.locator("main")).to_contain_text(BAKING[0].title)
+    expect(opened.value.locator(".match")).to_contain_text("wild yeast")
 
 
 def test_the_set_up_page_tests_the_extension_and_a_removed_key_hands_over_to_the_proxy(way):

@@ -219,7 +219,8 @@ def test_what_is_read_is_learned_and_what_is_private_is_not(way):
     way.read(*refused, *unwatched, paper, plain, until=lambda: app.url in way.learned())
     app.evaluate("window.show(2)")
     way.read(app, paper, plain)
-    settles_on(paper, WANTED)
+    # What has just been read may bring marks to the other links too.
+    wait(paper, lambda: marks(paper).keys() >= WANTED)
 
     learned = {url: text for url, text in way.learned().items() if way.name in url}
     assert STORY.text in learned.pop(published)
