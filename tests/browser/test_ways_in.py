@@ -1,5 +1,6 @@
 """One set of cases for the proxy and the extension, each in Chromium and in Firefox."""
 
+import time
 from contextlib import ExitStack
 from functools import cache, partial
 
@@ -131,7 +132,11 @@ def test_a_click_goes_through_a_mark_and_is_feedback(way):
     def successes():
         return way.product.sql("SELECT sum(successes) FROM experiences")
 
-    way.web[SOFTWARE[1].url], before = "<p>Soon", successes()
+    def soon(_):
+        time.sleep(0.5)  # With no delay, Firefox may drop the frame before it hears of the click.
+        return Reply("<p>Soon", headers={"X-Robots-Tag": "noindex"})  # A seen page loses its mark.
+
+    way.web[SOFTWARE[1].url], before = soon, successes()
     policy = {"Content-Security-Policy": "default-src 'none'"}
     tab = way.show(way.url("strict"), Reply(document(MIXED), headers=policy))
     settles_on(tab, WANTED)
