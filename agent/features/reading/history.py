@@ -34,7 +34,7 @@ BY_MEANING = 10
 # that do have the words, it has to mean much the same.
 RELATED, SAME_MEANING = 0.33, 0.5
 FLAG_CHECKS = 10  # The pages in which "tar -xzf" is looked for, before it counts as an exclusion.
-# A good answer has most of the query in one paragraph, or half of it and much the same meaning.
+# A good answer has most of the query in a clause, or half in a paragraph and a close meaning.
 GOOD_COVERAGE, FAIR_COVERAGE, GOOD_MEANING = 0.8, 0.5, 0.55
 
 
@@ -193,9 +193,9 @@ def _by_meaning(agent: Agent, vector: Vector, mask: candidates.Mask, bar: float)
 
 
 def _is_good(match: Match, known_share: float) -> bool:
-    coverage = known_share * match.signals.get("paragraph", 0)
+    clause, paragraph = (known_share * match.signals.get(n, 0) for n in ("clause", "paragraph"))
     meaning = max(match.signals.get(name, 0) for name in ("page_meaning", "passage_meaning"))
-    return coverage >= GOOD_COVERAGE or (coverage >= FAIR_COVERAGE and meaning >= GOOD_MEANING)
+    return clause >= GOOD_COVERAGE or (paragraph >= FAIR_COVERAGE and meaning >= GOOD_MEANING)
 
 
 def _read_page(match: Match) -> ReadPage:
