@@ -1,6 +1,5 @@
 """One set of cases for the proxy and the extension, each in Chromium and in Firefox."""
 
-import time
 from contextlib import ExitStack
 from functools import cache, partial
 
@@ -129,20 +128,19 @@ def test_marks_follow_scrolling_and_return_after_a_framework_throws_them_out(way
 
 
 def test_a_click_goes_through_a_mark_and_is_feedback(way):
-    def successes():
-        return way.product.sql("SELECT sum(successes) FROM experiences")
+    def followed():
+        return way.product.sql("SELECT count(*) FROM followed_links")
 
-    def soon(_):
-        time.sleep(0.5)  # With no delay, Firefox may drop the frame before it hears of the click.
-        return Reply("<p>Soon", headers={"X-Robots-Tag": "noindex"})  # A seen page loses its mark.
-
-    way.web[SOFTWARE[1].url], before = soon, successes()
+    # It is not stored, because a page that was seen gets no mark.
+    way.web[SOFTWARE[1].url] = Reply("<p>Soon", headers={"X-Robots-Tag": "noindex"})
+    before = followed()
     policy = {"Content-Security-Policy": "default-src 'none'"}
     tab = way.show(way.url("strict"), Reply(document(MIXED), headers=policy))
     settles_on(tab, WANTED)
     x, y, *_ = marks(tab)[SOFTWARE[1].url][0]
     tab.mouse.click(x + 5, y + 5)
-    wait(tab, lambda: tab.url == SOFTWARE[1].url and successes() > before)
+    wait(tab, lambda: tab.url == SOFTWARE[1].url and followed() > before)
+    assert way.product.sql("SELECT 1 FROM experiences WHERE successes > 0")
     tab.goto("about:blank")
 
 
@@ -216,16 +214,15 @@ def test_what_is_read_is_learned_and_what_is_private_is_not(way):
     refused = [way.open(way.url(site), reply) for site, reply in REFUSED.items()]
     unwatched = [way.open(way.url(site), reply) for site, reply in UNWATCHED.items()]
     way.show(way.url("untouched"), STORY.html)
-    paper = way.open(
-        published, Reply(signed_in.page(STORY.title, STORY.text + MIXED, tags), headers=SIGNED_IN)
-    )
+    unseen = f"{SOFTWARE[0].url}-again"
+    story = f'{STORY.text}<p><a href="{unseen}">{SOFTWARE[0].title}</a>'
+    paper = way.open(published, Reply(signed_in.page(STORY.title, story, tags), headers=SIGNED_IN))
     legacy = Reply("<meta charset=gbk><title>天气</title><p>天气".encode("gbk"), "text/html")
     plain = way.open(way.url("plain").replace("https", "http"), legacy)
     way.read(*refused, *unwatched, paper, plain, until=lambda: app.url in way.learned())
     app.evaluate("window.show(2)")
     way.read(app, paper, plain)
-    # What has just been read may bring marks to the other links too.
-    wait(paper, lambda: marks(paper).keys() >= WANTED)
+    settles_on(paper, {unseen})
 
     learned = {url: text for url, text in way.learned().items() if way.name in url}
     assert STORY.text in learned.pop(published)
